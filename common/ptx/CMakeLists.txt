@@ -1,0 +1,2 @@
+add_library(cudalint_ptx STATIC lexer.c opcodes.c operands.c parser.c statements.c symbols.c)
+target_link_libraries(cudalint_ptx PUBLIC cudalint_common)

@@ -1,0 +1,184 @@
+// The one PTX parser. It reads whole modules and the bare statement lists of inline asm, resolves
+// names through their scopes, and says what each instruction does to memory and control flow.
+#ifndef CUDALINT_PTX_H
+#define CUDALINT_PTX_H
+
+#include "common/arena.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+  PTX_UNKNOWN,    // Not in the table, or outside program order (cp.async): it may do anything.
+  PTX_ARITHMETIC, // Registers in, registers out.
+  PTX_HINT,       // Changes no register and no memory: nanosleep, prefetch.
+  PTX_LOAD,
+  PTX_STORE,
+  PTX_ATOMIC,
+  PTX_REDUCTION, // An atomic that reads nothing back.
+  PTX_FENCE,
+  PTX_BARRIER,    // Of a block or a cluster; `scope` says which.
+  PTX_COLLECTIVE, // Of a warp, bar.warp.sync included.
+  PTX_MBARRIER,
+  PTX_BRANCH,
+  PTX_CALL,
+  PTX_RETURN,
+  PTX_EXIT,
+  PTX_TRAP,
+} PtxClass;
+
+typedef enum {
+  PTX_ORDER_WEAK,
+  PTX_ORDER_RELAXED,
+  PTX_ORDER_ACQUIRE,
+  PTX_ORDER_RELEASE,
+  PTX_ORDER_ACQ_REL,
+  PTX_ORDER_SC,
+} PtxOrder;
+
+typedef enum {
+  PTX_SCOPE_NONE,
+  PTX_SCOPE_CTA,
+  PTX_SCOPE_CLUSTER,
+  PTX_SCOPE_GPU,
+  PTX_SCOPE_SYS,
+} PtxScope;
+
+typedef enum {
+  PTX_SPACE_GENERIC,
+  PTX_SPACE_GLOBAL,
+  PTX_SPACE_SHARED,
+  PTX_SPACE_SHARED_CLUSTER,
+  PTX_SPACE_LOCAL,
+  PTX_SPACE_CONST,
+  PTX_SPACE_PARAM,
+} PtxSpace;
+
+typedef enum {
+  PTX_CACHE_DEFAULT,
+  PTX_CACHE_CA,
+  PTX_CACHE_CG,
+  PTX_CACHE_CS,
+  PTX_CACHE_LU,
+  PTX_CACHE_CV,
+  PTX_CACHE_WB,
+  PTX_CACHE_WT,
+  PTX_CACHE_NC, // The non-coherent cache; it wins over a cache operator beside it.
+} PtxCache;
+
+typedef enum { PTX_SYMBOL_REGISTER, PTX_SYMBOL_VARIABLE, PTX_SYMBOL_LABEL } PtxSymbolKind;
+
+// One declared name. Equal names in different scopes are different symbols.
+typedef struct {
+  PtxSymbolKind kind;
+  const char *name;
+  size_t index;     // Its place in the `symbols` of its function, or the `variables` of its module.
+  size_t statement; // For a label, its place in the function's `statements`.
+  PtxSpace space;   // For a variable.
+  unsigned bits;    // Of one element: 1 for a predicate, 0 for an opaque type.
+  uint64_t length;  // Elements in an array or vector; 1 for a scalar, 0 if left open.
+  bool in_module;   // Declared outside any function.
+} PtxSymbol;
+
+typedef enum {
+  PTX_OPERAND_NAME,       // A register, variable, function or label, plus the offset in `value`.
+  PTX_OPERAND_ASM,        // `$N` of inline asm: N is `asm_index`, plus the offset in `value`.
+  PTX_OPERAND_NUMBER,     // `value`; the bits for 0f and 0d forms; a decimal fraction is truncated.
+  PTX_OPERAND_SINK,       // _
+  PTX_OPERAND_ADDRESS,    // [parts]: parts[0] is the base and holds the offset.
+  PTX_OPERAND_VECTOR,     // {parts}
+  PTX_OPERAND_LIST,       // (parts)
+  PTX_OPERAND_PAIR,       // parts[0]|parts[1]
+  PTX_OPERAND_EXPRESSION, // Anything else; `parts` are the terms in it.
+} PtxOperandKind;
+
+typedef struct PtxOperand PtxOperand;
+typedef VEC(PtxOperand) PtxOperands;
+struct PtxOperand {
+  PtxOperandKind kind;
+  const char *text;        // For a name or number, without sign or offset: "%tid.x".
+  const PtxSymbol *symbol; // NULL for special registers, functions and undeclared names.
+  unsigned asm_index;
+  int64_t value;
+  bool negated; // !p or -x
+  PtxOperands parts;
+};
+
+typedef struct {
+  const char *opcode; // "ld"
+  Strings qualifiers; // Without dots, as written: "global", "L1::no_allocate", "u32".
+  PtxOperands operands;
+  PtxOperand *guard; // @p, or @!p with `negated`; NULL if there is none.
+
+  // Decoded, with PTX's defaults filled in: a bare atom is relaxed.gpu, a volatile access is
+  // relaxed.sys, membar.gl is sc.gpu. A fence that orders only proxies or mbarrier set-up is weak.
+  PtxClass class;
+  PtxOrder order;
+  PtxScope scope;
+  PtxSpace space;
+  PtxCache cache;
+  bool is_volatile;
+  bool has_result; // operands[0] is written; all other operands are read.
+  unsigned bits;   // Of the first type qualifier; 0 if there is none.
+} PtxInstruction;
+
+// A .loc directive.
+typedef struct PtxLocation {
+  unsigned file, line, column;
+  const struct PtxLocation *inlined_at;
+} PtxLocation;
+
+typedef enum {
+  PTX_STATEMENT_INSTRUCTION,
+  PTX_STATEMENT_LABEL,
+  PTX_STATEMENT_BRANCH_TARGETS, // The labels are `instruction.operands`; its own label precedes it.
+} PtxStatementKind;
+
+typedef struct {
+  PtxStatementKind kind;
+  size_t begin, end; // Bytes of the text, guard and semicolon included.
+  PtxInstruction instruction;
+  const PtxSymbol *label;
+  const PtxLocation *location; // NULL without line information.
+} PtxStatement;
+
+typedef struct {
+  const char *name; // NULL for inline asm.
+  bool is_kernel, has_body;
+  size_t begin, body_begin, end; // Bytes of the text; `body_begin` is just past the brace.
+  const PtxLocation *location;   // The first .loc of the body.
+  VEC(const PtxSymbol *) parameters;
+  VEC(PtxSymbol *) symbols;
+  VEC(PtxStatement) statements; // In order, with the scopes flattened.
+} PtxFunction;
+
+typedef struct {
+  unsigned number;
+  const char *path;
+} PtxFile;
+
+typedef struct {
+  const char *text;
+  size_t size;
+  unsigned target;                 // 90 for sm_90a.
+  size_t target_begin, target_end; // Bytes of that word.
+  size_t header_end;               // Just past .version, .target and .address_size.
+  VEC(PtxFile) files;
+  VEC(PtxSymbol *) variables;
+  VEC(PtxFunction) functions; // Prototypes too.
+} PtxModule;
+
+// Both return NULL, or what is wrong and on which line. The results point into `text`.
+const char *ptx_parse_module(Arena *arena, const char *text, size_t size, PtxModule *module);
+// Reads an asm template as libclang spells it: $0, ${0}, ${0:x}, ${:uid}, and $$ for a dollar.
+const char *ptx_parse_inline(Arena *arena, const char *text, PtxFunction *body);
+
+bool ptx_has_qualifier(const PtxInstruction *instruction, const char *qualifier);
+// The first [address] operand, or NULL.
+const PtxOperand *ptx_address(const PtxInstruction *instruction);
+// The function or register that a call names, or the label of a branch; NULL for anything else.
+const PtxOperand *ptx_destination(const PtxInstruction *instruction);
+// NULL if the module has no such .file.
+const char *ptx_file_path(const PtxModule *module, unsigned number);
+
+#endif
