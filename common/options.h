@@ -1,0 +1,38 @@
+// The command line, which `cudalint` and `cudalint-verify` share.
+#ifndef CUDALINT_OPTIONS_H
+#define CUDALINT_OPTIONS_H
+
+#include "common/arena.h"
+
+#include <stdbool.h>
+
+typedef enum { FORMAT_TEXT, FORMAT_JSON } Format;
+typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
+typedef enum { BACKEND_AUTO, BACKEND_GPU } Backend;
+typedef enum { FAIL_ON_FINDING, FAIL_ON_CONFIRMED } FailOn;
+
+typedef struct {
+  Strings paths;
+  Strings nvcc_flags; // As given, without source files: -I, -D, -U, -std, -arch and all after `--`.
+  Format format;
+  ColorChoice color;
+  Strings select, ignore;
+  unsigned jobs; // 0: one for each processor.
+  bool strict, no_toolkit, print_ir, help, version;
+
+  const char *verify_option; // The first option given that only verification takes, or NULL.
+  Backend backend;
+  FailOn fail_on;
+  double timeout; // Seconds; 0 if not given.
+  bool watch_all;
+  const char *findings_path, *program_arguments, *run_command;
+  Strings launches;
+} Options;
+
+// Reads the words after the program's name and command. Returns NULL, or what is wrong with them.
+const char *parse_options(Arena *arena, int count, char **words, Options *options);
+
+extern const char lint_options_help[];
+extern const char verify_options_help[];
+
+#endif
