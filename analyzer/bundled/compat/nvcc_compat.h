@@ -1,0 +1,73 @@
+// What nvcc takes and clang does not, with a toolkit or without. Follows the runtime header.
+#pragma once
+#pragma clang system_header
+
+// nvcc's runtime header brings these in, and clang's does not.
+#if __has_include(<cstdlib>)
+#include <assert.h>
+#include <math.h>
+#include <new>
+#include <stdio.h>
+#include <utility>
+#endif
+
+// clang ignores the `managed` attribute in CUDA. The annotation is for the analyzer.
+#undef __managed__
+#define __managed__ __attribute__((device, annotate("managed")))
+
+namespace __cudalint {
+// Keeps a parameter out of template argument deduction, and drops its qualifiers.
+template <class T> struct plain { typedef T type; };
+template <class T> struct plain<const T> : plain<T> {};
+template <class T> struct plain<volatile T> : plain<T> {};
+template <class T> struct plain<const volatile T> : plain<T> {};
+template <class T> using value = typename plain<T>::type;
+
+template <bool, class A, class B> struct sum {};
+template <class A, class B> struct sum<true, A, B> { typedef decltype(A() + B()) type; };
+template <class A, class B>
+using common =
+    typename sum<(__is_arithmetic(A) || __is_enum(A)) && (__is_arithmetic(B) || __is_enum(B)), A,
+                 B>::type;
+} // namespace __cudalint
+
+// Templates, so that any min or max of the user's or of std is the better match.
+template <class A, class B> __host__ __cudalint::common<A, B> min(A a, B b) { return b < a ? b : a; }
+template <class A, class B> __host__ __cudalint::common<A, B> max(A a, B b) { return a < b ? b : a; }
+template <class = void> __host__ unsigned umin(unsigned, unsigned);
+template <class = void> __host__ unsigned umax(unsigned, unsigned);
+#ifdef __CUDALINT_STANDIN__
+#define __CUDALINT_HOST_MATH(name)                                                                 \
+  template <class = void> __host__ double name(double);                                            \
+  template <class = void> __host__ float name##f(float);
+__CUDALINT_HOST_MATH(rsqrt)
+__CUDALINT_HOST_MATH(rcbrt)
+__CUDALINT_HOST_MATH(sinpi)
+__CUDALINT_HOST_MATH(cospi)
+__CUDALINT_HOST_MATH(erfinv)
+__CUDALINT_HOST_MATH(erfcinv)
+__CUDALINT_HOST_MATH(normcdf)
+__CUDALINT_HOST_MATH(normcdfinv)
+#undef __CUDALINT_HOST_MATH
+#endif
+
+// clang has some of the cache hints, for some types. Its overloads win where they exist.
+#define __CUDALINT_LOAD(name) template <class T> __device__ T name(const T *ptr);
+#define __CUDALINT_STORE(name) template <class T> __device__ void name(T *ptr, __cudalint::value<T>);
+__CUDALINT_LOAD(__ldca)
+__CUDALINT_LOAD(__ldcg)
+__CUDALINT_LOAD(__ldcs)
+__CUDALINT_LOAD(__ldcv)
+__CUDALINT_LOAD(__ldlu)
+__CUDALINT_STORE(__stcg)
+__CUDALINT_STORE(__stcs)
+__CUDALINT_STORE(__stwb)
+__CUDALINT_STORE(__stwt)
+#undef __CUDALINT_STORE
+#undef __CUDALINT_LOAD
+
+template <class = void> __device__ float __tanhf(float);
+template <class = void> __device__ void *__nv_aligned_device_malloc(size_t size, size_t align);
+
+#include "cudalint/nv_atomic.h"
+#include "cudalint/removed.h"
