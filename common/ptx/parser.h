@@ -26,6 +26,7 @@ typedef struct {
 typedef struct PtxNames {
   Map symbols; // By name.
   Map ranges;  // For %r<N>, by prefix: a symbol whose `statement` is N.
+  size_t end;  // The byte at which the scope closes.
   struct PtxNames *outer;
 } PtxNames;
 

@@ -78,6 +78,7 @@ typedef struct {
   unsigned bits;    // Of one element: 1 for a predicate, 0 for an opaque type.
   uint64_t length;  // Elements in an array or vector; 1 for a scalar, 0 if left open.
   bool in_module;   // Declared outside any function.
+  size_t visible_begin, visible_end; // The bytes of the text in which an operand can name it.
 } PtxSymbol;
 
 typedef enum {
@@ -136,7 +137,8 @@ typedef enum {
 
 typedef struct {
   PtxStatementKind kind;
-  size_t begin, end; // Bytes of the text, guard and semicolon included.
+  size_t begin, end;               // Bytes of the text, guard and semicolon included.
+  size_t opcode_begin, opcode_end; // Bytes of the opcode and its qualifiers.
   PtxInstruction instruction;
   const PtxSymbol *label;
   const PtxLocation *location; // NULL without line information.

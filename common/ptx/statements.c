@@ -75,6 +75,7 @@ static void parse_label_or_instruction(PtxParser *parser) {
     instruction->guard = NEW(parser->arena, PtxOperand);
     *instruction->guard = ptx_parse_term(parser);
   }
+  statement.opcode_begin = parser->token.begin;
   char *word = ptx_take_text(parser, PTX_TOKEN_WORD, "an instruction");
   if (!instruction->guard && ptx_accept(parser, ":")) {
     statement.kind = PTX_STATEMENT_LABEL;
@@ -87,6 +88,7 @@ static void parse_label_or_instruction(PtxParser *parser) {
     instruction->opcode = strsep(&word, ".");
     ptx_split_qualifiers(parser->arena, word, &instruction->qualifiers);
     ptx_take_qualifiers(parser, &instruction->qualifiers);
+    statement.opcode_end = parser->previous_end;
     instruction->operands = ptx_parse_operands(parser);
     end_statement(parser);
     ptx_decode(instruction);
@@ -99,6 +101,7 @@ static void parse_scope(PtxParser *parser) {
     ptx_fail(parser, "less nesting");
   ptx_open_scope(parser);
   ptx_parse_statements(parser);
+  parser->names->end = parser->token.begin;
   parser->names = parser->names->outer;
   parser->depth--;
   // One asm statement may open a scope that a later one closes.

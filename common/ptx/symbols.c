@@ -7,6 +7,7 @@
 
 void ptx_open_scope(PtxParser *parser) {
   PtxNames *names = NEW(parser->arena, PtxNames);
+  names->end = parser->size;
   names->outer = parser->names;
   parser->names = names;
 }
@@ -70,6 +71,7 @@ static PtxSymbol parse_type(PtxParser *parser) {
 // declarator: name ("<" count ">" | {"[" [length] "]"})
 static PtxSymbol *parse_declarator(PtxParser *parser, PtxSymbol symbol) {
   symbol.name = ptx_take_text(parser, PTX_TOKEN_WORD, "a name");
+  symbol.visible_begin = parser->previous_end;
   if (ptx_accept(parser, "<")) {
     PtxSymbol *range = NEW(parser->arena, PtxSymbol);
     *range = symbol;
@@ -119,11 +121,13 @@ static PtxSymbol *member_of_range(PtxParser *parser, PtxNames *names, const char
 static const PtxSymbol *look_up(PtxParser *parser, PtxNames *names, const char *name) {
   size_t length = strcspn(name, "."); // v.x is part of v.
   for (; names; names = names->outer) {
-    const PtxSymbol *symbol = map_get(&names->symbols, name, length);
+    PtxSymbol *symbol = map_get(&names->symbols, name, length);
     if (!symbol)
       symbol = member_of_range(parser, names, name, length);
-    if (symbol)
+    if (symbol) {
+      symbol->visible_end = names->end;
       return symbol;
+    }
   }
   return NULL;
 }

@@ -1,0 +1,5 @@
+foreach(helper rewrite_tool)
+  add_executable(${helper} ${CMAKE_CURRENT_LIST_DIR}/${helper}.c)
+  set_target_properties(${helper} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(${helper} PRIVATE cudalint_verifier)
+endforeach()

@@ -1,0 +1,34 @@
+require_library(zstd zstd.h zstd "libzstd-dev" "zstd")
+require_library(lz4 lz4.h lz4 "liblz4-dev" "lz4-c")
+
+add_library(cudalint_protocol STATIC protocol.c)
+target_link_libraries(cudalint_protocol PUBLIC cudalint_common)
+
+add_library(cudalint_verifier STATIC
+  driver.c evidence.c fatbin.c guard.c nvcc.c process.c programs.c rules.c verdicts.c verify.c
+  gpu/client.c gpu/device.c gpu/hang.c gpu/host.c gpu/stall.c gpu/watch.c
+  rewrite/calls.c rewrite/edits.c rewrite/flow.c rewrite/lockstep.c rewrite/plan.c
+  rewrite/probes.c rewrite/waits.c)
+target_link_libraries(cudalint_verifier
+  PUBLIC cudalint_protocol cudalint_ptx dep::zstd dep::lz4 ${CMAKE_DL_LIBS})
+
+add_executable(cudalint-verify main.c)
+target_link_libraries(cudalint-verify PRIVATE cudalint_verifier)
+
+find_package(CUDAToolkit 12.4 QUIET)
+if(TARGET CUDA::cupti AND TARGET CUDA::cuda_driver)
+  find_package(Threads REQUIRED)
+  add_library(cudalint-inject MODULE inject/inject.c inject/modules.c inject/streams.c inject/works.c)
+  set_target_properties(cudalint-inject PROPERTIES C_VISIBILITY_PRESET hidden)
+  target_link_libraries(cudalint-inject
+    PRIVATE cudalint_protocol CUDA::cupti CUDA::cuda_driver Threads::Threads)
+  # It is loaded into other people's programs, whose symbols it must not displace.
+  target_link_options(cudalint-inject PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
+else()
+  message(STATUS "No CUDA Toolkit 12.4 or later with CUPTI was found, so cudalint-verify will not "
+    "be able to run kernels. Install one, or name it with -DCUDAToolkit_ROOT=FOLDER.")
+endif()
+
+if(CUDALINT_TESTS)
+  include(${PROJECT_SOURCE_DIR}/tests/verifier/Tests.cmake)
+endif()

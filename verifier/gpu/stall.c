@@ -1,0 +1,160 @@
+// Time is counted in ticks in which a waiter ran, so a GPU that is busy with another process does
+// not make a kernel look stuck.
+#include "verifier/gpu/stall.h"
+
+#include "verifier/rewrite/probes.h"
+#include "verifier/rules.h"
+
+enum {
+  QUIET_BEATS = 20,   // Without progress, before a census.
+  ENDLESS_BEATS = 50, // In a loop that nothing can end, before a census while others progress.
+  SILENT_TICKS = 15,  // Without a pulse, before a loop counts as left.
+  SETTLED_TICKS = 4,  // Without a new answer, before a census closes.
+  LONGEST_CENSUS = 25,
+};
+
+static void follow_streams(StallTracker *tracker, const Board *board) {
+  uint64_t digest = 0;
+  bool is_running = false;
+  for (size_t stream = 0; stream < MAX_STREAMS; stream++) {
+    uint64_t marker = board->signals.streams[stream];
+    digest = digest * 31 + marker;
+    is_running |= (uint32_t)marker != 0;
+  }
+  double now = monotonic_time();
+  tracker->still_ticks++;
+  if (digest != tracker->streams_digest || !is_running) {
+    tracker->still_ticks = 0;
+    tracker->still_since = now;
+  }
+  tracker->streams_digest = digest;
+  tracker->running_for = now - tracker->still_since;
+}
+
+static void follow_waits(StallTracker *tracker, const Client *client) {
+  bool pulsed = false, progressed = false, has_waiters = false;
+  for (size_t i = 0; i < client->waits.count; i++) {
+    const volatile WaitSlot *slot = &client->board->signals.waits[i];
+    SlotHistory *history = &tracker->slots[i];
+    uint32_t pulse = slot->pulse, activity = slot->activity;
+    progressed |= activity != history->activity;
+    if (pulse != history->pulse) {
+      pulsed = true;
+      history->beats++;
+      history->silent = 0;
+    } else if (history->beats && ++history->silent > SILENT_TICKS) {
+      history->beats = 0;
+    }
+    history->pulse = pulse;
+    history->activity = activity;
+    has_waiters |= history->beats > 0;
+  }
+  tracker->quiet_beats = progressed || !has_waiters ? 0 : tracker->quiet_beats + pulsed;
+  if (!tracker->quiet_beats)
+    tracker->stall.count = 0;
+}
+
+static bool has_endless_waiter(const StallTracker *tracker, const Client *client) {
+  for (size_t i = 0; i < client->waits.count; i++)
+    if (tracker->slots[i].beats >= ENDLESS_BEATS &&
+        is_endless(&client->waits.items[i]->loop->waiting))
+      return true;
+  return false;
+}
+
+static uint32_t answers_in(const volatile WaitSlot *slot, uint32_t census) {
+  uint64_t count = slot->count;
+  return count >> 32 == census ? (uint32_t)count : 0;
+}
+
+// A thread remembers only the low byte of the last census that it answered, and begins with 0.
+static void open_census(StallTracker *tracker, const Client *client) {
+  if (!(++tracker->census & 0xff))
+    tracker->census++;
+  tracker->census_is_open = true;
+  tracker->was_quiet = tracker->quiet_beats >= QUIET_BEATS;
+  tracker->census_ticks = tracker->settled_ticks = 0;
+  tracker->answers = 0;
+  Arena scratch = {0};
+  tracker->host_was_free = read_host_state(&scratch, client->process, client->board).free_thread;
+  arena_free(&scratch);
+  client->board->signals.command = tracker->census;
+}
+
+static bool census_is_over(StallTracker *tracker, const Client *client) {
+  uint64_t answers = 0;
+  for (size_t i = 0; i < client->waits.count; i++)
+    answers += answers_in(&client->board->signals.waits[i], tracker->census);
+  tracker->settled_ticks = answers && answers == tracker->answers ? tracker->settled_ticks + 1 : 0;
+  tracker->answers = answers;
+  return tracker->settled_ticks >= SETTLED_TICKS || ++tracker->census_ticks >= LONGEST_CENSUS;
+}
+
+static Waiters read_waiters(StallTracker *tracker, const Client *client, size_t index,
+                            Works running) {
+  const volatile WaitSlot *slot = &client->board->signals.waits[index];
+  Waiters waiters = {.loop = client->waits.items[index],
+                     .count = answers_in(slot, tracker->census)};
+  uint64_t last_address = 0;
+  for (size_t i = 0; i < SAMPLES_PER_WAIT; i++) {
+    WaitSample sample = slot->samples[i];
+    if (sample.census != tracker->census)
+      continue;
+    PUSH(&tracker->arena, waiters.samples, sample);
+    if (sample.address && sample.address != last_address)
+      waiters.reads_host_memory |= host_can_write(client->process, sample.address);
+    last_address = sample.address;
+  }
+  if (waiters.count < waiters.samples.count)
+    waiters.count = waiters.samples.count;
+  EACH (work, running)
+    EACH (launch, (*work)->launches)
+      if (!waiters.launch && holds_loop(launch, waiters.loop))
+        waiters.launch = launch;
+  return waiters;
+}
+
+// These waiters are stuck whatever else the program does.
+static bool is_proof(const Waiters *waiters, bool was_quiet) {
+  bool is_flagged_poll = false;
+  EACH (finding, waiters->loop->findings)
+    is_flagged_poll |= check_for(*finding) == CHECK_POLL;
+  EACH (sample, waiters->samples)
+    if (was_quiet && is_flagged_poll && is_stale(waiters->loop, sample))
+      return true;
+  return waiters->count && is_endless(&waiters->loop->loop->waiting);
+}
+
+static bool close_census(StallTracker *tracker, const Client *client) {
+  Arena *arena = &tracker->arena;
+  arena_free(arena);
+  tracker->census_is_open = false;
+  Standstill standstill = {.running = running_works(arena, client),
+                           .streams_moved = tracker->still_ticks < QUIET_BEATS,
+                           .host = read_host_state(arena, client->process, client->board)};
+  // The threads are read one after another, so one look could miss a hand-off between two.
+  if (tracker->host_was_free && !standstill.host.free_thread)
+    standstill.host.free_thread = "unknown";
+  Stall proved = {0};
+  for (size_t i = 0; i < client->waits.count; i++) {
+    Waiters waiters = read_waiters(tracker, client, i, standstill.running);
+    if (waiters.count)
+      PUSH(arena, standstill.stall, waiters);
+    if (is_proof(&waiters, tracker->was_quiet))
+      PUSH(arena, proved, waiters);
+  }
+  bool is_quiet = tracker->quiet_beats > QUIET_BEATS && standstill.stall.count;
+  tracker->doubt = is_quiet ? doubt_about(arena, &standstill) : "other threads still make progress";
+  tracker->stall = tracker->doubt && proved.count ? proved : standstill.stall;
+  return !tracker->doubt || proved.count;
+}
+
+bool track_stalls(StallTracker *tracker, const Client *client) {
+  follow_streams(tracker, client->board);
+  follow_waits(tracker, client);
+  if (tracker->census_is_open)
+    return census_is_over(tracker, client) && close_census(tracker, client);
+  if (tracker->quiet_beats >= QUIET_BEATS || has_endless_waiter(tracker, client))
+    open_census(tracker, client);
+  return false;
+}

@@ -1,0 +1,236 @@
+#include "verifier/gpu/watch.h"
+
+#include "common/files.h"
+#include "verifier/gpu/stall.h"
+#include "verifier/process.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
+
+typedef struct {
+  Client client;
+  StallTracker tracker;
+} Watched;
+
+typedef struct {
+  Arena *arena;
+  const RunRequest *request;
+  unsigned capability;
+  Observation *observation;
+  int listener;
+  pid_t program;
+  VEC(Watched *) processes;
+  bool was_joined;
+} Watch;
+
+// Binding to no name makes the kernel choose a free one in the abstract namespace.
+static const char *listen_for_clients(Watch *watch) {
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  socklen_t size = sizeof address;
+  watch->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (watch->listener < 0 ||
+      bind(watch->listener, (struct sockaddr *)&address, sizeof address.sun_family) ||
+      listen(watch->listener, SOMAXCONN) ||
+      getsockname(watch->listener, (struct sockaddr *)&address, &size))
+    return NULL;
+  return arena_strdup(watch->arena, address.sun_path + 1);
+}
+
+// Any user can reach an abstract socket, so the peer must be checked.
+static void accept_client(Watch *watch) {
+  int socket = accept4(watch->listener, NULL, NULL, SOCK_CLOEXEC);
+  struct ucred peer;
+  socklen_t size = sizeof peer;
+  if (socket < 0)
+    return;
+  if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) || peer.uid != geteuid()) {
+    close(socket);
+    return;
+  }
+  // A process that is stopped in the middle of a message must not stop the runner too.
+  const struct timeval limit = {.tv_sec = 10};
+  setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+  setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
+  Watched *watched = NEW(watch->arena, Watched);
+  watched->client = (Client){.arena = watch->arena,
+                             .request = watch->request,
+                             .capability = watch->capability,
+                             .process = peer.pid,
+                             .socket = socket};
+  watch->was_joined = true;
+  if (open_client(&watched->client)) {
+    PUSH(watch->arena, watch->processes, watched);
+    return;
+  }
+  watch->observation->trouble =
+      arena_printf(watch->arena, "no memory could be shared with the program: %s", strerror(errno));
+  close(socket);
+}
+
+static void retire(Watch *watch, size_t index) {
+  Watched *watched = watch->processes.items[index];
+  record_client(&watched->client, watch->observation);
+  close_client(&watched->client);
+  arena_free(&watched->tracker.arena);
+  watch->processes.items[index] = watch->processes.items[--watch->processes.count];
+}
+
+// Returns whether anything came.
+static bool serve(Watch *watch, int milliseconds) {
+  Arena scratch = {0};
+  size_t count = watch->processes.count;
+  struct pollfd *sockets = NEW_ARRAY(&scratch, struct pollfd, count + 1);
+  for (size_t i = 0; i < count; i++)
+    sockets[i] = (struct pollfd){.fd = watch->processes.items[i]->client.socket, .events = POLLIN};
+  sockets[count] = (struct pollfd){.fd = watch->listener, .events = POLLIN};
+  bool any = poll(sockets, count + 1, milliseconds) > 0;
+  for (size_t i = count; i--;)
+    if (sockets[i].revents && !serve_client(&watch->processes.items[i]->client))
+      retire(watch, i);
+  if (sockets[count].revents)
+    accept_client(watch);
+  arena_free(&scratch);
+  return any;
+}
+
+static void keep_stall(Watch *watch, const StallTracker *tracker) {
+  EACH (waiters, tracker->stall) {
+    Waiters kept = *waiters;
+    memset(&kept.samples, 0, sizeof kept.samples);
+    EACH (sample, waiters->samples)
+      PUSH(watch->arena, kept.samples, *sample);
+    PUSH(watch->arena, watch->observation->stall, kept);
+  }
+  if (tracker->stall.count && tracker->doubt)
+    watch->observation->doubt = arena_strdup(watch->arena, tracker->doubt);
+}
+
+static bool finds_hang(Watch *watch) {
+  Observation *observation = watch->observation;
+  EACH (watched, watch->processes) {
+    StallTracker *tracker = &(*watched)->tracker;
+    bool hangs = track_stalls(tracker, &(*watched)->client);
+    if (tracker->running_for > observation->longest_launch)
+      observation->longest_launch = tracker->running_for;
+    if (hangs) {
+      keep_stall(watch, tracker);
+      say("a kernel hangs, %.2f s after it began; telling its threads to leave",
+          tracker->running_for);
+      return true;
+    }
+  }
+  return false;
+}
+
+static Ending watch_until_end(Watch *watch) {
+  const RunRequest *request = watch->request;
+  Observation *observation = watch->observation;
+  double start = monotonic_time();
+  for (double next_tick = start;;) {
+    serve(watch, TICK_MILLISECONDS / 4);
+    int status = 0;
+    double now = monotonic_time();
+    observation->seconds = now - start;
+    if (waitpid(watch->program, &status, WNOHANG) > 0) {
+      while (serve(watch, 0) && monotonic_time() - now < 1)
+        continue;
+      observation->status = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+      return WIFEXITED(status) ? ENDING_EXIT : ENDING_SIGNAL;
+    }
+    if (now < next_tick)
+      continue;
+    next_tick = now + TICK_MILLISECONDS / 1000.0;
+    if (finds_hang(watch))
+      return ENDING_HANG;
+    if (observation->seconds > request->timeout ||
+        (request->patience > 0 && observation->longest_launch > request->patience))
+      return ENDING_TIMEOUT;
+  }
+}
+
+// The host is stopped first, since it would go on with the results of a kernel that was cut short.
+static void release_waiters(const Client *client) {
+  enum { LONGEST_WAIT_MILLISECONDS = 500 };
+  Arena scratch = {0};
+  kill(client->process, SIGSTOP);
+  client->board->signals.command = COMMAND_LEAVE;
+  int waited = 0;
+  while (running_works(&scratch, client).count && waited++ < LONGEST_WAIT_MILLISECONDS)
+    usleep(1000);
+  if (waited > LONGEST_WAIT_MILLISECONDS)
+    say("the GPU still has work; killing the program");
+  arena_free(&scratch);
+}
+
+// What each process did is recorded before its waiters leave, which would change it.
+static void finish(Watch *watch) {
+  Observation *observation = watch->observation;
+  EACH (watched, watch->processes) {
+    Client *client = &(*watched)->client;
+    record_client(client, observation);
+    if (observation->ending == ENDING_TIMEOUT)
+      keep_stall(watch, &(*watched)->tracker);
+    if ((*watched)->tracker.stall.count && observation->ending >= ENDING_HANG)
+      release_waiters(client);
+  }
+  end_descendants();
+  EACH (watched, watch->processes) {
+    close_client(&(*watched)->client);
+    arena_free(&(*watched)->tracker.arena);
+  }
+  if (!watch->was_joined)
+    observation->trouble =
+        "CUPTI did not attach: the program made no CUDA call, cleared " INJECTION_VARIABLE
+        ", or could not load libcupti";
+}
+
+static const char *start_program(Watch *watch, const char *library) {
+  Arena *arena = watch->arena;
+  const char *socket_name = listen_for_clients(watch);
+  if (!socket_name)
+    return arena_printf(arena, "cannot open a socket: %s", strerror(errno));
+  Command command = {.words = watch->request->command};
+  PUSH(arena, command.environment, arena_printf(arena, INJECTION_VARIABLE "=%s", library));
+  PUSH(arena, command.environment, arena_printf(arena, SOCKET_VARIABLE "=%s", socket_name));
+  watch->program = start_command(arena, command);
+  return watch->program < 0
+             ? arena_printf(arena, "cannot start %s: %s", command.words.items[0], strerror(errno))
+             : NULL;
+}
+
+const char *watch_on_gpu(Arena *arena, const RunRequest *request, unsigned capability,
+                         Observation *observation) {
+  *observation = (Observation){.schedule = request->schedule,
+                               .reached = NEW_ARRAY(arena, bool, request->report->findings.count)};
+  const char *library = arena_printf(arena, "%s/libcudalint-inject.so", executable_folder(arena));
+  if (access(library, R_OK))
+    return arena_printf(arena,
+                        "%s is missing; build cudalint where the CUDA Toolkit and CUPTI "
+                        "are installed",
+                        library);
+  const char *rival = getenv(INJECTION_VARIABLE);
+  if (rival && *rival) {
+    observation->trouble = "another tool is set to use CUPTI; unset " INJECTION_VARIABLE;
+    observation->ending = ENDING_NOT_STARTED;
+    return NULL;
+  }
+  Watch watch = {
+      .arena = arena, .request = request, .capability = capability, .observation = observation};
+  const char *problem = start_program(&watch, library);
+  if (!problem) {
+    observation->ending = watch_until_end(&watch);
+    finish(&watch);
+  }
+  if (watch.listener >= 0)
+    close(watch.listener);
+  return problem;
+}

@@ -1,0 +1,10 @@
+#ifndef CUDALINT_GUARD_H
+#define CUDALINT_GUARD_H
+
+#include "common/arena.h"
+
+// Returns, in a new process, the path of an empty folder. However that process ends, all that it
+// started is killed, the folder is removed, and the calling process then ends in the same way.
+const char *continue_under_guard(Arena *arena);
+
+#endif

@@ -1,0 +1,295 @@
+// Attaches to CUPTI, and routes each driver call to the part that deals with it.
+#include "verifier/inject/inject.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+Link runner = {.lock = PTHREAD_MUTEX_INITIALIZER};
+_Thread_local bool in_callback;
+
+typedef const CUpti_CallbackData *Call;
+#define PARAMETERS(call, function) ((function##_params *)(call)->functionParams)
+
+void report_trouble(const char *what, CUresult status) {
+  const char *name = "an unknown error";
+  cuGetErrorName(status, &name);
+  char text[256];
+  snprintf(text, sizeof text, "%s (%s)", what, name);
+  pthread_mutex_lock(&runner.lock);
+  send_text(runner.socket, MESSAGE_TROUBLE, 0, text);
+  pthread_mutex_unlock(&runner.lock);
+}
+
+static void on_library_data(Call call) {
+  replace_image(&PARAMETERS(call, cuLibraryLoadData)->code);
+}
+
+static void on_library_file(Call call) {
+  replace_image_file(&PARAMETERS(call, cuLibraryLoadFromFile)->fileName);
+}
+
+// cuModuleLoadDataEx and cuModuleLoadFatBinary begin with the same two parameters.
+static void on_module_data(Call call) {
+  replace_image(&PARAMETERS(call, cuModuleLoadData)->image);
+}
+
+static void on_module_file(Call call) {
+  replace_image_file(&PARAMETERS(call, cuModuleLoad)->fname);
+}
+
+static void on_unload(Call call) {
+  (void)call;
+  forget_kernels();
+}
+
+// The forms that end in _ptsz take stream 0 to be the thread's own.
+static CUstream stream_meant(Call call, CUstream stream) {
+  return !stream && strstr(call->functionName, "_ptsz") ? CU_STREAM_PER_THREAD : stream;
+}
+
+static void launch(Call call, CUfunction function, CUstream stream, KernelRecord record) {
+  stream = stream_meant(call, stream);
+  if (!is_capturing(stream))
+    begin_work(stream, kernel_work(call->functionName, function, record));
+}
+
+#define SHAPE_OF(p)                                                                                \
+  .grid = {(p)->gridDimX, (p)->gridDimY, (p)->gridDimZ},                                           \
+  .block = {(p)->blockDimX, (p)->blockDimY, (p)->blockDimZ}
+
+static void on_launch(Call call) {
+  const cuLaunchKernel_params *p = call->functionParams;
+  launch(call, p->f, p->hStream, (KernelRecord){SHAPE_OF(p)});
+}
+
+static void on_cooperative_launch(Call call) {
+  const cuLaunchCooperativeKernel_params *p = call->functionParams;
+  launch(call, p->f, p->hStream, (KernelRecord){SHAPE_OF(p), .is_cooperative = true});
+}
+
+static void on_extended_launch(Call call) {
+  const CUlaunchConfig *config = PARAMETERS(call, cuLaunchKernelEx)->config;
+  if (!config)
+    return;
+  KernelRecord record = {SHAPE_OF(config)};
+  for (unsigned i = 0; config->attrs && i < config->numAttrs; i++)
+    if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+      record.is_cooperative = config->attrs[i].value.cooperative != 0;
+  launch(call, PARAMETERS(call, cuLaunchKernelEx)->f, config->hStream, record);
+}
+
+static void on_graph_launch(Call call) {
+  CUstream stream = stream_meant(call, PARAMETERS(call, cuGraphLaunch)->hStream);
+  if (!is_capturing(stream))
+    begin_work(stream, graph_work(PARAMETERS(call, cuGraphLaunch)->hGraph));
+}
+
+static void submit_other_work(Call call, CUstream stream) {
+  stream = stream_meant(call, stream);
+  if (!is_capturing(stream))
+    begin_work(stream, other_work(call->functionName));
+}
+
+// cuStreamAddCallback begins with its stream too.
+static void on_host_function(Call call) {
+  submit_other_work(call, PARAMETERS(call, cuLaunchHostFunc)->hStream);
+}
+
+// The HtoD, DtoH and DtoD forms have the same layout.
+static void on_copy(Call call) {
+  submit_other_work(call, PARAMETERS(call, cuMemcpyAsync)->hStream);
+}
+
+// Every form of cuGraphInstantiate begins with the same two parameters.
+static void after_instantiation(Call call) {
+  const cuGraphInstantiateWithFlags_params *p = call->functionParams;
+  describe_graph(*p->phGraphExec, p->hGraph);
+}
+
+static void after_graph_update(Call call) {
+  const cuGraphExecUpdate_v2_params *p = call->functionParams;
+  describe_graph(p->hGraphExec, p->hGraph);
+}
+
+static void on_query(Call call) {
+  (void)call;
+  runner.board->queried_at = monotonic_time();
+}
+
+static void on_sharing(Call call) {
+  (void)call;
+  runner.board->shares_memory = true;
+}
+
+static void on_registration(Call call) {
+  (void)call;
+  runner.board->registers_memory = true;
+}
+
+static void track_blocking(bool is_entry) {
+  static _Thread_local HostThread *thread;
+  static _Thread_local unsigned depth;
+  if (!thread) {
+    unsigned index = runner.board->thread_count++;
+    if (index >= MAX_THREADS)
+      return;
+    thread = &runner.board->threads[index];
+    thread->id = gettid();
+  }
+  if (is_entry ? depth++ == 0 : depth && --depth == 0)
+    thread->blocked_since = is_entry ? monotonic_time() : 0;
+}
+
+// Ending a context waits for its kernels, but does not report their faults.
+static void on_context_end(Call call) {
+  (void)call;
+  track_blocking(true);
+  await_streams();
+  track_blocking(false);
+}
+
+typedef struct {
+  const char *pattern; // For fnmatch, with extended patterns.
+  void (*on_entry)(Call), (*on_success)(Call);
+  bool may_block; // It can wait for running kernels.
+} Route;
+
+// The first match counts.
+static const Route routes[] = {
+    {"cuLibraryLoadData", on_library_data, NULL, false},
+    {"cuLibraryLoadFromFile", on_library_file, NULL, false},
+    {"cuModuleLoad@(Data|DataEx|FatBinary)", on_module_data, NULL, false},
+    {"cuModuleLoad", on_module_file, NULL, false},
+    {"cu@(Module|Library)Unload", on_unload, NULL, true},
+    {"cuLaunchKernel?(_ptsz)", on_launch, NULL, true},
+    {"cuLaunchCooperativeKernel?(_ptsz)", on_cooperative_launch, NULL, true},
+    {"cuLaunchKernelEx?(_ptsz)", on_extended_launch, NULL, true},
+    {"cuGraphLaunch?(_ptsz)", on_graph_launch, NULL, true},
+    {"cuGraphInstantiate*", NULL, after_instantiation, false},
+    {"cuGraphExecUpdate*", NULL, after_graph_update, false},
+    {"cu@(LaunchHostFunc|StreamAddCallback)?(_ptsz)", on_host_function, NULL, false},
+    {"cuMemcpy@(Async|[HD]to[HD]Async_v2)?(_ptsz)", on_copy, NULL, true},
+    {"cu@(Stream|Event)Query*", on_query, NULL, false},
+    {"cu@(Ipc*MemHandle|Mem*ShareableHandle|CtxEnablePeerAccess)*", on_sharing, NULL, false},
+    {"cuMemHostRegister*", on_registration, NULL, true},
+    {"cu@(CtxDestroy|DevicePrimaryCtxReset)*", on_context_end, NULL, true},
+    {"cu@(*Synchronize|Memcpy|MemFree|MemHostUnregister|DevicePrimaryCtxRelease)*", NULL, NULL,
+     true},
+};
+
+// The runtime resets a device without a public driver call.
+static const Route device_reset = {"cudaDeviceReset", on_context_end, NULL, true};
+static const Route *route_of[CUPTI_DRIVER_TRACE_CBID_SIZE];
+
+static void follow_route(const Route *route, Call call) {
+  bool is_entry = call->callbackSite == CUPTI_API_ENTER;
+  if (is_entry && route->on_entry)
+    route->on_entry(call);
+  if (route->may_block)
+    track_blocking(is_entry);
+  if (is_entry)
+    return;
+  CUresult status = *(const CUresult *)call->functionReturnValue;
+  note_status(status);
+  end_work(status);
+  if (status == CUDA_SUCCESS && route->on_success)
+    route->on_success(call);
+}
+
+static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                 const void *data) {
+  (void)unused;
+  if (in_callback)
+    return;
+  in_callback = true;
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    forget_streams(((const CUpti_ResourceData *)data)->context);
+    forget_kernels();
+  } else {
+    follow_route(domain == CUPTI_CB_DOMAIN_RUNTIME_API ? &device_reset : route_of[id], data);
+  }
+  in_callback = false;
+}
+
+static const Route *route_for(const char *function) {
+  for (size_t i = 0; i < COUNT_OF(routes); i++)
+    if (!fnmatch(routes[i].pattern, function, FNM_EXTMATCH))
+      return &routes[i];
+  return NULL;
+}
+
+static CUptiResult subscribe(void) {
+  CUpti_SubscriberHandle subscriber;
+  CUptiResult status = cuptiSubscribe(&subscriber, on_callback, NULL);
+  for (uint32_t id = 1; status == CUPTI_SUCCESS && id < COUNT_OF(route_of); id++) {
+    const char *name;
+    if (cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS)
+      route_of[id] = route_for(name);
+    if (route_of[id])
+      status = cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+  }
+  if (status == CUPTI_SUCCESS)
+    status = cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API,
+                                 CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020);
+  if (status == CUPTI_SUCCESS)
+    status = cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                                 CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+  return status;
+}
+
+static bool connect_to_runner(void) {
+  const char *name = getenv(SOCKET_VARIABLE);
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  if (!name || strlen(name) + 1 >= sizeof address.sun_path)
+    return false;
+  memcpy(address.sun_path + 1, name, strlen(name));
+  runner.process = getpid();
+  runner.socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  size_t size = offsetof(struct sockaddr_un, sun_path) + 1 + strlen(name);
+  return runner.socket >= 0 &&
+         !connect(runner.socket, (struct sockaddr *)&address, (socklen_t)size);
+}
+
+static bool map_board(void) {
+  // The probes hold this address. Asking for the same one each time lets the driver's cache of
+  // compiled PTX serve the next run.
+  void *hint = (void *)0x6c00000000; // NOLINT(performance-no-int-to-ptr)
+  Message answer;
+  if (!send_text(runner.socket, MESSAGE_HELLO, 0, "") ||
+      !receive_message(&runner.arena, runner.socket, &answer))
+    return false;
+  int file = open(answer.body, O_RDWR | O_CLOEXEC);
+  if (file < 0)
+    return false;
+  runner.board = mmap(hint, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  close(file);
+  return runner.board != MAP_FAILED;
+}
+
+// The driver calls this during cuInit. The program runs on, whatever happens here.
+__attribute__((visibility("default"))) int InitializeInjection(void) {
+  if (!connect_to_runner())
+    return 1;
+  if (!map_board()) {
+    send_text(runner.socket, MESSAGE_TROUBLE, 0, "the program could not map the runner's memory");
+    return 1;
+  }
+  CUptiResult status = subscribe();
+  const char *name = "an unknown error";
+  if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+    send_text(runner.socket, MESSAGE_TROUBLE, 0,
+              "another tool uses CUPTI in the program; turn its profiler off");
+  } else if (status != CUPTI_SUCCESS) {
+    cuptiGetResultString(status, &name);
+    send_text(runner.socket, MESSAGE_TROUBLE, 0,
+              arena_printf(&runner.arena, "CUPTI did not attach (%s)", name));
+  }
+  return 1;
+}

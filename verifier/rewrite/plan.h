@@ -1,0 +1,68 @@
+// Ties the findings to the loops of one module, and decides which kernels get probes.
+#ifndef CUDALINT_PLAN_H
+#define CUDALINT_PLAN_H
+
+#include "common/findings.h"
+#include "verifier/rewrite/calls.h"
+
+typedef VEC(const Finding *) Findings;
+typedef struct Plan Plan;
+
+typedef struct {
+  const Plan *plan;
+  const Flow *flow;
+  const Loop *loop;
+  Findings findings; // Those that point at this loop.
+  size_t slot;       // On the board, if the loop can wait and has a probe.
+} PlannedLoop;
+
+// A block whose running shows that a finding's code was reached.
+typedef struct {
+  const Finding *finding;
+  size_t block;
+} Mark;
+
+typedef struct {
+  Flow flow;
+  PlannedLoop *loops; // In step with `flow.loops`.
+  VEC(Mark) marks;
+  bool has_probes;
+} PlannedFunction;
+
+typedef struct {
+  const PtxFunction *function;
+  Indices reachable;
+  bool has_probes;    // Else it is not flagged and has no loop that can wait.
+  unsigned registers; // As built; 0 if unknown.
+} PlannedKernel;
+
+struct Plan {
+  PtxModule ptx;
+  const Report *report;
+  CallGraph calls;
+  PlannedFunction *functions; // In step with `ptx.functions`.
+  VEC(PlannedKernel) kernels;
+  VEC(PlannedLoop *) waits; // The loops that can wait and get probes.
+  Map same_files;
+};
+
+// Whether the module is one to watch.
+bool is_of_concern(const PtxModule *ptx, const Report *report, bool watch_all);
+// Returns NULL, or why the text cannot be read.
+const char *plan_module(Arena *arena, const char *text, const Report *report, Plan **plan);
+bool has_line_information(const PlannedKernel *kernel);
+bool holds_finding(Findings findings, const Finding *finding);
+
+// What the compiler left of a finding's loop in one kernel.
+typedef struct {
+  bool has_code;       // Some instruction comes from its lines.
+  const Waiting *loop; // NULL if no loop does. Of several, the one that reads least.
+} Remains;
+
+Remains remains_of(const Plan *plan, const PlannedKernel *kernel, const Finding *finding);
+// Whether the kernel's source leads to the finding's loop, and its PTX has no such loop.
+bool is_loop_deleted(const Plan *plan, const PlannedKernel *kernel, const Finding *finding);
+// Where the loop stands in the user's source; `file` is NULL without line information.
+Span loop_place(const PlannedLoop *loop);
+
+#endif

@@ -1,0 +1,99 @@
+#include "verifier/rules.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+Check check_for(const Finding *finding) {
+  static const struct {
+    const char *rule;
+    Check check;
+  } checks[] = {
+      {"warp-spin", CHECK_SCHEDULE},
+      {"plain-poll", CHECK_POLL},
+      {"grid-sync-launch", CHECK_LAUNCH},
+  };
+  for (size_t i = 0; i < COUNT_OF(checks); i++)
+    if (!strcmp(finding->rule, checks[i].rule))
+      return checks[i].check;
+  return CHECK_NONE;
+}
+
+bool is_about_a_wait(const Finding *finding) {
+  return check_for(finding) == CHECK_SCHEDULE || check_for(finding) == CHECK_POLL;
+}
+
+const Site *site_of(const Finding *finding, SiteRole role) {
+  EACH (site, finding->sites)
+    if (site->role == role)
+      return site;
+  return NULL;
+}
+
+bool has_writer_in_kernel(const Finding *finding) {
+  return site_of(finding, SITE_WRITER) || site_of(finding, SITE_RELEASE);
+}
+
+Site loop_site(const Finding *finding) {
+  const Site *site = site_of(finding, SITE_LOOP);
+  return site ? *site : (Site){.at = finding->at};
+}
+
+bool span_holds_line(Span span, unsigned line) {
+  return line == span.line || (line > span.line && line <= span.end_line);
+}
+
+// The Itanium C++ ABI writes a kernel's name as _Z [N] {[L] length identifier}. Template arguments
+// or parameters follow it.
+const char *kernel_name(Arena *arena, const char *symbol) {
+  const char *at = strncmp(symbol, "__nv_static_", 12) ? symbol : strstr(symbol, "__Z");
+  at = at && at != symbol ? at + 1 : symbol;
+  if (strncmp(at, "_Z", 2) != 0)
+    return symbol;
+  bool is_nested = at[2] == 'N';
+  const char *name = NULL;
+  for (at += 2 + is_nested; isdigit((unsigned char)at[*at == 'L']) && (is_nested || !name);) {
+    char *part;
+    size_t length = strtoul(at + (*at == 'L'), &part, 10);
+    if (length > strlen(part))
+      break;
+    if (strncmp(part, "_GLOBAL__N", 10) != 0 && strncmp(part, "_INTERNAL", 9) != 0)
+      name = arena_printf(arena, "%s%s%.*s", name ? name : "", name ? "::" : "", (int)length, part);
+    at = part + length;
+  }
+  return name ? name : symbol;
+}
+
+static const char *last_part(const char *path, char separator) {
+  const char *found = strrchr(path, separator);
+  return found ? found + 1 : path;
+}
+
+// Source may leave out an inline namespace, and an extern "C" symbol has no namespaces at all.
+bool is_kernel_named(const char *symbol, const char *name) {
+  Arena scratch = {0};
+  const char *found = kernel_name(&scratch, symbol);
+  bool same = !strcmp(last_part(found, ':'), last_part(name, ':'));
+  const char *enclosed = arena_printf(&scratch, ":%s:", found);
+  char *rest = arena_strdup(&scratch, name);
+  for (const char *part; same && found != symbol && (part = strsep(&rest, ":"));)
+    if (*part && *part != '(')
+      same = strstr(enclosed, arena_printf(&scratch, ":%s:", part));
+  arena_free(&scratch);
+  return same;
+}
+
+bool names_kernel(const Finding *finding, const char *symbol) {
+  EACH (name, finding->kernels)
+    if (is_kernel_named(symbol, *name))
+      return true;
+  return false;
+}
+
+bool is_same_file(const char *left, const char *right) {
+  struct stat a, b;
+  if (!stat(left, &a) && !stat(right, &b))
+    return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+  return !strcmp(last_part(left, '/'), last_part(right, '/'));
+}

@@ -1,0 +1,31 @@
+// What the verifier needs to know of a finding.
+#ifndef CUDALINT_VERIFIER_RULES_H
+#define CUDALINT_VERIFIER_RULES_H
+
+#include "common/findings.h"
+
+typedef enum {
+  CHECK_NONE,     // Nothing here can confirm it.
+  CHECK_SCHEDULE, // A wait that hangs if the lanes of a warp run in lock step.
+  CHECK_POLL,     // A wait on a read that the compiler or a cache can keep.
+  CHECK_LAUNCH,   // A launch that fails.
+} Check;
+
+Check check_for(const Finding *finding);
+bool is_about_a_wait(const Finding *finding);
+// The finding's first site in that role, or NULL.
+const Site *site_of(const Finding *finding, SiteRole role);
+// Whether the kernel itself holds a write that can end the finding's wait.
+bool has_writer_in_kernel(const Finding *finding);
+// The finding's loop; without such a site, its own place.
+Site loop_site(const Finding *finding);
+bool span_holds_line(Span span, unsigned line);
+// Whether the symbol of a kernel is that of `name`, which has no template arguments: "ns::push".
+bool is_kernel_named(const char *symbol, const char *name);
+bool names_kernel(const Finding *finding, const char *symbol);
+// "ns::push" for _ZN2ns4pushIiEEvPT_. A symbol that is not mangled is its own name.
+const char *kernel_name(Arena *arena, const char *symbol);
+// Whether two paths name one file. Where one does not exist on this machine, the last parts decide.
+bool is_same_file(const char *left, const char *right);
+
+#endif

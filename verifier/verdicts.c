@@ -1,0 +1,420 @@
+#include "verifier/verdicts.h"
+
+#include "verifier/evidence.h"
+#include "verifier/rewrite/probes.h"
+#include "verifier/rules.h"
+
+#include <string.h>
+
+enum { FIRST_INDEPENDENT_TARGET = 70 };
+
+#define DELETED_LOOP                                                                               \
+  "nvcc deleted the loop: the PTX of '%s' has none from %s:%u, so threads go on without waiting"
+
+typedef struct {
+  Arena *arena;
+  const Trial *trial;
+  const Finding *finding;
+} Case;
+
+static Verdict verdict(VerdictStatus status, const char *evidence) {
+  return (Verdict){.status = status, .evidence = evidence};
+}
+
+static Verdict confirmed(FaultKind kind, const char *evidence) {
+  return (Verdict){.status = VERDICT_CONFIRMED, .kind = kind, .evidence = evidence};
+}
+
+static Verdict adding(Arena *arena, Verdict base, const char *more) {
+  if (more)
+    base.evidence = arena_printf(arena, "%s; %s", base.evidence, more);
+  return base;
+}
+
+static Remains remains_in(const Launch *launch, const Finding *finding) {
+  return launch->plan ? remains_of(launch->plan, launch->kernel, finding) : (Remains){0};
+}
+
+static bool involves(const Launch *launch, const Finding *finding) {
+  return names_kernel(finding, launch->symbol) || remains_in(launch, finding).has_code;
+}
+
+// What became of the launches that can reach a finding.
+typedef struct {
+  unsigned long count;
+  const Launch *any, *refused, *unfinished, *unwatched, *without_lines, *without_loop;
+  const Waiting *loop;
+} Launches;
+
+static Launches launches_of(const Observation *run, const Finding *finding) {
+  Launches found = {0};
+  EACH (launch, run->launches) {
+    if (!involves(launch, finding))
+      continue;
+    if (launch->refusal)
+      found.refused = launch;
+    if (!launch->count)
+      continue;
+    found.count += launch->count;
+    found.any = launch;
+    if (launch->is_unfinished || launch->fault)
+      found.unfinished = launch;
+    if (launch->obstacle)
+      found.unwatched = launch;
+    else if (!has_line_information(launch->kernel))
+      found.without_lines = launch;
+    else if (is_loop_deleted(launch->plan, launch->kernel, finding))
+      found.without_loop = launch;
+    else if (!found.loop)
+      found.loop = remains_in(launch, finding).loop;
+  }
+  return found;
+}
+
+static bool was_reached(const Case *c, const Observation *run) {
+  return run->reached[c->finding - c->trial->report->findings.items];
+}
+
+// The finding's code was not seen to run, which proves something only if the run was whole.
+static Verdict not_seen(const Case *c, const Observation *run, const char *evidence) {
+  const char *reason = run->trouble ? run->trouble : describe_interruption(c->arena, run);
+  if (reason)
+    return verdict(VERDICT_INCONCLUSIVE, reason);
+  if (run->status)
+    evidence = arena_printf(c->arena, "%s, and the program exited with %d", evidence, run->status);
+  return verdict(VERDICT_NOT_REACHED, evidence);
+}
+
+static Verdict not_launched(const Case *c, const Observation *run, Launches launches) {
+  if (launches.refused)
+    return verdict(VERDICT_NOT_REACHED,
+                   arena_printf(c->arena, "the driver turned down %s with %s",
+                                describe_launch(c->arena, launches.refused),
+                                describe_status(c->arena, launches.refused->refusal)));
+  if (!c->finding->kernels.count)
+    return verdict(VERDICT_INCONCLUSIVE,
+                   "no kernel that was seen holds this code, and host code is not watched");
+  return not_seen(
+      c, run,
+      arena_printf(c->arena, "kernel '%s' was never launched", c->finding->kernels.items[0]));
+}
+
+static Verdict cut_short(const Case *c, const Observation *run, const Launch *launch) {
+  const char *reason = describe_interruption(c->arena, run);
+  return verdict(VERDICT_INCONCLUSIVE,
+                 reason ? reason
+                        : arena_printf(c->arena, "the program ended while %s was still running",
+                                       describe_launch(c->arena, launch)));
+}
+
+static const Waiters *hung_waiters(const Observation *run, const Finding *finding) {
+  const Waiters *found = NULL;
+  EACH (waiters, run->stall)
+    if (run->ending == ENDING_HANG && holds_finding(waiters->loop->findings, finding) &&
+        (!found || is_endless(&waiters->loop->loop->waiting)))
+      found = waiters;
+  return found;
+}
+
+// Whether the waiters miss a write because of how they read, rather than because none comes.
+static bool are_blind(const Waiters *waiters) {
+  if (describe_compiled_loop(&waiters->loop->loop->waiting))
+    return true;
+  if (!sampled_in(waiters->loop->flow, waiters->loop->loop).rereads)
+    return false;
+  EACH (sample, waiters->samples)
+    if (is_stale(waiters->loop, sample) || sample->seen != sample->actual)
+      return true;
+  return false;
+}
+
+// Why a hang in the finding's loop does not prove the finding; NULL if it does.
+static const char *objection_to(const Case *c, const Observation *run, const Waiters *waiters) {
+  const Finding *finding = c->finding;
+  bool is_blind = are_blind(waiters);
+  if (check_for(finding) == CHECK_SCHEDULE && is_blind)
+    return "that hangs under any scheduling, so it says nothing of this finding";
+  if (check_for(finding) == CHECK_POLL && !is_blind &&
+      sampled_in(waiters->loop->flow, waiters->loop->loop).rereads)
+    return "memory does hold that value, so the hang has another cause";
+  // Inputs with which the kernel finished as built are not what hangs it in lock step.
+  if (!c->trial->synthetic_launch ||
+      (run->schedule == SCHEDULE_LOCKSTEP && c->trial->native->ending == ENDING_EXIT))
+    return NULL;
+  if (!has_writer_in_kernel(finding))
+    return "this does not count, since the writer that it waits for is not in this launch";
+  if (finding->waits_for_lock && !finding->lock_is_free_at_zero)
+    return "this does not count, since the lock may not start free in zeroed memory";
+  if (!finding->waits_for_lock && !is_blind)
+    return "this does not count, since these inputs may keep the writer from writing";
+  return NULL;
+}
+
+static Verdict judge_hang(const Case *c, const Observation *run, const Waiters *waiters) {
+  const char *evidence =
+      arena_printf(c->arena, "%s, %s",
+                   run->schedule == SCHEDULE_LOCKSTEP ? "with pre-Volta scheduling (.target sm_60)"
+                                                      : "with this GPU's own scheduling",
+                   describe_hang(c->arena, run, waiters));
+  const char *objection = objection_to(c, run, waiters);
+  return objection ? adding(c->arena, verdict(VERDICT_INCONCLUSIVE, evidence), objection)
+                   : confirmed(FAULT_HANG, evidence);
+}
+
+static Verdict judge_deletion(Arena *arena, const Finding *finding, const char *symbol) {
+  Span at = loop_site(finding).at;
+  const char *evidence =
+      arena_printf(arena, DELETED_LOOP, kernel_name(arena, symbol), at.file, at.line);
+  return check_for(finding) == CHECK_POLL ? confirmed(FAULT_EARLY_EXIT, evidence)
+                                          : verdict(VERDICT_INCONCLUSIVE, evidence);
+}
+
+static Verdict judge_wait(const Case *c, const Observation *run) {
+  Arena *arena = c->arena;
+  const Waiters *waiters = hung_waiters(run, c->finding);
+  if (waiters)
+    return judge_hang(c, run, waiters);
+  Launches launches = launches_of(run, c->finding);
+  if (!launches.any)
+    return not_launched(c, run, launches);
+  if (launches.unwatched)
+    return verdict(VERDICT_INCONCLUSIVE, launches.unwatched->obstacle);
+  if (launches.without_lines)
+    return adding(arena,
+                  verdict(VERDICT_INCONCLUSIVE,
+                          "the kernel's PTX has no line information; build it with -lineinfo"),
+                  describe_interruption(arena, run));
+  // What is left of a deleted loop may have been moved to where no thread goes.
+  if (launches.without_loop)
+    return judge_deletion(arena, c->finding, launches.without_loop->symbol);
+  if (!launches.loop)
+    return verdict(VERDICT_INCONCLUSIVE, "no loop in the kernel's PTX comes from these lines; if "
+                                         "the loop is in device code, build the program again");
+  const char *compiled = describe_compiled_loop(launches.loop);
+  const char *launch = describe_launch(arena, launches.any);
+  if (!was_reached(c, run))
+    return not_seen(c, run, arena_printf(arena, "%s ran, but no thread came to the loop", launch));
+  if (run->trouble)
+    return verdict(VERDICT_INCONCLUSIVE, run->trouble);
+  if (launches.unfinished)
+    return adding(arena, cut_short(c, run, launches.unfinished), compiled);
+  const char *evidence = arena_printf(arena, "every thread left the loop, in %lu launch%s of %s",
+                                      launches.count, launches.count == 1 ? "" : "es", launch);
+  return adding(arena, verdict(VERDICT_NOT_REPRODUCED, evidence), compiled);
+}
+
+static bool may_run_in_lockstep(const Case *c, Verdict native) {
+  return check_for(c->finding) == CHECK_SCHEDULE && c->trial->target < FIRST_INDEPENDENT_TARGET &&
+         native.status == VERDICT_NOT_REPRODUCED;
+}
+
+static Verdict judge_schedule(const Case *c) {
+  const Trial *trial = c->trial;
+  Verdict native = judge_wait(c, trial->native);
+  if (native.status == VERDICT_NOT_REPRODUCED && trial->target >= FIRST_INDEPENDENT_TARGET)
+    return adding(c->arena, native,
+                  arena_printf(c->arena,
+                               "pre-Volta scheduling was not tried, since the stated "
+                               "target is sm_%u",
+                               trial->target));
+  if (!trial->lockstep || !may_run_in_lockstep(c, native))
+    return native;
+  Verdict lockstep = judge_wait(c, trial->lockstep);
+  lockstep.schedule = SCHEDULE_LOCKSTEP;
+  if (lockstep.status == VERDICT_NOT_REPRODUCED)
+    return adding(c->arena, native, "the same with pre-Volta scheduling (.target sm_60)");
+  bool names_schedule = hung_waiters(trial->lockstep, c->finding);
+  lockstep.evidence =
+      arena_printf(c->arena, "the kernel finishes as built; %s%s",
+                   names_schedule ? "" : "with pre-Volta scheduling, ", lockstep.evidence);
+  if (lockstep.status == VERDICT_NOT_REACHED)
+    lockstep.status = VERDICT_INCONCLUSIVE;
+  return lockstep;
+}
+
+// ptxas may delete a loop that has an exit and no effect, or take its load out. A probe stops both.
+static bool probe_may_matter(const Case *c, Verdict watched) {
+  const Waiting *loop = launches_of(c->trial->native, c->finding).loop;
+  const Waiters *waiters = hung_waiters(c->trial->native, c->finding);
+  loop = waiters ? &waiters->loop->loop->waiting : loop;
+  return check_for(c->finding) == CHECK_POLL && loop && loop->has_exit && !loop->has_effects &&
+         (watched.kind == FAULT_HANG || watched.status == VERDICT_NOT_REPRODUCED);
+}
+
+static Verdict judge_poll(const Case *c) {
+  Arena *arena = c->arena;
+  const Observation *bare = c->trial->unwatched;
+  Verdict watched = judge_wait(c, c->trial->native);
+  if (!bare || !probe_may_matter(c, watched))
+    return watched;
+  Launches launches = launches_of(bare, c->finding);
+  if (launches.unfinished && !launches.unfinished->fault) {
+    if (watched.status == VERDICT_NOT_REPRODUCED)
+      watched.status = VERDICT_INCONCLUSIVE;
+    return adding(arena, watched,
+                  arena_printf(arena, "without probes the kernel was still running after %.1f s",
+                               bare->longest_launch));
+  }
+  if (bare->ending != ENDING_EXIT || launches.unfinished || !launches.any)
+    return adding(arena, watched, describe_interruption(arena, bare));
+  const char *outcome = arena_printf(
+      arena, "without probes the kernel ends, and the program exits with %d", bare->status);
+  if (watched.kind != FAULT_HANG)
+    return adding(arena, watched, outcome);
+  return confirmed(FAULT_EARLY_EXIT,
+                   arena_printf(arena,
+                                "%s: ptxas may delete a loop that has no effect, and threads "
+                                "then go on without waiting. When a probe keeps it, %s",
+                                outcome, watched.evidence));
+}
+
+static bool shares_kernel_with_other_launch(const Case *c, const Launch *launch) {
+  EACH (other, c->trial->report->findings)
+    if (other != c->finding && check_for(other) == CHECK_LAUNCH &&
+        names_kernel(other, launch->symbol))
+      return true;
+  return false;
+}
+
+// grid.sync() traps, or under assert(is_valid()) asserts, when the launch gave it no workspace.
+static Verdict judge_launch(const Case *c) {
+  const Observation *run = c->trial->native;
+  const Launch *plain = NULL;
+  EACH (launch, run->launches)
+    if (launch->count && !launch->record.is_cooperative && involves(launch, c->finding) &&
+        (!plain || launch->fault || (launch->is_unfinished && !plain->fault)))
+      plain = launch;
+  Launches launches = launches_of(run, c->finding);
+  if (!launches.any || (!plain && launches.refused))
+    return not_launched(c, run, launches);
+  if (!plain && c->finding->severity == SEVERITY_NOTE && !launches.unfinished)
+    return verdict(VERDICT_NOT_REPRODUCED,
+                   arena_printf(c->arena, "the cooperative launch %s fits this GPU",
+                                describe_launch(c->arena, launches.any)));
+  if (!plain)
+    return not_seen(c, run, "every launch of the kernel was cooperative");
+  const char *seen = arena_printf(c->arena, "%s launched %s without the cooperative attribute",
+                                  plain->api, describe_launch(c->arena, plain));
+  if (plain->fault == STATUS_LAUNCH_FAILURE || plain->fault == STATUS_ASSERT)
+    return adding(
+        c->arena,
+        confirmed(FAULT_LAUNCH_FAILURE,
+                  arena_printf(c->arena,
+                               "%s; the launch succeeded, and the kernel then failed with %s", seen,
+                               describe_status(c->arena, plain->fault))),
+        shares_kernel_with_other_launch(c, plain)
+            ? "CUPTI does not say which of this kernel's flagged launches that was"
+            : NULL);
+  if (run->trouble)
+    return verdict(VERDICT_INCONCLUSIVE, run->trouble);
+  if (plain->fault || plain->is_unfinished)
+    return cut_short(c, run, plain);
+  return verdict(VERDICT_NOT_REPRODUCED,
+                 arena_printf(c->arena, "%s, and the kernel ended with no error", seen));
+}
+
+static Verdict judge_unchecked(const Case *c) {
+  Launches launches = launches_of(c->trial->native, c->finding);
+  if (!launches.any)
+    return not_launched(c, c->trial->native, launches);
+  return verdict(VERDICT_INCONCLUSIVE,
+                 arena_printf(c->arena,
+                              "%s ran, but the verifier confirms only hangs and failed "
+                              "launches, not races",
+                              describe_launch(c->arena, launches.any)));
+}
+
+Verdict verdict_for(Arena *arena, const Trial *trial, const Finding *finding) {
+  static Verdict (*const judges[])(const Case *) = {[CHECK_NONE] = judge_unchecked,
+                                                    [CHECK_SCHEDULE] = judge_schedule,
+                                                    [CHECK_POLL] = judge_poll,
+                                                    [CHECK_LAUNCH] = judge_launch};
+  Verdict result = judges[check_for(finding)](&(Case){arena, trial, finding});
+  if (!trial->synthetic_launch)
+    return result;
+  return adding(arena, result,
+                arena_printf(arena, "the inputs were synthetic: %s (--launch sets them)",
+                             trial->synthetic_launch));
+}
+
+static bool any_finding_needs(const Trial *trial, bool (*needs)(const Case *, Verdict)) {
+  Arena scratch = {0};
+  bool is_needed = false;
+  EACH (finding, trial->report->findings) {
+    Case c = {&scratch, trial, finding};
+    is_needed |= is_about_a_wait(finding) && needs(&c, judge_wait(&c, trial->native));
+  }
+  arena_free(&scratch);
+  return is_needed;
+}
+
+bool needs_lockstep_run(const Trial *trial) {
+  return any_finding_needs(trial, may_run_in_lockstep);
+}
+
+bool needs_unwatched_run(const Trial *trial) {
+  return any_finding_needs(trial, probe_may_matter);
+}
+
+Verdict verdict_from_ptx(Arena *arena, const Plan *plan, const Finding *finding,
+                         const char *reason) {
+  Verdict result = verdict(VERDICT_INCONCLUSIVE, reason);
+  if (check_for(finding) != CHECK_POLL)
+    return result;
+  EACH (kernel, plan->kernels) {
+    if (is_loop_deleted(plan, kernel, finding))
+      return adding(arena, judge_deletion(arena, finding, kernel->function->name), reason);
+    const Waiting *loop = remains_of(plan, kernel, finding).loop;
+    const char *compiled = loop ? describe_compiled_loop(loop) : NULL;
+    if (loop)
+      result.evidence = arena_printf(arena, "%s; the PTX shows that %s", reason,
+                                     compiled ? compiled : "the load is still in the loop");
+    if (compiled)
+      break;
+  }
+  return result;
+}
+
+// Without line information the loop has no place, so its kernel's is the next best.
+static Span place_of_hang(const Report *report, const Waiters *waiters) {
+  Span place = loop_place(waiters->loop);
+  EACH (file, report->files)
+    EACH (kernel, file->kernels)
+      if (!place.file && waiters->launch && is_kernel_named(waiters->launch->symbol, kernel->name))
+        place = kernel->at;
+  return place.file ? place : (Span){"<unknown>", 1, 1, 1, 1};
+}
+
+bool find_dynamic_hang(Arena *arena, const Trial *trial, Finding *finding) {
+  const Observation *run = trial->native;
+  if (run->ending != ENDING_HANG || trial->synthetic_launch)
+    return false;
+  EACH (flagged, trial->report->findings)
+    if (hung_waiters(run, flagged) &&
+        verdict_for(arena, trial, flagged).status == VERDICT_CONFIRMED)
+      return false;
+  const Waiters *first = run->stall.items;
+  EACH (waiters, run->stall)
+    if (is_endless(&waiters->loop->loop->waiting))
+      first = waiters;
+  *finding = (Finding){.rule = "dynamic-hang",
+                       .severity = SEVERITY_ERROR,
+                       .message = "threads wait in this loop for ever",
+                       .at = place_of_hang(trial->report, first),
+                       .verdict = confirmed(FAULT_HANG, describe_hang(arena, run, first))};
+  if (first->launch)
+    PUSH(arena, finding->kernels, kernel_name(arena, first->launch->symbol));
+  EACH (other, run->stall)
+    if (other != first)
+      PUSH(arena, finding->notes, (Note){place_of_hang(trial->report, other), "others wait here"});
+  return true;
+}
+
+Verdict stronger_verdict(Verdict left, Verdict right) {
+  static const int strength[] = {[VERDICT_NONE] = 0,
+                                 [VERDICT_NOT_REACHED] = 1,
+                                 [VERDICT_NOT_REPRODUCED] = 2,
+                                 [VERDICT_INCONCLUSIVE] = 3,
+                                 [VERDICT_CONFIRMED] = 4};
+  return strength[right.status] > strength[left.status] ? right : left;
+}

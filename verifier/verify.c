@@ -1,0 +1,247 @@
+// The pipeline: sort the files into programs, build each, run it up to three times, and judge.
+#include "verifier/verify.h"
+
+#include "verifier/driver.h"
+#include "verifier/evidence.h"
+#include "verifier/gpu/device.h"
+#include "verifier/gpu/watch.h"
+#include "verifier/nvcc.h"
+#include "verifier/process.h"
+#include "verifier/programs.h"
+#include "verifier/rules.h"
+#include "verifier/verdicts.h"
+
+#include "common/nvcc_flags.h"
+
+#include <string.h>
+
+// In seconds. A built program is often a whole test suite.
+enum { SOURCE_TIMEOUT = 30, COMMAND_TIMEOUT = 600 };
+
+typedef struct {
+  Arena *arena;
+  const Options *options;
+  const char *folder;
+  Report *report;
+  unsigned capability; // 0 without a GPU.
+  const char *no_gpu;  // The reason to give for not running.
+  size_t runs;
+} Job;
+
+static unsigned target_of(const Job *job, const Program *program) {
+  SourceFlags flags = {0};
+  read_nvcc_flags(job->arena, job->options->nvcc_flags, &flags);
+  return flags.lowest_target ? flags.lowest_target : stated_target(program);
+}
+
+static void offer(Finding *finding, Verdict verdict) {
+  finding->verdict = stronger_verdict(finding->verdict, verdict);
+}
+
+static void leave_open(Finding *finding, const char *reason) {
+  if (finding->verdict.status == VERDICT_NONE)
+    finding->verdict = (Verdict){.status = VERDICT_INCONCLUSIVE, .evidence = reason};
+}
+
+// With several programs, the exit code is that of the first that did not return 0.
+static void add_to_run(Job *job, const Observation *native) {
+  Run *run = &job->report->run;
+  if (!job->runs++ || (run->exited && !run->exit_code)) {
+    run->exited = native->ending == ENDING_EXIT;
+    run->exit_code = native->status;
+  }
+  const Launch *unwatched = NULL;
+  EACH (launch, native->launches) {
+    run->kernels_launched += launch->count;
+    run->kernels_watched += launch->obstacle ? 0 : launch->count;
+    unwatched = launch->obstacle ? launch : unwatched;
+  }
+  const char *interruption = describe_interruption(job->arena, native);
+  if (native->trouble)
+    say("%s", native->trouble);
+  if (interruption)
+    say("%s", interruption);
+  if (unwatched && job->options->watch_all)
+    say("kernel '%s' was not watched: %s", kernel_name(job->arena, unwatched->symbol),
+        unwatched->obstacle);
+}
+
+static const char *observe(const Job *job, RunRequest request, const Observation **result) {
+  Observation *observation = NEW(job->arena, Observation);
+  *result = observation;
+  return watch_on_gpu(job->arena, &request, job->capability, observation);
+}
+
+static const char *run_trial(Job *job, Strings command, Trial *trial) {
+  const Options *options = job->options;
+  double usual = options->run_command ? COMMAND_TIMEOUT : SOURCE_TIMEOUT;
+  RunRequest request = {.command = command,
+                        .report = trial->report,
+                        .watch_all = options->watch_all,
+                        .timeout = options->timeout > 0 ? options->timeout : usual};
+  say("running %s", trial->synthetic_launch ? trial->synthetic_launch : "the program");
+  const char *problem = observe(job, request, &trial->native);
+  if (problem)
+    return problem;
+  add_to_run(job, trial->native);
+  request.watch_all = false;
+  if (needs_lockstep_run(trial)) {
+    say("running it again with pre-Volta scheduling");
+    RunRequest lockstep = request;
+    lockstep.schedule = SCHEDULE_LOCKSTEP;
+    problem = observe(job, lockstep, &trial->lockstep);
+  }
+  if (!problem && needs_unwatched_run(trial)) {
+    say("running it again without probes");
+    request.patience = trial->native->longest_launch * 1.25 + 0.5;
+    problem = observe(job, request, &trial->unwatched);
+  }
+  return problem;
+}
+
+// `launch` is NULL for a program with its own main.
+static const char *try_program(Job *job, Program *program, Strings command,
+                               const DriverLaunch *launch) {
+  Trial trial = {.report = &program->report,
+                 .target = target_of(job, program),
+                 .synthetic_launch = launch ? launch->text : NULL};
+  const char *problem = run_trial(job, command, &trial);
+  if (problem)
+    return problem;
+  // The shell's statuses for a command that it cannot run or find.
+  const Observation *native = trial.native;
+  if (job->options->run_command && native->trouble && native->ending == ENDING_EXIT &&
+      (native->status == 126 || native->status == 127))
+    return arena_printf(job->arena, "the shell could not run '%s'", job->options->run_command);
+  EACH (finding, program->report.findings)
+    if (!launch || launch_reaches(launch, finding))
+      offer(finding, verdict_for(job->arena, &trial, finding));
+  Finding hang;
+  if (job->options->watch_all && find_dynamic_hang(job->arena, &trial, &hang))
+    PUSH(job->arena, job->report->findings, hang);
+  return NULL;
+}
+
+static const char *try_command(Job *job, Program *program) {
+  Strings command = {0};
+  PUSH(job->arena, command, "/bin/sh");
+  PUSH(job->arena, command, "-c");
+  PUSH(job->arena, command, job->options->run_command);
+  return job->capability ? try_program(job, program, command, NULL) : NULL;
+}
+
+static const char *read_ptx_alone(const Job *job, Program *program, Build build) {
+  bool has_poll = false;
+  EACH (finding, program->report.findings)
+    has_poll |= check_for(finding) == CHECK_POLL;
+  for (; has_poll && build.sources.count; build.sources.items++, build.sources.count--) {
+    const char *text = NULL;
+    Plan *plan = NULL;
+    if (!build.driver && is_host_source(build.sources.items[0]))
+      continue;
+    const char *problem = build_ptx(job->arena, build, &text);
+    problem = problem ? problem : plan_module(job->arena, text, &program->report, &plan);
+    if (problem)
+      return problem;
+    EACH (finding, program->report.findings) {
+      Verdict verdict = verdict_from_ptx(job->arena, plan, finding, job->no_gpu);
+      if (verdict.evidence != job->no_gpu)
+        offer(finding, verdict);
+    }
+  }
+  return NULL;
+}
+
+static const char *build_and_try(Job *job, Program *program, Build build, DriverLaunches launches) {
+  Arena *arena = job->arena;
+  const char *executable = NULL, *problem = build_executable(arena, build, &executable);
+  Strings command = {0};
+  PUSH(arena, command, executable);
+  if (problem)
+    return problem;
+  if (!build.driver) {
+    const char *arguments = job->options->program_arguments;
+    split_words(arena, arguments ? arguments : "", &command);
+    return try_program(job, program, command, NULL);
+  }
+  PUSH(arena, command, NULL);
+  for (size_t i = 0; i < launches.count && !problem; i++) {
+    LAST(command) = arena_printf(arena, "%zu", i);
+    problem = try_program(job, program, command, &launches.items[i]);
+  }
+  return problem;
+}
+
+static const char *try_source(Job *job, Program *program) {
+  Arena *arena = job->arena;
+  const FileResult *first = program->report.files.items;
+  Build build = {.folder = job->folder,
+                 .flags = job->options->nvcc_flags,
+                 .target = target_of(job, program),
+                 .capability = job->capability};
+  EACH (file, program->report.files)
+    if (file == first || !is_header(file->file))
+      PUSH(arena, build.sources, file->file);
+  DriverLaunches launches = {0};
+  if (!first->has_main) {
+    launches = choose_launches(arena, first, &program->report, job->options->launches);
+    build.driver = driver_source(arena, launches);
+  }
+  bool has_work = first->has_main ? program->report.findings.count || job->options->watch_all
+                                  : launches.count > 0;
+  const char *problem = NULL;
+  if (!job->capability)
+    return find_nvcc(arena) ? read_ptx_alone(job, program, build) : NULL;
+  if (has_work && !find_nvcc(arena))
+    return "nvcc was not found; install the CUDA Toolkit, or set CUDA_HOME";
+  if (has_work)
+    problem = build_and_try(job, program, build, launches);
+  EACH (finding, program->report.findings)
+    if (!problem && !first->has_main)
+      leave_open(finding, why_not_driven(arena, first, finding));
+  return problem;
+}
+
+static bool verify_program(Job *job, Program *program) {
+  const char *problem = (job->options->run_command ? try_command : try_source)(job, program);
+  if (problem)
+    say("%s", problem);
+  for (size_t i = 0; i < program->report.findings.count; i++) {
+    Finding *finding = &program->report.findings.items[i];
+    if (problem)
+      leave_open(finding, problem);
+    offer(&job->report->findings.items[program->origin.items[i]], finding->verdict);
+  }
+  return !problem;
+}
+
+bool verify_report(Arena *arena, const Options *options, const char *folder, Report *report) {
+  Job job = {.arena = arena, .options = options, .folder = folder, .report = report};
+  const char *absence = find_gpu(arena, &job.capability);
+  bool is_done = !absence || options->backend == BACKEND_AUTO;
+  report->run = (Run){.backend = absence ? "none" : "gpu"};
+  if (absence) {
+    say("no GPU: %s", absence);
+    job.no_gpu = options->run_command || find_nvcc(arena)
+                     ? "there is no GPU here, so nothing was run"
+                     : "there is no GPU here, and no nvcc to make PTX with";
+  }
+  Programs programs = {0};
+  if (options->run_command)
+    PUSH(arena, programs, whole_program(arena, report));
+  else if (is_done)
+    programs = find_programs(arena, report);
+  EACH (finding, report->findings)
+    finding->verdict = (Verdict){0};
+  EACH (program, programs)
+    is_done &= verify_program(&job, program);
+  EACH (finding, report->findings)
+    leave_open(finding,
+               absence ? job.no_gpu : "none of the files given builds this code; use --run");
+  if (!absence && is_done && !job.runs)
+    say("nothing was run%s", options->watch_all || report->findings.count
+                                 ? ""
+                                 : ", since there are no findings; --all watches every kernel");
+  sort_findings(report);
+  return is_done;
+}
