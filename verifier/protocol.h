@@ -14,6 +14,8 @@
 // A byte array in each rewritten module, whose size is the module's number. That a launched kernel
 // has it beside it proves that the driver took our text.
 #define MODULE_NUMBER_SYMBOL "__cudalint_module"
+// The name of the threads that CUPTI starts, which tells them from the program's own.
+#define CUPTI_THREAD_NAME "cudalint-cupti"
 
 typedef enum {
   MESSAGE_HELLO,   // The answer is MESSAGE_BOARD.

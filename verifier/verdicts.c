@@ -232,12 +232,14 @@ static Verdict judge_schedule(const Case *c) {
   return lockstep;
 }
 
-// ptxas may delete a loop that has an exit and no effect, or take its load out. A probe stops both.
+// ptxas may delete a loop that has an exit and no effect, or take a load out of one. A probe stops
+// both, and can change what the cache holds.
 static bool probe_may_matter(const Case *c, Verdict watched) {
   const Waiting *loop = launches_of(c->trial->native, c->finding).loop;
   const Waiters *waiters = hung_waiters(c->trial->native, c->finding);
   loop = waiters ? &waiters->loop->loop->waiting : loop;
-  return check_for(c->finding) == CHECK_POLL && loop && loop->has_exit && !loop->has_effects &&
+  return check_for(c->finding) == CHECK_POLL && loop && loop->has_exit &&
+         !(loop->has_effects && describe_compiled_loop(loop)) &&
          (watched.kind == FAULT_HANG || watched.status == VERDICT_NOT_REPRODUCED);
 }
 
@@ -259,8 +261,11 @@ static Verdict judge_poll(const Case *c) {
     return adding(arena, watched, describe_interruption(arena, bare));
   const char *outcome = arena_printf(
       arena, "without probes the kernel ends, and the program exits with %d", bare->status);
-  if (watched.kind != FAULT_HANG)
+  const Waiters *waiters = hung_waiters(c->trial->native, c->finding);
+  if (!waiters)
     return adding(arena, watched, outcome);
+  if (waiters->loop->loop->waiting.has_effects)
+    return adding(arena, verdict(VERDICT_INCONCLUSIVE, watched.evidence), outcome);
   return confirmed(FAULT_EARLY_EXIT,
                    arena_printf(arena,
                                 "%s: ptxas may delete a loop that has no effect, and threads "

@@ -1,5 +1,21 @@
-foreach(helper rewrite_tool)
+foreach(test fatbin hangs loops verdicts)
+  add_unit_test(verifier/${test} cudalint_verifier)
+endforeach()
+foreach(test gpu rewriting running)
+  add_script_test(verifier/${test})
+endforeach()
+set_tests_properties(verifier_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs (a GPU|nvcc)'")
+set_tests_properties(verifier_rewriting PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs nvcc'")
+
+foreach(helper fake_program rewrite_tool)
   add_executable(${helper} ${CMAKE_CURRENT_LIST_DIR}/${helper}.c)
   set_target_properties(${helper} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${helper} PRIVATE cudalint_verifier)
 endforeach()
+
+add_library(fake_driver SHARED ${CMAKE_CURRENT_LIST_DIR}/fake_driver.c)
+set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake_driver)
+
+# Compiled here so that it keeps up with the code; docs/verify-benchmarks.md says how to run it.
+add_library(fuzz_target OBJECT ${CMAKE_CURRENT_LIST_DIR}/fuzz.c)

@@ -53,7 +53,7 @@ class Hangs(GpuTest):
 
     def test_a_collective_under_a_lock_hangs_as_built(self):
         verdict = self.waits("collective_under_lock", [COLLECTIVE])
-        self.assert_verdict(verdict, "confirmed", "^as built.* 31 threads", schedule="native")
+        self.assert_verdict(verdict, "confirmed", "own scheduling, 31 threads", schedule="native")
         self.assertIsNone(self.report["run"]["exit_code"])
         self.assertNotIn("killing", self.done.stderr)
 
@@ -83,6 +83,13 @@ class Polls(GpuTest):
 
     def test_a_stale_cache_line(self):
         self.assert_verdict(self.poll("cached"), "confirmed", "by now holds 1", kind="hang")
+
+    def test_a_stale_cache_line_that_no_rule_flagged(self):
+        self.assert_verdict(self.waits("cached", [], "--all"), "confirmed", "by now holds 1")
+
+    def test_a_stop_flag_in_a_loop_that_works(self):
+        verdict = self.poll("works_until_stopped")
+        self.assert_verdict(verdict, "confirmed", "by now holds 1", kind="hang")
 
     def test_a_loop_that_nvcc_deletes(self):
         self.assert_verdict(self.poll("deleted"), "confirmed", "nvcc deleted", kind="early-exit")

@@ -37,7 +37,7 @@ static bool is_parked(const char *call) {
 }
 
 static bool belongs_to_driver(const char *name) {
-  return !fnmatch("cuda@(-EvtHandlr|+([0-9a-f]))", name, FNM_EXTMATCH);
+  return !fnmatch("@(cuda-EvtHandlr|cuda+([0-9a-f])|" CUPTI_THREAD_NAME ")", name, FNM_EXTMATCH);
 }
 
 // NULL if the thread cannot act until some other does.

@@ -7,7 +7,7 @@
 
 enum {
   QUIET_BEATS = 20,   // Without progress, before a census.
-  ENDLESS_BEATS = 50, // In a loop that nothing can end, before a census while others progress.
+  SUSPECT_BEATS = 50, // In a loop that may be blind to writes, before a census amid progress.
   SILENT_TICKS = 15,  // Without a pulse, before a loop counts as left.
   SETTLED_TICKS = 4,  // Without a new answer, before a census closes.
   LONGEST_CENSUS = 25,
@@ -54,10 +54,18 @@ static void follow_waits(StallTracker *tracker, const Client *client) {
     tracker->stall.count = 0;
 }
 
-static bool has_endless_waiter(const StallTracker *tracker, const Client *client) {
+static bool is_flagged_poll(const PlannedLoop *loop) {
+  EACH (finding, loop->findings)
+    if (check_for(*finding) == CHECK_POLL)
+      return true;
+  return false;
+}
+
+static bool has_suspect_waiter(const StallTracker *tracker, const Client *client) {
   for (size_t i = 0; i < client->waits.count; i++)
-    if (tracker->slots[i].beats >= ENDLESS_BEATS &&
-        is_endless(&client->waits.items[i]->loop->waiting))
+    if (tracker->slots[i].beats >= SUSPECT_BEATS &&
+        (is_endless(&client->waits.items[i]->loop->waiting) ||
+         is_flagged_poll(client->waits.items[i])))
       return true;
   return false;
 }
@@ -72,7 +80,7 @@ static void open_census(StallTracker *tracker, const Client *client) {
   if (!(++tracker->census & 0xff))
     tracker->census++;
   tracker->census_is_open = true;
-  tracker->was_quiet = tracker->quiet_beats >= QUIET_BEATS;
+  tracker->census_works = running_works(client->arena, client);
   tracker->census_ticks = tracker->settled_ticks = 0;
   tracker->answers = 0;
   Arena scratch = {0};
@@ -81,17 +89,32 @@ static void open_census(StallTracker *tracker, const Client *client) {
   client->board->signals.command = tracker->census;
 }
 
+static bool has_settled(const StallTracker *tracker) {
+  return tracker->settled_ticks >= SETTLED_TICKS || tracker->census_ticks >= LONGEST_CENSUS;
+}
+
+static bool has_stale_sample(const StallTracker *tracker, const Client *client) {
+  for (size_t i = 0; i < client->waits.count; i++) {
+    WaitSample first = client->board->signals.waits[i].samples[0];
+    if (first.census == tracker->census && is_stale(client->waits.items[i], &first))
+      return true;
+  }
+  return false;
+}
+
 static bool census_is_over(StallTracker *tracker, const Client *client) {
+  if (has_stale_sample(tracker, client))
+    return true;
   uint64_t answers = 0;
   for (size_t i = 0; i < client->waits.count; i++)
     answers += answers_in(&client->board->signals.waits[i], tracker->census);
   tracker->settled_ticks = answers && answers == tracker->answers ? tracker->settled_ticks + 1 : 0;
   tracker->answers = answers;
-  return tracker->settled_ticks >= SETTLED_TICKS || ++tracker->census_ticks >= LONGEST_CENSUS;
+  tracker->census_ticks++;
+  return has_settled(tracker);
 }
 
-static Waiters read_waiters(StallTracker *tracker, const Client *client, size_t index,
-                            Works running) {
+static Waiters read_waiters(StallTracker *tracker, const Client *client, size_t index) {
   const volatile WaitSlot *slot = &client->board->signals.waits[index];
   Waiters waiters = {.loop = client->waits.items[index],
                      .count = answers_in(slot, tracker->census)};
@@ -107,7 +130,7 @@ static Waiters read_waiters(StallTracker *tracker, const Client *client, size_t 
   }
   if (waiters.count < waiters.samples.count)
     waiters.count = waiters.samples.count;
-  EACH (work, running)
+  EACH (work, tracker->census_works)
     EACH (launch, (*work)->launches)
       if (!waiters.launch && holds_loop(launch, waiters.loop))
         waiters.launch = launch;
@@ -115,17 +138,18 @@ static Waiters read_waiters(StallTracker *tracker, const Client *client, size_t 
 }
 
 // These waiters are stuck whatever else the program does.
-static bool is_proof(const Waiters *waiters, bool was_quiet) {
-  bool is_flagged_poll = false;
-  EACH (finding, waiters->loop->findings)
-    is_flagged_poll |= check_for(*finding) == CHECK_POLL;
+static bool is_proof(const Waiters *waiters) {
+  const Waiting *waiting = &waiters->loop->loop->waiting;
   EACH (sample, waiters->samples)
-    if (was_quiet && is_flagged_poll && is_stale(waiters->loop, sample))
+    if (is_stale(waiters->loop, sample) &&
+        (is_flagged_poll(waiters->loop) || !waiting->may_refresh))
       return true;
-  return waiters->count && is_endless(&waiters->loop->loop->waiting);
+  return waiters->count && is_endless(waiting);
 }
 
-static bool close_census(StallTracker *tracker, const Client *client) {
+bool close_census(StallTracker *tracker, const Client *client) {
+  if (!tracker->census_is_open)
+    return false;
   Arena *arena = &tracker->arena;
   arena_free(arena);
   tracker->census_is_open = false;
@@ -137,13 +161,14 @@ static bool close_census(StallTracker *tracker, const Client *client) {
     standstill.host.free_thread = "unknown";
   Stall proved = {0};
   for (size_t i = 0; i < client->waits.count; i++) {
-    Waiters waiters = read_waiters(tracker, client, i, standstill.running);
+    Waiters waiters = read_waiters(tracker, client, i);
     if (waiters.count)
       PUSH(arena, standstill.stall, waiters);
-    if (is_proof(&waiters, tracker->was_quiet))
+    if (is_proof(&waiters))
       PUSH(arena, proved, waiters);
   }
-  bool is_quiet = tracker->quiet_beats > QUIET_BEATS && standstill.stall.count;
+  bool is_quiet =
+      tracker->quiet_beats > QUIET_BEATS && standstill.stall.count && has_settled(tracker);
   tracker->doubt = is_quiet ? doubt_about(arena, &standstill) : "other threads still make progress";
   tracker->stall = tracker->doubt && proved.count ? proved : standstill.stall;
   return !tracker->doubt || proved.count;
@@ -154,7 +179,7 @@ bool track_stalls(StallTracker *tracker, const Client *client) {
   follow_waits(tracker, client);
   if (tracker->census_is_open)
     return census_is_over(tracker, client) && close_census(tracker, client);
-  if (tracker->quiet_beats >= QUIET_BEATS || has_endless_waiter(tracker, client))
+  if (tracker->quiet_beats >= QUIET_BEATS || has_suspect_waiter(tracker, client))
     open_census(tracker, client);
   return false;
 }

@@ -22,7 +22,8 @@ typedef struct {
   double running_for; // Seconds for which the same work has been running.
 
   uint32_t census;
-  bool census_is_open, was_quiet;
+  bool census_is_open;
+  Works census_works; // What was running when it opened.
   unsigned census_ticks, settled_ticks;
   uint64_t answers;
   bool host_was_free;
@@ -34,5 +35,8 @@ typedef struct {
 
 // Call once a tick. Returns true when `stall` is a hang.
 bool track_stalls(StallTracker *tracker, const Client *client);
+// The same, for the answers that have come so far. Answering refreshes a stale cache line, so the
+// process may end before the next tick.
+bool close_census(StallTracker *tracker, const Client *client);
 
 #endif

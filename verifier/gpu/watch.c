@@ -29,7 +29,7 @@ typedef struct {
   int listener;
   pid_t program;
   VEC(Watched *) processes;
-  bool was_joined;
+  bool was_joined, has_hung;
 } Watch;
 
 // Binding to no name makes the kernel choose a free one in the abstract namespace.
@@ -76,8 +76,28 @@ static void accept_client(Watch *watch) {
   close(socket);
 }
 
+static void keep_stall(Watch *watch, const StallTracker *tracker) {
+  EACH (waiters, tracker->stall) {
+    Waiters kept = *waiters;
+    memset(&kept.samples, 0, sizeof kept.samples);
+    EACH (sample, waiters->samples)
+      PUSH(watch->arena, kept.samples, *sample);
+    PUSH(watch->arena, watch->observation->stall, kept);
+  }
+  if (tracker->stall.count && tracker->doubt)
+    watch->observation->doubt = arena_strdup(watch->arena, tracker->doubt);
+}
+
+static void note_hang(Watch *watch, const StallTracker *tracker) {
+  keep_stall(watch, tracker);
+  watch->has_hung = true;
+  say("a kernel hangs");
+}
+
 static void retire(Watch *watch, size_t index) {
   Watched *watched = watch->processes.items[index];
+  if (!watch->has_hung && close_census(&watched->tracker, &watched->client))
+    note_hang(watch, &watched->tracker);
   record_client(&watched->client, watch->observation);
   close_client(&watched->client);
   arena_free(&watched->tracker.arena);
@@ -102,33 +122,15 @@ static bool serve(Watch *watch, int milliseconds) {
   return any;
 }
 
-static void keep_stall(Watch *watch, const StallTracker *tracker) {
-  EACH (waiters, tracker->stall) {
-    Waiters kept = *waiters;
-    memset(&kept.samples, 0, sizeof kept.samples);
-    EACH (sample, waiters->samples)
-      PUSH(watch->arena, kept.samples, *sample);
-    PUSH(watch->arena, watch->observation->stall, kept);
-  }
-  if (tracker->stall.count && tracker->doubt)
-    watch->observation->doubt = arena_strdup(watch->arena, tracker->doubt);
-}
-
-static bool finds_hang(Watch *watch) {
+static void tick(Watch *watch) {
   Observation *observation = watch->observation;
   EACH (watched, watch->processes) {
     StallTracker *tracker = &(*watched)->tracker;
-    bool hangs = track_stalls(tracker, &(*watched)->client);
+    if (!watch->has_hung && track_stalls(tracker, &(*watched)->client))
+      note_hang(watch, tracker);
     if (tracker->running_for > observation->longest_launch)
       observation->longest_launch = tracker->running_for;
-    if (hangs) {
-      keep_stall(watch, tracker);
-      say("a kernel hangs, %.2f s after it began; telling its threads to leave",
-          tracker->running_for);
-      return true;
-    }
   }
-  return false;
 }
 
 static Ending watch_until_end(Watch *watch) {
@@ -144,12 +146,15 @@ static Ending watch_until_end(Watch *watch) {
       while (serve(watch, 0) && monotonic_time() - now < 1)
         continue;
       observation->status = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+      if (watch->has_hung)
+        return ENDING_HANG;
       return WIFEXITED(status) ? ENDING_EXIT : ENDING_SIGNAL;
     }
     if (now < next_tick)
       continue;
     next_tick = now + TICK_MILLISECONDS / 1000.0;
-    if (finds_hang(watch))
+    tick(watch);
+    if (watch->has_hung)
       return ENDING_HANG;
     if (observation->seconds > request->timeout ||
         (request->patience > 0 && observation->longest_launch > request->patience))
@@ -179,7 +184,8 @@ static void finish(Watch *watch) {
     record_client(client, observation);
     if (observation->ending == ENDING_TIMEOUT)
       keep_stall(watch, &(*watched)->tracker);
-    if ((*watched)->tracker.stall.count && observation->ending >= ENDING_HANG)
+    if ((*watched)->tracker.stall.count &&
+        (observation->ending == ENDING_HANG || observation->ending == ENDING_TIMEOUT))
       release_waiters(client);
   }
   end_descendants();

@@ -7,12 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 Link runner = {.lock = PTHREAD_MUTEX_INITIALIZER};
 _Thread_local bool in_callback;
+// CUPTI starts its threads before cuInit returns, and they take the name of the thread that called
+// it. That thread's own name is kept here meanwhile.
+static _Thread_local char own_name[16];
 
 typedef const CUpti_CallbackData *Call;
 #define PARAMETERS(call, function) ((function##_params *)(call)->functionParams)
@@ -178,6 +182,7 @@ static const Route routes[] = {
     {"cuMemcpy@(Async|[HD]to[HD]Async_v2)?(_ptsz)", on_copy, NULL, true},
     {"cu@(Stream|Event)Query*", on_query, NULL, false},
     {"cu@(Ipc*MemHandle|Mem*ShareableHandle|CtxEnablePeerAccess)*", on_sharing, NULL, false},
+    {"cu@(Init|DeviceGet*)", NULL, NULL, false},
     {"cuMemHostRegister*", on_registration, NULL, true},
     {"cu@(CtxDestroy|DevicePrimaryCtxReset)*", on_context_end, NULL, true},
     {"cu@(*Synchronize|Memcpy|MemFree|MemHostUnregister|DevicePrimaryCtxRelease)*", NULL, NULL,
@@ -190,6 +195,10 @@ static const Route *route_of[CUPTI_DRIVER_TRACE_CBID_SIZE];
 
 static void follow_route(const Route *route, Call call) {
   bool is_entry = call->callbackSite == CUPTI_API_ENTER;
+  if (*own_name) {
+    prctl(PR_SET_NAME, own_name);
+    *own_name = '\0';
+  }
   if (is_entry && route->on_entry)
     route->on_entry(call);
   if (route->may_block)
@@ -281,7 +290,11 @@ __attribute__((visibility("default"))) int InitializeInjection(void) {
     send_text(runner.socket, MESSAGE_TROUBLE, 0, "the program could not map the runner's memory");
     return 1;
   }
+  prctl(PR_GET_NAME, own_name);
+  prctl(PR_SET_NAME, CUPTI_THREAD_NAME);
   CUptiResult status = subscribe();
+  if (status != CUPTI_SUCCESS)
+    prctl(PR_SET_NAME, own_name);
   const char *name = "an unknown error";
   if (status == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
     send_text(runner.socket, MESSAGE_TROUBLE, 0,

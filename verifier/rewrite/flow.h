@@ -20,6 +20,7 @@ typedef struct {
   bool has_exit;
   bool is_closed;   // The exit depends on nothing that another thread could change.
   bool has_effects; // It stores, synchronises, sleeps or calls.
+  bool may_refresh; // It holds a fence, an acquire or a call, which can empty the cache.
   bool hides_state; // It calls a function that may make progress where the loop cannot see it.
   bool polls_only_shared;
   const PtxStatement *poll; // A read that decides the exit; NULL if there is none.

@@ -259,7 +259,8 @@ Sampled sampled_in(const Flow *flow, const Loop *loop) {
       result->bits <= 64)
     sampled.seen = result;
   sampled.rereads = has_base && sampled.seen && result != base->symbol && poll->class == PTX_LOAD &&
-                    poll->order == PTX_ORDER_WEAK && poll->bits >= 8 && poll->operands.count == 2 &&
+                    poll->order == PTX_ORDER_WEAK && poll->cache != PTX_CACHE_CG &&
+                    poll->cache != PTX_CACHE_CV && poll->bits >= 8 && poll->operands.count == 2 &&
                     (is_global || poll->space == PTX_SPACE_SHARED);
   return sampled;
 }

@@ -291,6 +291,7 @@ static void slice_effects(Slice *slice) {
         continue;
       bool is_call = instruction->class == PTX_CALL;
       waiting->has_effects |= is_effect(instruction);
+      waiting->may_refresh |= is_call || instruction->order >= PTX_ORDER_ACQUIRE;
       waiting->hides_state |= is_call && call_effects(slice->calls, instruction).hides_state;
       if (is_call || writes_memory(instruction))
         add_statement(slice, i);

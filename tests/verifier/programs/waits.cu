@@ -62,6 +62,17 @@ __global__ void cached(int *flag, int *count) {
   *count = 1;
 }
 
+__global__ void works_until_stopped(int *flag, int *count) {
+  if (blockIdx.x == 0) {
+    pause(1000000);
+    atomicExch(flag, 1);
+    return;
+  }
+  for (int round = 0; *flag == 0; round++) { // flagged
+    atomicExch(count, round);
+  }
+}
+
 __global__ void await(volatile int *flag) {
   while (*flag == 0) { // flagged
   }
@@ -135,6 +146,8 @@ extern "C" int run(const char *name) {
     deleted_by_ptxas<<<1, 1>>>(flag, count);
   if (mode == "cached")
     cached<<<2, 1>>>(flag, count);
+  if (mode == "works_until_stopped")
+    works_until_stopped<<<2, 1>>>(flag, count);
   if (mode == "nobody_writes")
     await<<<1, 8>>>(flag);
   if (mode == "slow_block")

@@ -1,0 +1,67 @@
+"""Rewrites what nvcc makes of the test programs, and has ptxas check the result."""
+
+import json
+import subprocess
+
+from tests.verifier.support import BUILD, PROGRAMS, VerifierTest, described, finding, needs_nvcc
+
+WAITS, ORDERS = PROGRAMS / "waits.cu", PROGRAMS / "orders.cu"
+
+
+@needs_nvcc
+class Rewriting(VerifierTest):
+    def rewrite(self, module, source, kernels, schedule="native"):
+        findings = [finding(source, "plain-poll", kernel) for kernel in kernels]
+        path = self.folder / "findings.json"
+        path.write_text(
+            json.dumps({"version": 1, "findings": findings, "files": [described(source)]})
+        )
+        command = [BUILD / "tests/rewrite_tool", path, module, schedule]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    def assemble(self, done):
+        self.assertEqual(done.returncode, 0, done.stderr)
+        path = self.folder / "probed.ptx"
+        path.write_text(done.stdout)
+        command = ["ptxas", "-arch=sm_90", "-o", self.folder / "probed.cubin", path]
+        assembled = subprocess.run(command, capture_output=True, text=True)
+        self.assertEqual(assembled.returncode, 0, assembled.stderr)
+
+    def test_each_finding_is_tied_to_its_loop(self):
+        module = self.nvcc("-ptx", "-lineinfo", WAITS)
+        kernels = ["per_thread_lock", "hoisted", "deleted", "await_slow_block"]
+        done = self.rewrite(module, WAITS, kernels)
+        loops = done.stderr.splitlines()
+        self.assertCountEqual(
+            [loop for loop in loops if loop.endswith("flagged")],
+            [
+                "per_thread_lock waits flagged",
+                "hoisted endless flagged",
+                "await_slow_block waits flagged",
+            ],
+        )
+        self.assertIn("await_slow_block computes", loops)
+        self.assemble(done)
+
+    def test_probes_assemble_for_both_schedules(self):
+        for flag in ("-lineinfo", "-G"):
+            module = self.nvcc("-ptx", flag, ORDERS)
+            for schedule in ("native", "lockstep"):
+                with self.subTest(flag=flag, schedule=schedule):
+                    done = self.rewrite(module, ORDERS, ["in_one_asm", "every_width"], schedule)
+                    self.assertIn("take waits", done.stderr)
+                    self.assertIn("in_one_asm waits flagged", done.stderr)
+                    self.assertEqual(".target sm_60" in done.stdout, schedule == "lockstep")
+                    self.assertEqual(".acquire" in done.stdout, schedule == "native")
+                    self.assemble(done)
+
+    def test_each_kind_of_fat_binary_is_read(self):
+        for mode in ("none", "speed", "size"):
+            with self.subTest(mode):
+                targets = [f"-gencode=arch=compute_{n},code=compute_{n}" for n in (80, 100)]
+                module = self.nvcc("-fatbin", f"-compress-mode={mode}", *targets, ORDERS)
+                self.assertIn(".target sm_80", self.rewrite(module, ORDERS, []).stdout)
+
+    def test_a_fat_binary_without_ptx(self):
+        module = self.nvcc("-fatbin", "-gencode=arch=compute_80,code=sm_80", ORDERS)
+        self.assertEqual(self.rewrite(module, ORDERS, []).stderr, "no PTX\n")
