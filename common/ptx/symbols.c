@@ -106,7 +106,8 @@ void ptx_parse_declaration(PtxParser *parser) {
 // A register of a range such as %r<100> gets its symbol when it is first named.
 static PtxSymbol *member_of_range(PtxParser *parser, PtxNames *names, const char *name,
                                   size_t length) {
-  for (size_t prefix = length; prefix-- && isdigit((unsigned char)name[prefix]);) {
+  for (size_t end = length; end && isdigit((unsigned char)name[end - 1]); end--) {
+    size_t prefix = end - 1;
     const PtxSymbol *range = map_get(&names->ranges, name, prefix);
     if (range && strtoull(name + prefix, NULL, 10) < range->statement) {
       PtxSymbol member = *range;

@@ -1,4 +1,4 @@
-"""What the verifier's script tests share: findings written without the analyzer, and a way to run."""
+"""What the verifier's script tests share: findings made without the analyzer, and a way to run."""
 
 import json
 import os

@@ -152,7 +152,7 @@ static Ending watch_until_end(Watch *watch) {
     }
     if (now < next_tick)
       continue;
-    next_tick = now + TICK_MILLISECONDS / 1000.0;
+    next_tick = now + (double)TICK_MILLISECONDS / 1000;
     tick(watch);
     if (watch->has_hung)
       return ENDING_HANG;

@@ -147,8 +147,14 @@ static void track_blocking(bool is_entry) {
     thread = &runner.board->threads[index];
     thread->id = gettid();
   }
-  if (is_entry ? depth++ == 0 : depth && --depth == 0)
-    thread->blocked_since = is_entry ? monotonic_time() : 0;
+  if (is_entry && !depth)
+    thread->blocked_since = monotonic_time();
+  if (is_entry)
+    depth++;
+  else if (depth)
+    depth--;
+  if (!depth)
+    thread->blocked_since = 0;
 }
 
 // Ending a context waits for its kernels, but does not report their faults.

@@ -66,7 +66,10 @@ uint32_t kernel_work(const char *api, CUfunction function, KernelRecord launch) 
   WorkKey key = {api, function, context, generation, launch};
   pthread_mutex_lock(&runner.lock);
   uint32_t work = known_id(&key);
-  if (!work && (work = new_id(&key)) != UNKNOWN_WORK) {
+  bool is_new = !work;
+  if (is_new)
+    work = new_id(&key);
+  if (is_new && work != UNKNOWN_WORK) {
     if (function)
       send_kernel(work, function, launch);
     send_work(work, api, (WorkRecord){.has_other_work = !function});

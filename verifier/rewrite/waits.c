@@ -204,13 +204,13 @@ static bool is_counter(const Slice *slice, const PtxSymbol *counter) {
       return false;
     const PtxInstruction *instruction = instruction_at(slice, writer);
     const PtxOperand *operands = instruction->operands.items;
-    bool adds = !strcmp(instruction->opcode, "add") || !strcmp(instruction->opcode, "sub");
-    if (adds && instruction->operands.count == 3 && is_fixed_step(slice, &operands[2]))
+    bool adds = (!strcmp(instruction->opcode, "add") || !strcmp(instruction->opcode, "sub")) &&
+                instruction->operands.count == 3;
+    bool moves = !strcmp(instruction->opcode, "mov") && instruction->operands.count == 2;
+    if (moves || (adds && is_fixed_step(slice, &operands[2])))
       symbol = operands[1].symbol;
-    else if (adds && instruction->operands.count == 3 && is_fixed_step(slice, &operands[1]))
+    else if (adds && is_fixed_step(slice, &operands[1]))
       symbol = operands[2].symbol;
-    else if (!strcmp(instruction->opcode, "mov") && instruction->operands.count == 2)
-      symbol = operands[1].symbol;
     else
       return false;
     steps |= adds;
