@@ -117,6 +117,11 @@ static const char *compile(Arena *arena, const Build *build, const char *mode, c
     if (problem)
       return problem;
   }
+  // A file with no main is part of something larger, which its host functions may call.
+  if (build->driver && !mode) {
+    PUSH(arena, command.words, "-Xcompiler=-ffunction-sections,-fdata-sections");
+    PUSH(arena, command.words, "-Xlinker=--gc-sections");
+  }
   add_user_flags(arena, &command.words, build->flags);
   say("building %s", build->sources.items[0]);
   if (run_command(arena, command))

@@ -33,3 +33,10 @@ __global__ void matches(unsigned *masks) {
   masks[threadIdx.x] = __match_any_sync(~0U, masks[threadIdx.x]);
 }
 #endif
+
+// The driver must link without the rest of the library.
+int blocks_defined_elsewhere();
+
+void add_all(int *flag, float *sum) {
+  locked_add<<<blocks_defined_elsewhere(), 32>>>(flag, sum, 32, 1);
+}
