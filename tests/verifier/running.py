@@ -46,10 +46,10 @@ class FakeGpuTest(VerifierTest):
 
 
 class Watching(FakeGpuTest):
-    def play(self, behaviour, *options, findings=(LOCK,), module=MODULE):
+    def play(self, behaviour, *options, findings=(LOCK,), module=MODULE, kernel="per_thread_lock"):
         path = self.folder / "module.ptx"
         path.write_text(module)
-        words = [str(BUILD / "tests/fake_program"), str(path), "per_thread_lock", behaviour]
+        words = [str(BUILD / "tests/fake_program"), str(path), kernel, behaviour]
         return self.verify(WAITS, list(findings), "--run", shlex.join(words), *options)
 
     def test_a_hang_is_confirmed_and_its_threads_leave(self):
@@ -88,6 +88,11 @@ class Watching(FakeGpuTest):
         self.play("finishes", findings=[])
         run = self.report["run"]
         self.assertEqual((run["kernels_launched"], run["kernels_watched"]), (1, 0))
+
+    def test_all_says_why_it_leaves_a_library_alone(self):
+        module = ".version 8.0\n.target sm_75\n.entry foreign() { ret; }\n"
+        self.play("finishes", "--all", findings=[], module=module, kernel="foreign")
+        self.assertRegex(self.done.stderr, "'foreign' was not watched: .*none of the files given")
 
     def test_what_stops_the_watching_is_named(self):
         no_lines = "".join(line for line in MODULE.splitlines(True) if not line.startswith(".loc"))

@@ -22,6 +22,13 @@ void close_client(Client *client) {
   close(client->socket);
 }
 
+static void pass_over(Client *client, const PtxModule *ptx) {
+  EACH (function, ptx->functions)
+    if (function->is_kernel)
+      *map_slot(client->arena, &client->passed_over, function->name, strlen(function->name)) =
+          client;
+}
+
 // Most modules of a large program are of no concern, so they are first read in passing.
 static Plan *plan_image(Client *client, Message image) {
   const RunRequest *request = client->request;
@@ -36,6 +43,8 @@ static Plan *plan_image(Client *client, Message image) {
     client->unread_ptx = arena_strdup(client->arena, problem);
   else if (text && is_of_concern(&ptx, request->report, request->watch_all))
     plan_module(client->arena, arena_strdup(client->arena, text), request->report, &plan);
+  else if (text && request->watch_all)
+    pass_over(client, &ptx);
   arena_free(&scratch);
   return plan;
 }
@@ -101,7 +110,10 @@ static void note_load(Client *client, Message outcome) {
                      (int)strcspn(outcome.body, "\n"), outcome.body);
 }
 
-static const char *why_unread(const Client *client) {
+static const char *why_unread(const Client *client, const char *symbol) {
+  if (map_get(&client->passed_over, symbol, strlen(symbol)))
+    return "the kernel is in none of the files given, and its module has no line information; "
+           "name its source, or build it with -lineinfo";
   if (client->loads_linked_code)
     return "the kernel is linked device code, which leaves no PTX to add probes to; build it "
            "without -rdc=true or -dc";
@@ -115,7 +127,7 @@ static const char *why_unread(const Client *client) {
 
 // Kernels of several modules can share a name, so the module's number decides where there is one.
 static void find_plan(const Client *client, Launch *launch) {
-  launch->obstacle = why_unread(client);
+  launch->obstacle = why_unread(client, launch->symbol);
   EACH (module, client->modules) {
     if (launch->record.module && module->number != launch->record.module)
       continue;
