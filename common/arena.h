@@ -41,7 +41,8 @@ void *vec_make_room(Arena *arena, void *items, size_t count, size_t *capacity, s
 
 // Declares `item` as a pointer to each element in turn. The array must not grow meanwhile.
 #define EACH(item, vec)                                                                            \
-  for (__typeof__((vec).items + 0) item = (vec).items; item && item < (vec).items + (vec).count; item++)
+  for (__typeof__((vec).items + 0) item = (vec).items; item && item < (vec).items + (vec).count;   \
+       item++)
 
 #define LAST(vec) ((vec).items[(vec).count - 1])
 

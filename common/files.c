@@ -36,6 +36,11 @@ const char *next_line(const char *text) {
   return *text ? text + (text[0] == '\r' && text[1] == '\n' ? 2 : 1) : NULL;
 }
 
+const char *resolved_path(Arena *arena, const char *path) {
+  char resolved[PATH_MAX];
+  return realpath(path, resolved) ? arena_strdup(arena, resolved) : path;
+}
+
 const char *executable_folder(Arena *arena) {
   char path[PATH_MAX];
   return realpath("/proc/self/exe", path) ? arena_strdup(arena, dirname(path)) : ".";

@@ -15,8 +15,15 @@ const char *read_report(Arena *arena, const char *path, Report *report);
 
 // Bytes that are not UTF-8 become U+FFFD, since JSON cannot hold them. NULL gives NULL.
 json_t *json_text(const char *text);
+// NULL if the member is absent or not a string.
+const char *get_text(Arena *arena, json_t *object, const char *key);
+#define EACH_MEMBER(member, object, key)                                                           \
+  for (size_t index = 0; (member = json_array_get(json_object_get(object, key), index)); index++)
+
 json_t *span_to_json(Span span);
 bool span_from_json(Arena *arena, json_t *json, Span *span);
+json_t *file_to_json(const FileResult *file);
+bool file_from_json(Arena *arena, json_t *json, FileResult *file);
 json_t *finding_to_json(const Finding *finding);
 bool finding_from_json(Arena *arena, json_t *json, Finding *finding);
 

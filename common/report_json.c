@@ -94,7 +94,7 @@ json_t *finding_to_json(const Finding *finding) {
   return json;
 }
 
-static json_t *file_to_json(const FileResult *file) {
+json_t *file_to_json(const FileResult *file) {
   json_t *json = json_object();
   set_text(json, "file", file->file);
   set_text(json, "status", file_status_names[file->status]);
@@ -134,10 +134,7 @@ json_t *report_to_json(const Report *report) {
   return json;
 }
 
-#define EACH_MEMBER(member, object, key)                                                           \
-  for (size_t index = 0; (member = json_array_get(json_object_get(object, key), index)); index++)
-
-static const char *get_text(Arena *arena, json_t *object, const char *key) {
+const char *get_text(Arena *arena, json_t *object, const char *key) {
   const char *text = json_string_value(json_object_get(object, key));
   return text ? arena_strdup(arena, text) : NULL;
 }
@@ -226,7 +223,7 @@ static bool kernel_from_json(Arena *arena, json_t *json, Kernel *kernel) {
   return valid;
 }
 
-static bool file_from_json(Arena *arena, json_t *json, FileResult *file) {
+bool file_from_json(Arena *arena, json_t *json, FileResult *file) {
   *file = (FileResult){.file = get_text(arena, json, "file"),
                        .reason = get_text(arena, json, "reason"),
                        .target = get_number(json, "target"),

@@ -1,0 +1,110 @@
+// One instruction of a callee, in the terms of the graph that it is inlined into.
+#include "analyzer/expand/expander.h"
+
+// A quiet callee heavier than this is analysed as a root of its own instead.
+static const unsigned heaviest_quiet_callee[] = {[SIDE_HOST] = 400, [SIDE_DEVICE] = 4000};
+enum { MOST_STEPS = 1000000, DEEPEST_CALL = 200 };
+
+static Value **translate_operands(Expander *expander, const Activation *call, const Value *value,
+                                  Value **operands) {
+  for (unsigned i = 0; i < value->operand_count; i++)
+    operands[i] = translate(expander, call, value->operands[i]);
+  return operands;
+}
+
+Value *translate(Expander *expander, const Activation *call, const Value *value) {
+  Graph *graph = expander->graph;
+  if (!is_pure(value))
+    return call->results[value->id] ? call->results[value->id] : undefined(graph);
+  if (value->op == OP_PARAMETER)
+    return value->number < call->argument_count ? call->arguments[value->number] : undefined(graph);
+  if (value->op == OP_SPECIAL)
+    return launch_value(expander, (unsigned)value->number);
+  Value pattern = *value, *operands[value->operand_count + 1];
+  pattern.operands = translate_operands(expander, call, value, operands);
+  if (value->op == OP_LOCAL)
+    pattern.number += call->first_local;
+  if (value->op == OP_MEMBER)
+    return member_of(graph, operands[0], operands[1]);
+  if (value->op == OP_OFFSET || value->op == OP_ELEMENT)
+    return indexed(graph, value->op, operands[0], operands[1], value->number);
+  return pure_value(graph, &pattern);
+}
+
+static bool is_active(const Frame *frame, const Function *function) {
+  while (frame && frame->function != function)
+    frame = frame->caller;
+  return frame;
+}
+
+static bool should_inline(Expander *expander, const Activation *call, Function *callee) {
+  if (!callee->has_body || callee->is_kernel || is_active(call->frame, callee))
+    return false;
+  const Summary *summary = summary_of(callee, expander->side);
+  if (callee->is_library && expander->side == SIDE_HOST)
+    return summary->weight <= HEAVIEST_HOST_LIBRARY_CALLEE && expander->steps < MOST_STEPS;
+  const char *obstacle = callee->body->is_irreducible ? "it jumps into the middle of a loop"
+                         : expander->steps >= MOST_STEPS || expander->depth >= DEEPEST_CALL
+                             ? "its calls are too many to follow"
+                             : NULL;
+  if (!obstacle &&
+      (summary->synchronizes || summary->weight <= heaviest_quiet_callee[expander->side]))
+    return true;
+  if (summary->synchronizes && expander->side == SIDE_DEVICE)
+    expander->result.loss = obstacle;
+  if (!callee->is_library && !(callee->queued_sides & expander->side) && !expander->result.loss) {
+    callee->queued_sides |= expander->side;
+    PUSH(expander->graph->arena, expander->result.skipped, callee);
+  }
+  return false;
+}
+
+// A device library function with no body, such as sinf, only computes unless a pointer is involved.
+static bool only_computes(const Value *call) {
+  EACH_OPERAND (operand, call)
+    if (operand != call->operands && (*operand)->type.kind == TYPE_POINTER)
+      return false;
+  return call->operand_count > 1 && call->type.kind != TYPE_POINTER;
+}
+
+static Value *expand_call(Expander *expander, const Activation *call, const Value *source,
+                          Value *use) {
+  Function *callee = use->operands[0]->op == OP_FUNCTION ? use->operands[0]->function : NULL;
+  if (callee && should_inline(expander, call, callee)) {
+    callee->definition->was_inlined = true;
+    Value *result =
+        inline_call(expander, call, source, callee, use->operand_count - 1, use->operands + 1);
+    return use->type.kind == TYPE_BOOL ? truth(expander->graph, result) : result;
+  }
+  bool is_on_device = expander->side == SIDE_DEVICE;
+  if (callee && callee->is_library && !callee->has_body && is_on_device && only_computes(use))
+    return mix(expander->graph, callee->name, use->type, use->operand_count - 1, use->operands + 1);
+  bool is_quiet =
+      callee && is_on_device &&
+      (callee->has_body ? !summary_of(callee, SIDE_DEVICE)->synchronizes : callee->is_library);
+  Value *instruction = add_instruction(expander, use, is_quiet ? OP_OPAQUE : OP_CALL,
+                                       use->operand_count, use->operands);
+  clobber_operands(expander, instruction);
+  return instruction;
+}
+
+Value *expand_instruction(Expander *expander, const Activation *call, const Value *source) {
+  Value use = *source, *operands[source->operand_count + 1];
+  use.operands = translate_operands(expander, call, source, operands);
+  use.place =
+      (Place){source->place.span ? source->place.span : &call->frame->function->at, call->frame};
+  if (source->op == OP_LOAD && source->operand_count == 1)
+    return expand_load(expander, &use, operands[0]);
+  if (source->op == OP_STORE && source->operand_count == 2) {
+    expand_store(expander, &use, operands[0], operands[1]);
+    return NULL;
+  }
+  if (source->op == OP_CALL)
+    return expand_call(expander, call, source, &use);
+  if (source->op == OP_PRIMITIVE)
+    return expand_primitive(expander, &use);
+  Value *instruction = add_instruction(expander, &use, source->op, source->operand_count, operands);
+  if (source->op == OP_UNKNOWN || source->op == OP_ATOMIC)
+    clobber_operands(expander, instruction);
+  return instruction;
+}

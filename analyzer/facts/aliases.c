@@ -1,0 +1,162 @@
+// An address is a root, then field names with an index before each.
+#include "analyzer/facts/facts.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_FIELDS = 8, DEEPEST_CHOICE = 3 };
+
+typedef struct {
+  Value *root;
+  unsigned field_count;
+  struct {
+    int64_t offset;
+    bool is_variable;
+    const Value *field; // The one that follows the index.
+  } steps[MOST_FIELDS + 1];
+} Path;
+
+static void follow(Path *path, Value *address) {
+  if (!is_address_step(address)) {
+    path->root = address;
+    return;
+  }
+  follow(path, address->operands[0]);
+  const Value *key = address->operands[1];
+  if (address->op == OP_FIELD && path->field_count < MOST_FIELDS)
+    path->steps[path->field_count++].field = address;
+  else if (is_constant(key) && key->number < INT32_MAX && key->number > INT32_MIN)
+    path->steps[path->field_count].offset += key->number * (address->number ? address->number : 1);
+  else
+    path->steps[path->field_count].is_variable = true;
+}
+
+static Path path_of(Value *address) {
+  Path path = {0};
+  follow(&path, address);
+  return path;
+}
+
+static bool steps_may_meet(const Path *a, const Path *b, bool compares_offsets) {
+  for (unsigned i = 0;; i++) {
+    if (compares_offsets && !a->steps[i].is_variable && !b->steps[i].is_variable &&
+        a->steps[i].offset != b->steps[i].offset)
+      return false;
+    if (i == a->field_count || i == b->field_count)
+      return true;
+    if (a->steps[i].field->operands[1] != b->steps[i].field->operands[1])
+      return a->steps[i].field->number;
+  }
+}
+
+static bool is_choice(const Value *root) {
+  return root->op == OP_PHI || root->op == OP_SELECT;
+}
+
+static bool roots_may_meet(Value *a, Value *b, unsigned depth) {
+  a = address_root(a);
+  b = address_root(b);
+  if (same_value(a, b))
+    return true;
+  // Two entries of one table of pointers.
+  if (a->op == OP_LOAD && b->op == OP_LOAD)
+    return may_alias(a->operands[0], b->operands[0]);
+  Value *choice = is_choice(a) ? a : is_choice(b) ? b : NULL;
+  for (unsigned i = choice && choice->op == OP_SELECT; choice && depth && i < choice->operand_count;
+       i++)
+    if (address_root(choice->operands[i]) != choice &&
+        roots_may_meet(choice->operands[i], choice == a ? b : a, depth - 1))
+      return true;
+  return false;
+}
+
+bool may_alias(Value *a, Value *b) {
+  if (!roots_may_meet(a, b, DEEPEST_CHOICE))
+    return false;
+  Path first = path_of(a), second = path_of(b);
+  return steps_may_meet(&first, &second, same_value(first.root, second.root));
+}
+
+static bool is_named_object(const Value *root) {
+  while (root->op == OP_MEMBER)
+    root = root->operands[0];
+  return root->op == OP_GLOBAL || root->op == OP_PARAMETER || root->op == OP_ALLOCATION;
+}
+
+bool might_alias(Value *a, Value *b) {
+  if (is_named_object(address_root(a)) && is_named_object(address_root(b)))
+    return may_alias(a, b);
+  return a->op != OP_FIELD || b->op != OP_FIELD || a->operands[1] == b->operands[1];
+}
+
+bool is_written(const Subject *subject, Value *address) {
+  EACH (write, subject->writes)
+    if (may_alias((*write)->operands[0], address))
+      return true;
+  return false;
+}
+
+static bool is_mapped(const Subject *subject, Value *root) {
+  if (root->op == OP_ALLOCATION)
+    return true;
+  EACH_INSTR (each, subject->graph) {
+    Value *other = *each;
+    if (other->op == OP_ALLOCATION && other->operand_count &&
+        same_value(address_root(other->operands[0]), root))
+      return true;
+    if (other->op == OP_STORE && root->op == OP_LOAD &&
+        address_root(other->operands[1])->op == OP_ALLOCATION &&
+        same_value(other->operands[0], root->operands[0]))
+      return true;
+  }
+  return false;
+}
+
+Space space_of(const Subject *subject, Value *address) {
+  Value *root = address_root(address);
+  for (unsigned depth = 0; is_choice(root) && depth < DEEPEST_CHOICE; depth++)
+    root = address_root(root->operands[root->op == OP_SELECT]);
+  Space declared = root->op == OP_GLOBAL ? root->variable->space : SPACE_UNKNOWN;
+  if (subject->side == SIDE_HOST)
+    return declared == SPACE_MAPPED || is_mapped(subject, root) ? SPACE_MAPPED : SPACE_HOST;
+  // A static variable of a device function needs no attribute.
+  if (declared != SPACE_UNKNOWN)
+    return declared == SPACE_HOST ? SPACE_GLOBAL : declared;
+  return subject->root->is_kernel && is_named_object(root) ? SPACE_GLOBAL : SPACE_UNKNOWN;
+}
+
+static const char *joined(Arena *arena, const char *owner, const char *separator,
+                          const Value *key) {
+  if (key->op != OP_NAME)
+    return is_constant(key) ? arena_printf(arena, "%s[%" PRId64 "]", owner, key->number)
+                            : arena_printf(arena, "%s[...]", owner);
+  int length = (int)strcspn(key->name, "#");
+  if (!strcmp(owner, "this"))
+    return arena_strndup(arena, key->name, (size_t)length);
+  return arena_printf(arena, "%s%s%.*s", owner, separator, length, key->name);
+}
+
+static const char *name_of_value(Arena *arena, Value *value, unsigned depth) {
+  if (value->op == OP_PARAMETER && *value->name)
+    return value->name;
+  if (value->op == OP_MEMBER)
+    return joined(arena, name_of_value(arena, value->operands[0], depth), ".", value->operands[1]);
+  if (value->op == OP_LOAD)
+    return name_of(arena, value->operands[0]);
+  if (value->op == OP_GLOBAL || value->op == OP_FIELD)
+    return name_of(arena, value);
+  if ((is_choice(value) || is_address_step(value)) && depth < MOST_FIELDS)
+    return name_of_value(arena, value->operands[value->op == OP_SELECT], depth + 1);
+  return value->name && *value->name && value->op == OP_ALLOCATION ? value->name : "pointer";
+}
+
+const char *name_of(Arena *arena, Value *address) {
+  if (address->op == OP_GLOBAL)
+    return address->variable->name;
+  if (!is_address_step(address))
+    return arena_printf(arena, "*%s", name_of_value(arena, address, 0));
+  Value *outer = address->operands[0];
+  bool is_object = outer->op == OP_GLOBAL || is_address_step(outer);
+  return joined(arena, is_object ? name_of(arena, outer) : name_of_value(arena, outer, 0),
+                is_object ? "." : "->", address->operands[1]);
+}

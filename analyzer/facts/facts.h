@@ -1,0 +1,121 @@
+// What the rules know about one expanded function.
+#ifndef CUDALINT_FACTS_H
+#define CUDALINT_FACTS_H
+
+#include "analyzer/expand/expand.h"
+
+typedef enum {
+  VARIES_BY_THREAD = 1 << 0,
+  VARIES_BY_BLOCK = 1 << 1,
+  VARIES_BY_LAUNCH = 1 << 2, // It depends on an argument or a size that is not known.
+  // It differs by block through a remainder or a look-up, so far-apart blocks may agree on it.
+  VARIES_WITH_REPEATS = 1 << 3,
+} Variance;
+
+typedef struct {
+  Value *read;
+  Value *stays;     // The condition on the read that keeps the loop going; NULL if none was found.
+  Value *comparand; // What `stays` compares the read with, if it is a bare comparison.
+  Block *test;      // The branch that `stays` comes from.
+  bool is_alone;    // On some idle turn, no strong read stands beside it.
+} Poll;
+
+// A loop that can go round for ever with nothing changing, unless another thread writes.
+typedef struct {
+  const Loop *loop;
+  VEC(Poll) polls;
+  Value *stale_read;  // With no polls: the read before the loop that decides its exit.
+  bool is_voted;      // A collective or a barrier carries the decision.
+  bool is_bounded;    // A counter or a clock ends it too.
+  bool can_progress;  // On other turns, it moves towards its exit by itself.
+  bool has_lone_test; // Some idle turn takes just one decision on what it reads.
+} Wait;
+
+// A hand-off of exclusive use.
+typedef struct {
+  Value *acquire;
+  Value *free;       // What the acquire reads when it succeeds.
+  bool is_turnstile; // The acquire only reads, and waits for the caller's own turn.
+  const Wait *wait;  // NULL for a try-lock.
+  Values releases;
+  Values section; // The instructions that the holder can run before it releases.
+} Lock;
+
+typedef enum { LAUNCH_IS_PLAIN, LAUNCH_IS_COOPERATIVE, LAUNCH_IS_UNKNOWN } Cooperation;
+typedef VEC(Span) Spans;
+
+typedef struct {
+  const char *link_name;
+  LaunchShape shape;
+  Cooperation cooperation;
+  Span at;
+  Spans callers;
+  bool is_on_device;
+  bool may_repeat;
+  bool is_sized_by_problem; // The grid's size is computed with no look at the GPU's.
+} Launch;
+typedef VEC(Launch) Launches;
+
+typedef struct Threads Threads;
+
+typedef struct {
+  Graph *graph;
+  Function *root;
+  Side side;
+  const LaunchShape *shape;    // NULL if no launch is known.
+  Launches launches;           // Those that have this shape.
+  bool has_cooperative_launch; // Of any shape.
+  bool starts_one_thread_once;
+  unsigned target; // The lowest virtual architecture; 0 if none was stated.
+  Values writes;
+  VEC(Wait) waits;
+  VEC(Lock) locks;
+  Threads *threads; // See threads_of().
+} Subject;
+
+// Runs the analyses below, in order.
+void find_facts(Subject *subject);
+
+// values.c
+void describe_values(Subject *subject);
+bool same_value(const Value *a, const Value *b);
+// Looks through pure operations and the addresses of loads, but not through phis.
+bool mentions(const Value *value, const Value *part);
+
+// aliases.c
+// Different parameters and variables are taken to be different memory.
+bool may_alias(Value *a, Value *b);
+// For where a wrong "no" is the costly answer: a pointer of unknown origin may point anywhere.
+bool might_alias(Value *a, Value *b);
+bool is_written(const Subject *subject, Value *address);
+Space space_of(const Subject *subject, Value *address);
+// The memory, as the user would write it.
+const char *name_of(Arena *arena, Value *address);
+
+// waits.c
+void find_waits(Subject *subject);
+// Whether it is a barrier, a fence or an acquire, so that a weak load after it must be made again.
+bool refreshes_loads(const Value *instruction);
+// Whether the compiler may hoist it, or a cache may serve it for ever.
+bool is_weak_read(const Value *read);
+
+// locks.c
+void find_locks(Subject *subject);
+const Lock *lock_acquired_by(const Subject *subject, const Value *read);
+bool is_release_of(const Lock *lock, const Value *instruction);
+bool is_free_at_zero(const Lock *lock);
+
+// launches.c
+void find_launches(Arena *arena, const Subject *subject, bool attribute_may_be_set,
+                   Launches *launches);
+bool same_shape(const LaunchShape *a, const LaunchShape *b);
+bool has_one_block(const LaunchShape *shape);
+bool has_one_thread(const LaunchShape *shape);
+
+// places.c
+bool is_in_library_code(Place place);
+// For a place inside a library, the user's call that leads there.
+Place user_place(Place place);
+Spans callers_of(Arena *arena, Place place);
+
+#endif

@@ -1,0 +1,153 @@
+// Ties each OP_LAUNCH to its kernels, and keeps what it fixes of the shape and the arguments.
+#include "analyzer/facts/paths.h"
+
+#include <string.h>
+
+enum { DEEPEST_FIELD = 3 };
+
+static bool is_one(const uint32_t *sizes) {
+  return sizes[0] == 1 && sizes[1] == 1 && sizes[2] == 1;
+}
+
+bool has_one_block(const LaunchShape *shape) {
+  return shape && is_one(shape->grid);
+}
+
+bool has_one_thread(const LaunchShape *shape) {
+  return has_one_block(shape) && is_one(shape->block);
+}
+
+static bool same_argument(const KnownArgument *a, const KnownArgument *b) {
+  if (a->parameter != b->parameter || a->number != b->number || a->path.count != b->path.count)
+    return false;
+  for (size_t i = 0; i < a->path.count; i++)
+    if (strcmp(a->path.items[i], b->path.items[i]) != 0)
+      return false;
+  return true;
+}
+
+bool same_shape(const LaunchShape *a, const LaunchShape *b) {
+  if (memcmp(a->grid, b->grid, sizeof a->grid) != 0 ||
+      memcmp(a->block, b->block, sizeof a->block) != 0 || a->arguments.count != b->arguments.count)
+    return false;
+  for (size_t i = 0; i < a->arguments.count; i++)
+    if (!same_argument(&a->arguments.items[i], &b->arguments.items[i]))
+      return false;
+  return true;
+}
+
+static void add_constants(Arena *arena, LaunchShape *shape, KnownArgument at, const Value *value) {
+  // A null pointer may have been filled in by a call that we could not follow.
+  if (is_constant(value) && (value->type.kind == TYPE_INTEGER || value->type.kind == TYPE_BOOL)) {
+    at.number = value->number;
+    PUSH(arena, shape->arguments, at);
+  }
+  for (unsigned i = 1;
+       value->op == OP_AGGREGATE && at.path.count < DEEPEST_FIELD && i < value->operand_count;
+       i += 2) {
+    if (value->operands[i]->op != OP_NAME)
+      continue;
+    KnownArgument inner = {.parameter = at.parameter};
+    EACH (name, at.path)
+      PUSH(arena, inner.path, *name);
+    PUSH(arena, inner.path, arena_strdup(arena, value->operands[i]->name));
+    add_constants(arena, shape, inner, value->operands[i + 1]);
+  }
+}
+
+static uint32_t known_size(const Value *size) {
+  return is_constant(size) && size->number > 0 && size->number <= INT32_MAX ? (uint32_t)size->number
+                                                                            : 0;
+}
+
+static LaunchShape shape_of(Arena *arena, const Value *launch) {
+  LaunchShape shape = {0};
+  for (unsigned axis = 0; axis < AXES; axis++) {
+    shape.grid[axis] = known_size(launch->operands[LAUNCH_GRID + axis]);
+    shape.block[axis] = known_size(launch->operands[LAUNCH_BLOCK + axis]);
+  }
+  for (unsigned i = LAUNCH_ARGUMENTS; i < launch->operand_count; i++)
+    add_constants(arena, &shape, (KnownArgument){.parameter = i - LAUNCH_ARGUMENTS},
+                  launch->operands[i]);
+  return shape;
+}
+
+static bool is_sized_by_problem(const Subject *subject, const Value *launch) {
+  EACH_INSTR (instruction, subject->graph)
+    if ((*instruction)->op == OP_CALL && (*instruction)->name &&
+        !strcmp((*instruction)->name, DEVICE_QUERY))
+      return false;
+  return without_casts(launch->operands[LAUNCH_GRID])->op == OP_DIV;
+}
+
+typedef struct {
+  Arena *arena;
+  const Subject *subject;
+  const Value *launch;
+  bool attribute_may_be_set;
+  Launches *launches;
+  size_t first; // Of the launches that this instruction has added.
+} Finder;
+
+static const char *link_name_of(Arena *arena, const Value *kernel) {
+  if (kernel->op == OP_FUNCTION)
+    return kernel->function->link_name;
+  // The driver finds an extern "C" kernel by its name, and this is libclang's USR for one.
+  if (kernel->op == OP_NAME && *kernel->name == '"')
+    return arena_printf(arena, "c:@F@%.*s", (int)strlen(kernel->name) - 2, kernel->name + 1);
+  return NULL;
+}
+
+static void add_launch(Finder *finder, const Value *kernel, const Value *is_cooperative) {
+  // An entry of a table, picked at run time, may be any of them.
+  if (kernel->op == OP_MEMBER)
+    add_launch(finder, kernel->operands[0], is_cooperative);
+  for (unsigned i = 2; kernel->op == OP_AGGREGATE && i < kernel->operand_count; i += 2)
+    add_launch(finder, kernel->operands[i], is_cooperative);
+  Launch launch = {.link_name = link_name_of(finder->arena, kernel),
+                   .cooperation = LAUNCH_IS_UNKNOWN};
+  if (!launch.link_name)
+    return;
+  if (is_constant(is_cooperative) || !finder->attribute_may_be_set)
+    launch.cooperation = is_constant(is_cooperative) && is_cooperative->number
+                             ? LAUNCH_IS_COOPERATIVE
+                             : LAUNCH_IS_PLAIN;
+  for (size_t i = finder->first; i < finder->launches->count; i++)
+    if (!strcmp(finder->launches->items[i].link_name, launch.link_name) &&
+        finder->launches->items[i].cooperation == launch.cooperation)
+      return;
+  const Subject *subject = finder->subject;
+  launch.shape = shape_of(finder->arena, finder->launch);
+  launch.at = *user_place(finder->launch->place).span;
+  launch.callers = callers_of(finder->arena, finder->launch->place);
+  launch.is_on_device = subject->side == SIDE_DEVICE;
+  launch.may_repeat = finder->launch->block->loop || strcmp(subject->root->name, "main") != 0;
+  launch.is_sized_by_problem =
+      launch.cooperation == LAUNCH_IS_COOPERATIVE && is_sized_by_problem(subject, finder->launch);
+  PUSH(finder->arena, *finder->launches, launch);
+}
+
+static bool visit_launch(Walk *walk, Value *instruction, const Fact *facts) {
+  Finder *finder = walk->data;
+  if (instruction == finder->launch)
+    add_launch(finder, resolve(walk->subject, facts, instruction->operands[LAUNCH_KERNEL]),
+               resolve(walk->subject, facts, instruction->operands[LAUNCH_COOPERATIVE]));
+  return instruction->block->id <= finder->launch->block->id || instruction->block->loop;
+}
+
+void find_launches(Arena *arena, const Subject *subject, bool attribute_may_be_set,
+                   Launches *launches) {
+  EACH_INSTR (instruction, subject->graph) {
+    const Value *launch = *instruction;
+    if (launch->op != OP_LAUNCH)
+      continue;
+    Finder finder = {arena, subject, launch, attribute_may_be_set, launches, launches->count};
+    const Value *kernel = launch->operands[LAUNCH_KERNEL],
+                *is_cooperative = launch->operands[LAUNCH_COOPERATIVE];
+    // Where branches pick the kernel or the attribute, only some pairs of the two can happen.
+    if (kernel->defined_in || is_cooperative->defined_in)
+      walk_from_entry(&(Walk){.subject = subject, .visit = visit_launch, .data = &finder}, NULL);
+    if (launches->count == finder.first)
+      add_launch(&finder, kernel, is_cooperative);
+  }
+}

@@ -1,0 +1,219 @@
+#include "analyzer/facts/paths.h"
+
+#include <limits.h>
+
+enum { DEEPEST_TERM = 10, MOST_VISITS_OF_A_BLOCK = 48 };
+
+static const Fact *add_fact(const Subject *subject, const Fact *facts, Value *key, Value *value,
+                            unsigned expires) {
+  Fact *fact = NEW(subject->graph->arena, Fact);
+  *fact = (Fact){key, value, expires, facts};
+  return fact;
+}
+
+const Fact *with_fact(const Subject *subject, const Fact *facts, Value *key, Value *value) {
+  return add_fact(subject, facts, key, value, UINT_MAX);
+}
+
+static Value *look_up(const Fact *facts, Value *key) {
+  for (; facts; facts = facts->next)
+    if (facts->key == key)
+      return facts->value;
+  return key;
+}
+
+// A setting that is read twice from memory that nothing writes is one value.
+static bool repeats_its_twin(const Subject *subject, const Value *load) {
+  return load->op == OP_LOAD && load->twin && load->twin != load &&
+         load->twin->block->loop == load->block->loop && !is_written(subject, load->operands[0]);
+}
+
+static Value *resolve_within(const Subject *subject, const Fact *facts, Value *value,
+                             unsigned depth) {
+  Value *known = look_up(facts, value);
+  if (known != value)
+    return depth ? resolve_within(subject, facts, known, depth - 1) : known;
+  if (repeats_its_twin(subject, value))
+    return look_up(facts, value->twin);
+  if (!depth || !(is_arithmetic(value) || value->op == OP_SELECT || value->op == OP_MEMBER))
+    return value;
+  Value pattern = *value, *operands[3];
+  bool changed = false;
+  for (unsigned i = 0; i < value->operand_count; i++) {
+    operands[i] = resolve_within(subject, facts, value->operands[i], depth - 1);
+    changed |= operands[i] != value->operands[i];
+  }
+  if (!changed)
+    return value;
+  pattern.operands = operands;
+  Value *rebuilt = pure_value(subject->graph, &pattern);
+  for (unsigned i = 0; i < value->operand_count && is_pure(rebuilt) && rebuilt->operand_count;
+       i++) {
+    rebuilt->varies |= operands[i]->varies;
+    if (operands[i]->defined_in > rebuilt->defined_in)
+      rebuilt->defined_in = operands[i]->defined_in;
+  }
+  return look_up(facts, rebuilt);
+}
+
+Value *resolve(const Subject *subject, const Fact *facts, Value *value) {
+  return resolve_within(subject, facts, value, DEEPEST_TERM);
+}
+
+static unsigned later(unsigned a, unsigned b) {
+  return a > b ? a : b;
+}
+
+static void record(const Subject *subject, const Fact **facts, Value *condition, bool holds,
+                   unsigned expires) {
+  expires = later(expires, condition->last_use);
+  Value *const *operands = condition->operands;
+  if (condition->op == OP_NOT) {
+    record(subject, facts, operands[0], !holds, expires);
+    return;
+  }
+  if (condition->type.kind != TYPE_BOOL)
+    return;
+  if (condition->op == (holds ? OP_AND : OP_OR)) {
+    record(subject, facts, operands[0], holds, expires);
+    record(subject, facts, operands[1], holds, expires);
+  }
+  if (condition->op == OP_EQUAL && is_constant(operands[1]) && holds)
+    *facts =
+        add_fact(subject, *facts, operands[0], operands[1], later(expires, operands[0]->last_use));
+  // What a poll gave may be tested again through a phi, by a condition that does not exist yet.
+  if (condition->op == OP_EQUAL && is_access(operands[0]))
+    expires = later(expires, operands[0]->last_use);
+  *facts =
+      add_fact(subject, *facts, condition, constant(subject->graph, BOOL_TYPE, holds), expires);
+}
+
+bool assume(const Subject *subject, const Fact **facts, Value *condition, bool holds) {
+  Value *resolved = resolve(subject, *facts, condition);
+  if (is_constant(resolved))
+    return (resolved->number != 0) == holds;
+  Value *core = condition->op == OP_NOT ? condition->operands[0] : condition;
+  record(subject, facts, resolved, holds, core->last_use);
+  return true;
+}
+
+Block *guard_of(const Block *block, bool *holds) {
+  Block *from = block->previous.count == 1 ? block->previous.items[0] : NULL;
+  if (!from || from->end != END_BRANCH)
+    return NULL;
+  *holds = from->next[0] == block;
+  return from;
+}
+
+const Fact *facts_at(const Subject *subject, const Block *block) {
+  if (!block->dominator)
+    return NULL;
+  const Fact *facts = facts_at(subject, block->dominator);
+  bool holds = false;
+  const Block *guard = guard_of(block, &holds);
+  if (guard)
+    assume(subject, &facts, guard->condition, holds);
+  return facts;
+}
+
+size_t position_among_predecessors(const Block *from, unsigned slot) {
+  const Block *to = from->next[slot];
+  size_t position = 0;
+  for (bool skips_one = slot && from->next[0] == to;; position++) {
+    if (to->previous.items[position] == from && !skips_one)
+      return position;
+    skips_one &= to->previous.items[position] != from;
+  }
+}
+
+typedef struct {
+  unsigned block;       // Drop what expires before it.
+  unsigned first_stale; // Drop what depends on this block or a later one.
+  unsigned variance;    // Drop what has one of these bits.
+} Forgetting;
+
+static const Fact *forget(const Subject *subject, const Fact *facts, Forgetting what) {
+  if (!facts)
+    return NULL;
+  const Fact *rest = forget(subject, facts->next, what);
+  if (facts->expires < what.block ||
+      later(facts->key->defined_in, facts->value->defined_in) >= what.first_stale ||
+      facts->key->varies & what.variance)
+    return rest;
+  return rest == facts->next ? facts
+                             : add_fact(subject, rest, facts->key, facts->value, facts->expires);
+}
+
+// Following a counter would unroll its loop.
+static bool is_count(const Value *value) {
+  return (value->op >= OP_ADD && value->op <= OP_SHR) || is_address_step(value);
+}
+
+static const Fact *cross_edge(const Subject *subject, const Fact *facts, const Block *from,
+                              unsigned slot) {
+  const Block *to = from->next[slot];
+  unsigned first_stale = to->id <= from->id ? to->id : UINT_MAX;
+  size_t position = position_among_predecessors(from, slot);
+  const Fact *after = forget(subject, facts, (Forgetting){to->id, first_stale, 0});
+  EACH (phi, to->phis) {
+    Value *operand = (*phi)->operands[position];
+    if ((*phi)->last_use < to->id || (to->loop && is_count(operand)))
+      continue;
+    Value *value = resolve(subject, facts, operand);
+    if (value->defined_in < first_stale && value->op != OP_UNDEFINED)
+      after = add_fact(subject, after, *phi, value, (*phi)->last_use);
+  }
+  return after;
+}
+
+static bool is_first_visit(Walk *walk, const Block *block, const Fact *facts) {
+  Arena *arena = walk->subject->graph->arena;
+  uint64_t key[] = {block->id, 1};
+  for (; facts; facts = facts->next) {
+    uint64_t pair = ((uint64_t)facts->key->id << 32 | facts->value->id) * 0x9e3779b97f4a7c15U;
+    key[1] += pair ^ pair >> 29;
+  }
+  void **seen = map_slot(arena, &walk->seen, key, sizeof key);
+  if (*seen)
+    return false;
+  *seen = walk;
+  unsigned **visits = (unsigned **)map_slot(arena, &walk->seen, key, sizeof *key);
+  *visits = *visits ? *visits : NEW(arena, unsigned);
+  walk->was_cut |= ++**visits > MOST_VISITS_OF_A_BLOCK;
+  return **visits <= MOST_VISITS_OF_A_BLOCK;
+}
+
+static void walk_block(Walk *walk, const Block *block, size_t position, const Fact *facts) {
+  const Subject *subject = walk->subject;
+  for (; position < block->instructions.count; position++) {
+    Value *instruction = block->instructions.items[position];
+    if (!walk->visit(walk, instruction, facts))
+      return;
+    if (walk->changes_thread && (instruction->op == OP_BARRIER || instruction->op == OP_COLLECTIVE))
+      facts = forget(subject, facts, (Forgetting){0, UINT_MAX, VARIES_BY_THREAD});
+  }
+  walk->reached_end |= block->end == END_RETURN || block->end == END_EXIT;
+  for (unsigned slot = 0; slot < successor_count(block); slot++) {
+    const Block *next = block->next[slot];
+    const Fact *after = facts;
+    // An assertion is expected to hold, so it rules no path out.
+    bool is_decision = block->end == END_BRANCH && !block->next[!slot]->is_doomed;
+    if (next->is_doomed || (is_decision && !assume(subject, &after, block->condition, !slot)))
+      continue;
+    if (walk->within && !loop_holds(walk->within, next)) {
+      walk->reached_end = true;
+      continue;
+    }
+    after = cross_edge(subject, after, block, slot);
+    if (is_first_visit(walk, next, after))
+      walk_block(walk, next, 0, after);
+  }
+}
+
+void walk_after(Walk *walk, const Value *instruction, const Fact *facts) {
+  walk_block(walk, instruction->block, instruction->position + 1, facts);
+}
+
+void walk_from_entry(Walk *walk, const Fact *facts) {
+  walk_block(walk, walk->subject->graph->blocks.items[0], 0, facts);
+}

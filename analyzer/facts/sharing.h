@@ -1,0 +1,18 @@
+// Who else touches what a lock guards. Built on the sampled threads.
+#ifndef CUDALINT_SHARING_H
+#define CUDALINT_SHARING_H
+
+#include "analyzer/facts/facts.h"
+
+// A non-atomic access under a lock, to memory that another thread writes or reads under one too.
+typedef struct {
+  Value *access;
+  Scope scope; // That a fence needs, to reach the other threads.
+  // Which threads run it on their leader's lock: none (SCOPE_THREAD), its warp's or its block's.
+  Scope followers;
+} GuardedAccess;
+typedef VEC(GuardedAccess) GuardedAccesses;
+
+GuardedAccesses find_guarded_accesses(Subject *subject, const Lock *lock);
+
+#endif

@@ -1,0 +1,32 @@
+// Source to IR. Nothing outside this folder includes libclang.
+#ifndef CUDALINT_FRONTEND_H
+#define CUDALINT_FRONTEND_H
+
+#include "analyzer/ir/ir.h"
+#include "common/nvcc_flags.h"
+
+typedef struct {
+  const char *path, *text;
+  const SourceFlags *flags;
+  const char *toolkit;   // NULL to use the bundled declarations.
+  unsigned architecture; // What __CUDA_ARCH__ stands for, such as 90; 0 parses the host side.
+} ParseRequest;
+
+typedef struct {
+  // The functions that the main file defines, and the kernels of the user's headers. Lowering adds
+  // the lambdas and the instantiated kernels that it meets.
+  Functions functions;
+  VEC(Definition *) definitions; // Of the user's functions, wherever they stand.
+  const char *loss;              // Why device code or a launch was not understood; NULL if all was.
+  bool has_main;
+  bool tests_architecture;   // The user's code has a directive that names __CUDA_ARCH__.
+  bool mentions_cooperative; // A lowered function names the cooperative launch attribute.
+} Unit;
+
+// Returns NULL, or why the file could not be parsed at all.
+const char *parse_unit(Arena *arena, const ParseRequest *request, Unit **unit);
+// Fills the body of a function that has one, unless that is done. Its unit must still be open.
+void lower_function(Function *function);
+void close_unit(Unit *unit);
+
+#endif

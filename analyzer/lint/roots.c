@@ -1,0 +1,190 @@
+#include "analyzer/lint/roots.h"
+
+#include "rules/rules.h"
+
+#include <string.h>
+
+// Past this many shapes of one kernel's launches, the rest are checked as one of unknown shape.
+enum { MOST_SHAPES = 64 };
+
+typedef struct {
+  Function *function;
+  Side side;
+} Root;
+
+typedef struct {
+  Linter *linter;
+  Unit *unit;
+  unsigned sides, target;
+  VEC(Root) queue;
+  size_t done;
+  Functions kernels; // Those to check again, once for each shape of launch.
+} Pass;
+
+void record_loss(Linter *linter, const char *reason) {
+  FileResult *file = &linter->summary.file;
+  if (reason && file->status == FILE_COMPLETE) {
+    file->status = FILE_PARTIAL;
+    file->reason = reason;
+  }
+}
+
+static Subject make_subject(Pass *pass, Arena *scratch, Root root, const LaunchShape *shape) {
+  Linter *linter = pass->linter;
+  const Function *function = root.function;
+  Expansion expansion = expand(scratch, root.function, root.side, shape);
+  if (expansion.loss)
+    record_loss(linter, arena_printf(linter->arena, "%s:%u:%u: '%s' was not analysed in full: %s",
+                                     function->at.file, function->at.line, function->at.column,
+                                     function->name, expansion.loss));
+  EACH (skipped, expansion.skipped)
+    PUSH(linter->arena, pass->queue, (Root){*skipped, root.side});
+  Subject subject = {.graph = expansion.graph,
+                     .root = root.function,
+                     .side = root.side,
+                     .shape = shape,
+                     .target = pass->target};
+  find_facts(&subject);
+  return subject;
+}
+
+static void run_rules(Linter *linter, Subject *subject) {
+  for (const Rule *rule = rules; rule->id; rule++) {
+    Check check = {.subject = subject, .arena = linter->arena, .rule = rule->id};
+    rule->check(&check);
+    EACH (finding, check.findings)
+      PUSH(linter->arena, linter->summary.candidates,
+           (Candidate){*finding, subject->shape ? NULL : subject->root->definition->key});
+  }
+}
+
+static void check_root(Pass *pass, Root root) {
+  Linter *linter = pass->linter;
+  Function *function = root.function;
+  Arena scratch = {0};
+  Subject subject = make_subject(pass, &scratch, root, NULL);
+  if (linter->request->prints_ir)
+    print_graph(stdout,
+                arena_printf(&scratch, "%s %s",
+                             function->is_kernel      ? "kernel"
+                             : root.side == SIDE_HOST ? "host"
+                                                      : "device",
+                             function->spelling ? function->spelling : function->name),
+                subject.graph);
+  find_launches(linter->arena, &subject, pass->unit->mentions_cooperative || !pass->unit->has_main,
+                &linter->launches);
+  if (function->is_kernel && deserves_checks(&subject))
+    PUSH(linter->arena, pass->kernels, function);
+  else if (!function->is_kernel)
+    run_rules(linter, &subject);
+  arena_free(&scratch);
+}
+
+static void add_root(Pass *pass, Function *function) {
+  Side side = function->sides & SIDE_DEVICE ? SIDE_DEVICE : SIDE_HOST;
+  if (!(pass->sides & side) || function->queued_sides & side ||
+      (function->is_template && function->definition->is_instantiated))
+    return;
+  function->queued_sides |= side;
+  PUSH(pass->linter->arena, pass->queue, (Root){function, side});
+  while (pass->done < pass->queue.count)
+    check_root(pass, pass->queue.items[pass->done++]);
+}
+
+// Lowering tells which functions are called and which templates are instantiated, and adds to the
+// list as it goes. Patterns come last, since most turn out to have instantiations.
+static void lower_functions(Unit *unit) {
+  for (int wants_patterns = 0; wants_patterns < 2; wants_patterns++) {
+    for (size_t i = 0; i < unit->functions.count; i++) {
+      Function *function = unit->functions.items[i];
+      if (!function->is_template || (wants_patterns && !function->definition->is_instantiated))
+        summary_of(function, function->sides & SIDE_DEVICE ? SIDE_DEVICE : SIDE_HOST);
+    }
+  }
+}
+
+static void check_roots(Pass *pass) {
+  const Functions *functions = &pass->unit->functions;
+  for (size_t i = 0; i < functions->count; i++)
+    if (functions->items[i]->is_kernel || !strcmp(functions->items[i]->name, "main"))
+      add_root(pass, functions->items[i]);
+  // Callers mostly follow their callees, and a lambda is listed after the function that makes it.
+  for (int wants_lambdas = 0; wants_lambdas < 2; wants_lambdas++) {
+    for (size_t i = functions->count; i--;) {
+      Function *function = functions->items[i];
+      if (!function->definition->is_called && !function->definition->was_inlined &&
+          (wants_lambdas || !function->is_lambda))
+        add_root(pass, function);
+    }
+  }
+}
+
+static Launches launches_of(Linter *linter, const Function *kernel) {
+  Launches found = {0};
+  EACH (launch, linter->launches)
+    if (!strcmp(launch->link_name, kernel->link_name))
+      PUSH(linter->arena, found, *launch);
+  return found;
+}
+
+static void check_launches(Pass *pass, Function *kernel, const LaunchShape *shape, Launches alike,
+                           Launches all) {
+  Arena scratch = {0};
+  Subject subject = make_subject(pass, &scratch, (Root){kernel, SIDE_DEVICE}, shape);
+  subject.launches = alike;
+  EACH (launch, all)
+    subject.has_cooperative_launch |= launch->cooperation != LAUNCH_IS_PLAIN;
+  subject.starts_one_thread_once =
+      pass->linter->launches.count == 1 && has_one_thread(shape) && !all.items->may_repeat;
+  run_rules(pass->linter, &subject);
+  arena_free(&scratch);
+}
+
+static void check_kernel(Pass *pass, Function *kernel) {
+  static const LaunchShape unknown_shape;
+  Linter *linter = pass->linter;
+  Launches all = launches_of(linter, kernel), left = all;
+  PUSH(linter->arena, linter->summary.checked_kernels, kernel->link_name);
+  kernel->definition->was_launched |= all.count > 0;
+  if (!all.count)
+    check_launches(pass, kernel, NULL, all, all);
+  for (unsigned shapes = 0; left.count; shapes++) {
+    const LaunchShape *shape = shapes < MOST_SHAPES ? &left.items->shape : &unknown_shape;
+    Launches alike = {0}, others = {0};
+    EACH (launch, left) {
+      Launches *list =
+          shape == &unknown_shape || same_shape(shape, &launch->shape) ? &alike : &others;
+      PUSH(linter->arena, *list, *launch);
+    }
+    check_launches(pass, kernel, shape, alike, all);
+    left = others;
+  }
+}
+
+static void describe_kernel(Linter *linter, const Function *function) {
+  void **slot = map_slot(linter->arena, &linter->defined_kernels, function->link_name,
+                         strlen(function->link_name));
+  if (*slot || (function->is_template && function->definition->is_instantiated))
+    return;
+  *slot = linter;
+  Kernel kernel = {.name = function->name, .spelling = function->spelling, .at = function->at};
+  EACH (parameter, function->parameters)
+    PUSH(linter->arena, kernel.parameters, *parameter);
+  PUSH(linter->arena, linter->summary.file.kernels, kernel);
+}
+
+void check_unit(Linter *linter, Unit *unit, unsigned sides, unsigned target) {
+  Pass pass = {.linter = linter, .unit = unit, .sides = sides, .target = target};
+  lower_functions(unit);
+  check_roots(&pass);
+  for (size_t i = 0; i < pass.kernels.count; i++)
+    check_kernel(&pass, pass.kernels.items[i]);
+  EACH (function, unit->functions)
+    if ((*function)->is_kernel && sides & SIDE_DEVICE)
+      describe_kernel(linter, *function);
+  EACH (definition, unit->definitions)
+    if ((*definition)->was_inlined || (*definition)->was_launched)
+      PUSH(linter->arena, linter->summary.used_definitions, (*definition)->key);
+  linter->summary.file.has_main |= unit->has_main;
+  record_loss(linter, unit->loss);
+}

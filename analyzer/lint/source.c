@@ -1,0 +1,95 @@
+// One parse of the device side shows the host's code too. More are needed only where the user's
+// code tests __CUDA_ARCH__: one for the host, and one for a GPU whose warps run in lock step.
+#include "analyzer/lint/roots.h"
+#include "common/files.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { USUAL_TARGET = 90, USUAL_OLD_TARGET = 60, LARGEST_SOURCE_MIB = 32 };
+
+static const char *read_source(Arena *arena, const char *path, const char **text) {
+  struct stat status;
+  size_t size = 0;
+  if (!stat(path, &status) && status.st_size > (off_t)LARGEST_SOURCE_MIB << 20)
+    return arena_printf(arena, "it is larger than the limit of %d MiB", LARGEST_SOURCE_MIB);
+  *text = read_file(arena, path, &size);
+  if (!*text)
+    return strerror(errno);
+  if (!strncmp(*text, "\xff\xfe", 2) || !strncmp(*text, "\xfe\xff", 2))
+    return "it is UTF-16 text; save it as UTF-8";
+  return strlen(*text) == size ? NULL : "it is a binary file, not source text";
+}
+
+static const char *parse_for(Linter *linter, const char *text, unsigned architecture, Unit **unit) {
+  const LintRequest *request = linter->request;
+  return parse_unit(
+      linter->arena,
+      &(ParseRequest){request->path, text, request->flags, request->toolkit, architecture}, unit);
+}
+
+// False if the code does not compile for such a GPU, as with libcu++'s semaphores.
+static bool check_old_target(Linter *linter, const char *text) {
+  unsigned lowest = linter->request->flags->lowest_target;
+  Unit *unit = NULL;
+  if (parse_for(linter, text, lowest ? lowest : USUAL_OLD_TARGET, &unit))
+    return false;
+  bool compiles = !unit->loss;
+  if (compiles)
+    check_unit(linter, unit, SIDE_DEVICE, lowest);
+  close_unit(unit);
+  return compiles;
+}
+
+static const char *check_each_side(Linter *linter, const char *text, Unit *device) {
+  const SourceFlags *flags = linter->request->flags;
+  Unit *host = NULL;
+  const char *problem = parse_for(linter, text, 0, &host);
+  if (problem)
+    return problem;
+  check_unit(linter, host, SIDE_HOST, flags->lowest_target);
+  close_unit(host);
+  bool has_old = flags->lowest_target < FIRST_INDEPENDENT_TARGET && check_old_target(linter, text);
+  if (!has_old || !flags->highest_target || flags->highest_target >= FIRST_INDEPENDENT_TARGET)
+    check_unit(linter, device, SIDE_DEVICE,
+               has_old ? FIRST_INDEPENDENT_TARGET : flags->lowest_target);
+  return NULL;
+}
+
+static const char *check_source(Linter *linter) {
+  const SourceFlags *flags = linter->request->flags;
+  const char *text = NULL, *problem = read_source(linter->arena, linter->request->path, &text);
+  Unit *unit = NULL;
+  if (!problem)
+    problem = parse_for(linter, text,
+                        flags->highest_target >= FIRST_INDEPENDENT_TARGET ? flags->highest_target
+                                                                          : USUAL_TARGET,
+                        &unit);
+  if (problem)
+    return problem;
+  if (unit->tests_architecture)
+    problem = check_each_side(linter, text, unit);
+  else
+    check_unit(linter, unit, SIDE_HOST | SIDE_DEVICE, flags->lowest_target);
+  close_unit(unit);
+  return problem;
+}
+
+FileSummary lint_source(Arena *arena, const LintRequest *request) {
+  Linter linter = {
+      .arena = arena,
+      .request = request,
+      .summary.file = {.file = request->path, .target = request->flags->lowest_target}};
+  EACH (launch, request->foreign_launches)
+    PUSH(arena, linter.launches, *launch);
+  const char *problem = check_source(&linter);
+  if (problem) {
+    linter.summary.file.status = FILE_FAILED;
+    linter.summary.file.reason = problem;
+  }
+  EACH (launch, linter.launches)
+    if (!map_get(&linter.defined_kernels, launch->link_name, strlen(launch->link_name)))
+      PUSH(arena, linter.summary.open_launches, *launch);
+  return linter.summary;
+}

@@ -1,0 +1,223 @@
+// Shared data under a lock needs a fence on every path from the acquire to it, and from it to the
+// release. When a leader holds the lock for its block, barriers must carry both fences to the rest.
+#include "analyzer/facts/paths.h"
+#include "analyzer/facts/sharing.h"
+#include "rules/rules.h"
+
+typedef enum {
+  NO_ACQUIRE_FENCE = 1 << 0,
+  NO_RELEASE_FENCE = 1 << 1,
+  PLAIN_UNLOCK = 1 << 2,
+  LEADER_LEAVES_EARLY = 1 << 3,
+  FOLLOWERS_ENTER_EARLY = 1 << 4,
+} Fault;
+
+// Looks for a path to `goal`, or with no goal to a release, that meets nothing which orders it.
+typedef struct {
+  const Lock *lock;
+  const Value *goal;
+  Scope fence; // The narrowest that will do; SCOPE_THREAD when looking for a barrier.
+  Scope barrier;
+  const Value *reached, *narrow_fence;
+} Gap;
+
+static bool orders(Gap *gap, const Value *instruction) {
+  if (instruction->op == OP_UNKNOWN || instruction->op == OP_CALL)
+    return true;
+  if (gap->fence == SCOPE_THREAD)
+    return (instruction->op == OP_BARRIER && instruction->scope >= gap->barrier) ||
+           (instruction->op == OP_COLLECTIVE && instruction->number != COLLECTIVE_ACTIVE_MASK &&
+            gap->barrier == SCOPE_WARP);
+  bool has_direction = gap->goal ? acquires(instruction->order) : releases(instruction->order);
+  if (instruction->op == OP_BARRIER)
+    return instruction->scope >= gap->fence;
+  // An ordered operation on the lock's own word serves as the fence.
+  bool is_on_word = is_access(instruction) &&
+                    may_alias(instruction->operands[0], gap->lock->acquire->operands[0]);
+  if (!has_direction || (instruction->op != OP_FENCE && !is_on_word))
+    return false;
+  if (instruction->scope < gap->fence && instruction->scope != SCOPE_THREAD)
+    gap->narrow_fence = instruction;
+  return instruction->scope >= gap->fence;
+}
+
+static bool visit_gap(Walk *walk, Value *instruction, const Fact *facts) {
+  (void)facts;
+  Gap *gap = walk->data;
+  if (gap->reached || orders(gap, instruction))
+    return false;
+  bool is_release = is_release_of(gap->lock, instruction);
+  if (gap->goal ? instruction == gap->goal : is_release)
+    gap->reached = instruction;
+  return !is_release && !gap->reached && (gap->goal || instruction != gap->lock->acquire);
+}
+
+static const Value *find_gap(const Subject *subject, Gap *gap, const GuardedAccess *guarded) {
+  Walk walk = {.subject = subject,
+               .visit = visit_gap,
+               .data = gap,
+               .changes_thread = guarded->followers != SCOPE_THREAD && gap->fence != SCOPE_THREAD};
+  if (!gap->goal)
+    walk_after(&walk, guarded->access, facts_at(subject, guarded->access->block));
+  else if (!orders(gap, gap->lock->acquire))
+    walk_after(&walk, gap->lock->acquire, holder_facts(subject, gap->lock));
+  return gap->reached;
+}
+
+typedef struct {
+  unsigned faults;
+  const Value *release, *narrow_fence;
+} Diagnosis;
+
+static bool is_plain_store(const Value *release) {
+  return release->op == OP_STORE && release->order == ORDER_WEAK &&
+         !(release->access & (ACCESS_UNTYPED | ACCESS_BYPASSES_L1));
+}
+
+static bool all_threads_acquire(const Lock *lock, const GuardedAccess *guarded) {
+  return lock->wait &&
+         (lock->wait->is_voted || dominates(lock->acquire->block, guarded->access->block));
+}
+
+static Diagnosis diagnose(Subject *subject, const Lock *lock, const GuardedAccess *guarded,
+                          Scope scope) {
+  Gap entry = {.lock = lock, .goal = guarded->access, .fence = scope},
+      exit = {.lock = lock, .fence = scope};
+  Diagnosis diagnosis = {.release = find_gap(subject, &exit, guarded)};
+  diagnosis.faults = (diagnosis.release ? NO_RELEASE_FENCE : 0U) |
+                     (find_gap(subject, &entry, guarded) ? NO_ACQUIRE_FENCE : 0U);
+  diagnosis.narrow_fence = entry.reached && entry.narrow_fence ? entry.narrow_fence
+                           : exit.reached                      ? exit.narrow_fence
+                                                               : NULL;
+  if (guarded->followers != SCOPE_THREAD) {
+    Gap leaving = {.lock = lock, .barrier = guarded->followers};
+    Gap entering = {.lock = lock, .goal = guarded->access, .barrier = guarded->followers};
+    if (find_gap(subject, &leaving, guarded)) {
+      diagnosis.faults |= LEADER_LEAVES_EARLY;
+      diagnosis.release = leaving.reached;
+    }
+    if (!all_threads_acquire(lock, guarded) && find_gap(subject, &entering, guarded))
+      diagnosis.faults |= FOLLOWERS_ENTER_EARLY;
+  }
+  EACH (release, lock->releases) {
+    if (!is_plain_store(*release))
+      continue;
+    diagnosis.faults |= PLAIN_UNLOCK;
+    diagnosis.release = diagnosis.release ? diagnosis.release : *release;
+  }
+  return diagnosis;
+}
+
+static const char *describe(Check *check, const Diagnosis *diagnosis) {
+  static const char *const fences[] = {"", "has no fence after the acquire",
+                                       "has no fence before the release",
+                                       "has no fence after the acquire or before the release"};
+  unsigned missing = diagnosis->faults & (NO_ACQUIRE_FENCE | NO_RELEASE_FENCE);
+  if (diagnosis->faults & LEADER_LEAVES_EARLY)
+    return "one thread releases with no barrier before it, while the others may still be here";
+  if (diagnosis->faults & FOLLOWERS_ENTER_EARLY)
+    return "one thread takes with no barrier after it, so the others do not wait for it";
+  if (!missing)
+    return "is released by a plain store, which the compiler may move or drop";
+  return arena_printf(check->arena, "%s%s%s", fences[missing],
+                      diagnosis->narrow_fence ? " that reaches other blocks" : "",
+                      diagnosis->faults & PLAIN_UNLOCK ? ", and is released by a plain store" : "");
+}
+
+static const char *remedy(Check *check, const Diagnosis *diagnosis, Scope scope) {
+  static const char *const places[] = {"", "after the acquire", "before the release",
+                                       "after the acquire and before the release"};
+  unsigned missing = diagnosis->faults & (NO_ACQUIRE_FENCE | NO_RELEASE_FENCE);
+  const char *fence = scope == SCOPE_BLOCK ? "__threadfence_block()" : "__threadfence()";
+  if (diagnosis->faults & (LEADER_LEAVES_EARLY | FOLLOWERS_ENTER_EARLY))
+    return arena_printf(check->arena,
+                        "keep this order: acquire, %s, barrier, work, barrier, %s, release", fence,
+                        fence);
+  if (!missing)
+    return "release it with atomicExch";
+  return arena_printf(check->arena, "put %s %s%s", fence, places[missing],
+                      diagnosis->faults & PLAIN_UNLOCK ? ", and release it with atomicExch" : "");
+}
+
+typedef struct {
+  VEC(const GuardedAccess *) accesses;
+  const GuardedAccess *chief;
+  Diagnosis diagnosis;
+  bool needs_other_launch; // With this launch's one block, the fences that it has are enough.
+} Faults;
+
+static bool is_plain(const Value *access) {
+  return !(access->access & (ACCESS_VOLATILE | ACCESS_BYPASSES_L1 | ACCESS_UNTYPED));
+}
+
+static int rank_of(const Value *access) {
+  return is_plain(access) * 2 + is_write(access);
+}
+
+static Faults find_faults(Subject *subject, const Lock *lock, GuardedAccesses guarded) {
+  Faults faults = {.needs_other_launch = has_one_block(subject->shape)};
+  EACH (each, guarded) {
+    Diagnosis diagnosis = diagnose(subject, lock, each, each->scope);
+    if (!diagnosis.faults)
+      continue;
+    faults.needs_other_launch =
+        faults.needs_other_launch && !diagnose(subject, lock, each, SCOPE_BLOCK).faults;
+    PUSH(subject->graph->arena, faults.accesses, each);
+    if (!faults.chief || rank_of(each->access) > rank_of(faults.chief->access))
+      faults.chief = each;
+    faults.diagnosis.faults |= diagnosis.faults;
+    faults.diagnosis.release =
+        faults.diagnosis.release ? faults.diagnosis.release : diagnosis.release;
+    faults.diagnosis.narrow_fence =
+        faults.diagnosis.narrow_fence ? faults.diagnosis.narrow_fence : diagnosis.narrow_fence;
+  }
+  return faults;
+}
+
+static const char *verb(const Value *access) {
+  return is_write(access) ? "written" : "read";
+}
+
+static void report_faults(Check *check, const Lock *lock, const Faults *faults) {
+  const Value *chief = faults->chief->access, *narrow_fence = faults->diagnosis.narrow_fence;
+  const char *lock_name = name_of(check->arena, lock->acquire->operands[0]);
+  bool is_latent = faults->needs_other_launch || check->subject->starts_one_thread_once;
+  Finding *finding =
+      report(check,
+             is_latent         ? SEVERITY_NOTE
+             : is_plain(chief) ? SEVERITY_ERROR
+                               : SEVERITY_WARNING,
+             span_for(chief->place), "%s is %s under lock '%s', which %s; %s",
+             quoted_name(check, chief), verb(chief), lock_name, describe(check, &faults->diagnosis),
+             is_latent ? "that will matter once a second block or stream takes the lock"
+                       : "the next holder may see stale data");
+  add_note(check, finding, span_for(lock->acquire->place), "the lock is taken here");
+  add_site(check, finding, SITE_ACQUIRE, lock->acquire->place, lock_name);
+  if (narrow_fence)
+    add_note(check, finding, span_for(narrow_fence->place),
+             "this orders memory only within the block");
+  EACH (each, faults->accesses) {
+    const Value *access = (*each)->access;
+    add_note(check, finding, span_for(access->place), "%s is %s under it too",
+             quoted_name(check, access), verb(access));
+    add_site(check, finding, SITE_ACCESS, access->place,
+             name_of(check->arena, access->operands[0]));
+  }
+  EACH (release, lock->releases) {
+    add_note(check, finding, span_for((*release)->place), "it is released here");
+    add_site(check, finding, SITE_RELEASE, (*release)->place, lock_name);
+  }
+  add_call_notes(check, finding);
+  finding->fix = remedy(check, &faults->diagnosis, faults->chief->scope);
+}
+
+void check_lock_fence(Check *check) {
+  EACH (lock, check->subject->locks) {
+    if (is_in_library_code(lock->wait ? lock->wait->loop->header->loop_place
+                                      : lock->acquire->place))
+      continue;
+    Faults faults = find_faults(check->subject, lock, find_guarded_accesses(check->subject, lock));
+    if (faults.chief)
+      report_faults(check, lock, &faults);
+  }
+}

@@ -1,0 +1,60 @@
+#include "rules/rules.h"
+
+#include <string.h>
+
+Span span_for(Place place) {
+  return *user_place(place).span;
+}
+
+const char *quoted_name(const Check *check, const Value *access) {
+  return arena_printf(check->arena, "'%s'", name_of(check->arena, access->operands[0]));
+}
+
+Finding *report(Check *check, Severity severity, Span at, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  Finding finding = {.rule = check->rule,
+                     .severity = severity,
+                     .at = at,
+                     .message = arena_vprintf(check->arena, format, arguments)};
+  va_end(arguments);
+  if (check->subject->root->is_kernel)
+    PUSH(check->arena, finding.kernels, check->subject->root->name);
+  PUSH(check->arena, check->findings, finding);
+  return &LAST(check->findings);
+}
+
+static bool is_same_line(Span a, Span b) {
+  return a.line == b.line && !strcmp(a.file, b.file);
+}
+
+void add_note(Check *check, Finding *finding, Span at, const char *format, ...) {
+  if (is_same_line(finding->at, at))
+    return;
+  EACH (note, finding->notes)
+    if (is_same_line(note->at, at))
+      return;
+  va_list arguments;
+  va_start(arguments, format);
+  Note note = {at, arena_vprintf(check->arena, format, arguments)};
+  va_end(arguments);
+  PUSH(check->arena, finding->notes, note);
+}
+
+void add_site(Check *check, Finding *finding, SiteRole role, Place place, const char *name) {
+  Site site = {.role = role, .at = span_for(place), .name = name};
+  Spans callers = callers_of(check->arena, place);
+  EACH (caller, callers)
+    PUSH(check->arena, site.callers, *caller);
+  PUSH(check->arena, finding->sites, site);
+}
+
+void add_call_notes(Check *check, Finding *finding) {
+  static const char *const reached[] = {[SITE_LOOP] = "loop",       [SITE_POLL] = "read",
+                                        [SITE_WRITER] = "write",    [SITE_ACQUIRE] = "acquire",
+                                        [SITE_RELEASE] = "release", [SITE_ACCESS] = "access",
+                                        [SITE_SYNC] = "sync",       [SITE_LAUNCH] = "launch"};
+  EACH (site, finding->sites)
+    EACH (caller, site->callers)
+      add_note(check, finding, *caller, "the %s is reached from here", reached[site->role]);
+}
