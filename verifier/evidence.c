@@ -64,14 +64,16 @@ static const char *describe_threads(Arena *arena, const WaitSample *samples, siz
     shown++;
   const char *list = "";
   for (size_t first = 0, last = 0; first < shown; first = ++last) {
-    while (last + 1 < shown && samples[last + 1].thread == samples[last].thread + 1)
+    // Launches that run at once repeat a thread's number.
+    while (last + 1 < shown && samples[last + 1].thread <= samples[last].thread + 1)
       last++;
     list = arena_printf(arena, "%s%s%u", list, first ? ", " : "", samples[first].thread);
-    if (last > first)
+    if (samples[last].thread > samples[first].thread)
       list = arena_printf(arena, "%s-%u", list, samples[last].thread);
   }
   return arena_printf(arena, " (%sthread%s %s of block %s)", shown < total ? "among them " : "",
-                      shown > 1 ? "s" : "", list, describe_triple(arena, samples->block, 0));
+                      samples[shown - 1].thread > samples->thread ? "s" : "", list,
+                      describe_triple(arena, samples->block, 0));
 }
 
 static const char *describe_value(Arena *arena, uint64_t value) {

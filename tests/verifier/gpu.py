@@ -75,6 +75,8 @@ class Hangs(GpuTest):
 
 
 class Polls(GpuTest):
+    """These need the GPU to themselves: a switch to another process refreshes the cache."""
+
     def poll(self, kernel):
         return self.waits(kernel, [finding(WAITS, "plain-poll", kernel)])
 

@@ -42,6 +42,14 @@ TEST(a_hang_names_the_loop_the_threads_and_what_they_read) {
   assert_false(needs_lockstep_run(&trial) || find_dynamic_hang(&arena, &trial, &extra));
 }
 
+TEST(a_thread_number_that_two_launches_share_is_listed_once) {
+  Scene *scene = scene_of("warp-spin", LOCK_LOOP);
+  Observation *run = hung(scene, SCHEDULE_NATIVE, 1);
+  PUSH(&arena, run->stall.items->samples, (WaitSample){.thread = 2});
+  run->stall.items->count++;
+  expect(trial_of(scene, run), VERDICT_CONFIRMED, "(threads 1-3 of block 0)");
+}
+
 TEST(a_warp_spin_that_finishes_is_tried_in_lock_step) {
   Scene *scene = scene_of("warp-spin", LOCK_LOOP);
   Trial trial = trial_of(scene, finished(scene));
@@ -168,6 +176,7 @@ TEST(a_hang_that_no_finding_explains_becomes_one) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       LISTED(a_hang_names_the_loop_the_threads_and_what_they_read),
+      LISTED(a_thread_number_that_two_launches_share_is_listed_once),
       LISTED(a_warp_spin_that_finishes_is_tried_in_lock_step),
       LISTED(silence_proves_nothing_unless_the_run_was_whole_and_watched),
       LISTED(code_that_never_ran_is_not_reached),
