@@ -33,7 +33,7 @@ const char *describe_status(Arena *arena, int status) {
       {715, "IllegalInstruction"},
       {716, "MisalignedAddress"},
       {STATUS_LAUNCH_FAILURE, "LaunchFailure"},
-      {720, "CooperativeLaunchTooLarge"},
+      {STATUS_GRID_TOO_LARGE, "CooperativeLaunchTooLarge"},
   };
   for (size_t i = 0; i < COUNT_OF(names); i++)
     if (names[i].status == status)

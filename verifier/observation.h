@@ -5,8 +5,8 @@
 #include "verifier/protocol.h"
 #include "verifier/rewrite/plan.h"
 
-// CUDA_ERROR_ASSERT and CUDA_ERROR_LAUNCH_FAILED in cuda.h.
-enum { STATUS_ASSERT = 710, STATUS_LAUNCH_FAILURE = 719 };
+// CUDA_ERROR_ASSERT, _LAUNCH_FAILED and _COOPERATIVE_LAUNCH_TOO_LARGE in cuda.h.
+enum { STATUS_ASSERT = 710, STATUS_LAUNCH_FAILURE = 719, STATUS_GRID_TOO_LARGE = 720 };
 
 // The launches of one kernel in one shape.
 typedef struct {

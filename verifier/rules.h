@@ -5,10 +5,11 @@
 #include "common/findings.h"
 
 typedef enum {
-  CHECK_NONE,     // Nothing here can confirm it.
-  CHECK_SCHEDULE, // A wait that hangs if the lanes of a warp run in lock step.
-  CHECK_POLL,     // A wait on a read that the compiler or a cache can keep.
-  CHECK_LAUNCH,   // A launch that fails.
+  CHECK_NONE,      // Nothing here can confirm it.
+  CHECK_SCHEDULE,  // A wait that hangs if the lanes of a warp run in lock step.
+  CHECK_POLL,      // A wait on a read that the compiler or a cache can keep.
+  CHECK_LAUNCH,    // A plain launch that fails.
+  CHECK_GRID_SIZE, // A cooperative launch that may not fit the GPU.
 } Check;
 
 Check check_for(const Finding *finding);

@@ -292,10 +292,6 @@ static Verdict judge_launch(const Case *c) {
   Launches launches = launches_of(run, c->finding);
   if (!launches.any || (!plain && launches.refused))
     return not_launched(c, run, launches);
-  if (!plain && c->finding->severity == SEVERITY_NOTE && !launches.unfinished)
-    return verdict(VERDICT_NOT_REPRODUCED,
-                   arena_printf(c->arena, "the cooperative launch %s fits this GPU",
-                                describe_launch(c->arena, launches.any)));
   if (!plain)
     return not_seen(c, run, "every launch of the kernel was cooperative");
   const char *seen = arena_printf(c->arena, "%s launched %s without the cooperative attribute",
@@ -318,6 +314,31 @@ static Verdict judge_launch(const Case *c) {
                  arena_printf(c->arena, "%s, and the kernel ended with no error", seen));
 }
 
+static Verdict judge_grid_size(const Case *c) {
+  const Observation *run = c->trial->native;
+  if (c->trial->synthetic_launch)
+    return verdict(
+        VERDICT_INCONCLUSIVE,
+        "the size of the grid comes from a program, and this file has no main; use --run");
+  const Launch *fitting = NULL;
+  EACH (launch, run->launches) {
+    if (!launch->record.is_cooperative || !involves(launch, c->finding))
+      continue;
+    if (launch->refusal == STATUS_GRID_TOO_LARGE)
+      return confirmed(FAULT_LAUNCH_FAILURE,
+                       arena_printf(c->arena,
+                                    "the driver turned down the cooperative launch %s with %s",
+                                    describe_launch(c->arena, launch),
+                                    describe_status(c->arena, launch->refusal)));
+    fitting = launch->count ? launch : fitting;
+  }
+  if (!fitting)
+    return not_seen(c, run, "no cooperative launch of the kernel ran");
+  return verdict(VERDICT_NOT_REPRODUCED,
+                 arena_printf(c->arena, "the cooperative launch %s fits this GPU",
+                              describe_launch(c->arena, fitting)));
+}
+
 static Verdict judge_unchecked(const Case *c) {
   Launches launches = launches_of(c->trial->native, c->finding);
   if (!launches.any)
@@ -333,7 +354,8 @@ Verdict verdict_for(Arena *arena, const Trial *trial, const Finding *finding) {
   static Verdict (*const judges[])(const Case *) = {[CHECK_NONE] = judge_unchecked,
                                                     [CHECK_SCHEDULE] = judge_schedule,
                                                     [CHECK_POLL] = judge_poll,
-                                                    [CHECK_LAUNCH] = judge_launch};
+                                                    [CHECK_LAUNCH] = judge_launch,
+                                                    [CHECK_GRID_SIZE] = judge_grid_size};
   Verdict result = judges[check_for(finding)](&(Case){arena, trial, finding});
   if (!trial->synthetic_launch)
     return result;

@@ -137,6 +137,10 @@ class Launches(GpuTest):
         self.assert_verdict(verdict, "not-reached", "was cooperative")
         self.assertEqual(self.report["run"]["exit_code"], 0)
 
+    def test_a_cooperative_launch_that_does_not_fit(self):
+        verdict = self.verify(GRID, [{**SYNC, "severity": "note"}], "--args", "too_large")
+        self.assert_verdict(verdict, "confirmed", "TooLarge", kind="launch-failure")
+
 
 class BuiltPrograms(GpuTest):
     def run_built(self, *flags, flagged=LOCK):

@@ -162,6 +162,24 @@ TEST(a_launch_failure_needs_a_plain_launch_and_a_trap) {
   expect(trial, VERDICT_NOT_REACHED, "was cooperative");
 }
 
+TEST(a_note_on_the_size_of_a_grid_is_judged_by_cooperative_launches_alone) {
+  Scene *scene = scene_of("grid-sync-launch", NO_LOOP);
+  scene->finding->severity = SEVERITY_NOTE;
+  Observation *run = finished(scene);
+  Launch *launch = run->launches.items;
+  Trial trial = trial_of(scene, run);
+  launch->fault = STATUS_LAUNCH_FAILURE;
+  expect(trial, VERDICT_INCONCLUSIVE, "failed with cudaErrorLaunchFailure");
+  trial.synthetic_launch = "push<<<2, 64>>>(_)";
+  expect(trial, VERDICT_INCONCLUSIVE, "use --run");
+  trial.synthetic_launch = NULL;
+  launch->fault = 0;
+  launch->record.is_cooperative = true;
+  expect(trial, VERDICT_NOT_REPRODUCED, "fits this GPU");
+  launch->refusal = STATUS_GRID_TOO_LARGE;
+  assert_int_equal(expect(trial, VERDICT_CONFIRMED, "TooLarge (720)").kind, FAULT_LAUNCH_FAILURE);
+}
+
 TEST(a_hang_that_no_finding_explains_becomes_one) {
   Scene *scene = scene_of("lock-fence", LOCK_LOOP);
   Trial trial = trial_of(scene, hung(scene, SCHEDULE_NATIVE, 1));
@@ -185,6 +203,7 @@ int main(void) {
       LISTED(a_loop_that_nvcc_deleted_is_an_early_exit),
       LISTED(a_hang_on_synthetic_inputs_needs_a_writer_and_a_free_lock),
       LISTED(a_launch_failure_needs_a_plain_launch_and_a_trap),
+      LISTED(a_note_on_the_size_of_a_grid_is_judged_by_cooperative_launches_alone),
       LISTED(a_hang_that_no_finding_explains_becomes_one),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -14,8 +14,9 @@ int main(int, char **arguments) {
   cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
   cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, meet, 1024, 0);
   void *parameters[] = {&cells};
-  if (mode == "cooperative")
-    cudaLaunchCooperativeKernel((void *)meet, processors * blocks_each, 1024, parameters);
+  const int blocks = processors * blocks_each + (mode == "too_large");
+  if (mode == "cooperative" || mode == "too_large")
+    cudaLaunchCooperativeKernel((void *)meet, blocks, 1024, parameters);
   else
     meet<<<2, 32>>>(cells);
   return mode != "unsynchronised" && (cudaGetLastError() || cudaDeviceSynchronize());
