@@ -39,6 +39,7 @@ static const struct {
     {KEY_KIND, GROUP_LANES, "lanes"}, {KEY_KIND, GROUP_TILE, "tile"},
     {KEY_KIND, GROUP_BLOCK, "block"}, {KEY_KIND, GROUP_CLUSTER, "cluster"},
     {KEY_KIND, GROUP_GRID, "grid"}, {KEY_KIND, LAUNCH_KIND_DRIVER, "driver"},
+    {KEY_KIND, LAUNCH_KIND_ANY_NODE, "any-node"},
     {KEY_KIND, SPECIAL_THREAD_INDEX, "thread-index"}, {KEY_KIND, SPECIAL_BLOCK_INDEX, "block-index"},
     {KEY_KIND, SPECIAL_BLOCK_SIZE, "block-size"}, {KEY_KIND, SPECIAL_GRID_SIZE, "grid-size"},
 };

@@ -54,7 +54,7 @@ struct Model {
   Slot slots[KEY_COUNT];
 };
 
-enum { LAUNCH_KIND_DRIVER = 1 };
+enum { LAUNCH_KIND_DRIVER = 1, LAUNCH_KIND_ANY_NODE };
 
 // The model of a qualified name without template arguments, or NULL. It lasts as long as `arena`.
 const Model *find_model(Arena *arena, const char *name);

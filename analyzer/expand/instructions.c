@@ -69,6 +69,11 @@ static bool only_computes(const Value *call) {
 
 static Value *expand_call(Expander *expander, const Activation *call, const Value *source,
                           Value *use) {
+  if (use->name && address_root(use->operands[1])->op == OP_LOCAL) {
+    Value *slot = field_address(expander->graph, use->operands[1], use->name);
+    Value *override = expand_load(expander, &(Value){.type = POINTER_TYPE}, slot);
+    use->operands[0] = override->op == OP_FUNCTION ? override : use->operands[0];
+  }
   Function *callee = use->operands[0]->op == OP_FUNCTION ? use->operands[0]->function : NULL;
   if (callee && should_inline(expander, call, callee)) {
     callee->definition->was_inlined = true;

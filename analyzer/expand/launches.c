@@ -103,6 +103,9 @@ Value *expand_launch(Expander *expander, const Value *use) {
   const Slot *slots = use->model->slots;
   Value *config = slot_value(expander, use, KEY_CONFIG),
         *kernel = slot_value(expander, use, KEY_KERNEL);
+  // The description of a node is the last argument, whose position differs between toolkits.
+  if (slots[KEY_KIND].number == LAUNCH_KIND_ANY_NODE && use->operand_count)
+    config = field(expander, peek(expander, use->operands[use->operand_count - 1]), "kernel");
   Value *head[LAUNCH_ARGUMENTS] = {kernel   ? kernel
                                    : config ? field(expander, config, "func")
                                             : undefined(graph)};

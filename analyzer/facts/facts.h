@@ -66,7 +66,8 @@ typedef struct {
   Launches launches;           // Those that have this shape.
   bool has_cooperative_launch; // Of any shape.
   bool starts_one_thread_once;
-  unsigned target; // The lowest virtual architecture; 0 if none was stated.
+  unsigned target;          // The lowest virtual architecture; 0 if none was stated.
+  const Map *locked_writes; // See note_locked_writes().
   Values writes;
   VEC(Wait) waits;
   VEC(Lock) locks;
@@ -101,7 +102,7 @@ bool is_weak_read(const Value *read);
 
 // locks.c
 void find_locks(Subject *subject);
-const Lock *lock_acquired_by(const Subject *subject, const Value *read);
+const Lock *lock_awaited_by(const Subject *subject, const Wait *wait, const Value *read);
 bool is_release_of(const Lock *lock, const Value *instruction);
 bool is_free_at_zero(const Lock *lock);
 

@@ -306,7 +306,7 @@ static void evaluate_atomic(Warp *warp, Value *atomic, Lanes *result) {
           is_number(atomic->operands[1], 1) || atomic->update >= UPDATE_INC ? 1 : 1024;
     return;
   }
-  evaluate_unknown(warp, atomic, 1, result);
+  evaluate_unknown(warp, atomic, atomic->update == UPDATE_EXCHANGE ? 2 : 1, result);
   if (!is_ticket)
     result->scattered = result->anywhere = ALL_LANES;
 }

@@ -37,8 +37,9 @@ bool same_shape(const LaunchShape *a, const LaunchShape *b) {
 }
 
 static void add_constants(Arena *arena, LaunchShape *shape, KnownArgument at, const Value *value) {
-  // A null pointer may have been filled in by a call that we could not follow.
-  if (is_constant(value) && (value->type.kind == TYPE_INTEGER || value->type.kind == TYPE_BOOL)) {
+  bool is_null_argument = is_number(value, 0) && value->type.kind == TYPE_POINTER && !at.path.count;
+  if (is_null_argument ||
+      (is_constant(value) && (value->type.kind == TYPE_INTEGER || value->type.kind == TYPE_BOOL))) {
     at.number = value->number;
     PUSH(arena, shape->arguments, at);
   }
@@ -98,7 +99,18 @@ static const char *link_name_of(Arena *arena, const Value *kernel) {
   return NULL;
 }
 
+// What the load must give, if the last store to its address lies on every path to it; else NULL.
+static const Value *last_stored(const Subject *subject, const Value *load) {
+  const Value *last = NULL;
+  EACH (write, subject->writes)
+    if (same_value((*write)->operands[0], load->operands[0]) && stands_before(*write, load))
+      last = *write;
+  return last && dominates(last->block, load->block) ? last->operands[1] : NULL;
+}
+
 static void add_launch(Finder *finder, const Value *kernel, const Value *is_cooperative) {
+  const Value *stored = kernel->op == OP_LOAD ? last_stored(finder->subject, kernel) : NULL;
+  kernel = stored ? stored : kernel;
   // An entry of a table, picked at run time, may be any of them.
   if (kernel->op == OP_MEMBER)
     add_launch(finder, kernel->operands[0], is_cooperative);

@@ -13,9 +13,10 @@ bool is_release_of(const Lock *lock, const Value *instruction) {
   return lists(lock->releases, instruction);
 }
 
-const Lock *lock_acquired_by(const Subject *subject, const Value *read) {
+const Lock *lock_awaited_by(const Subject *subject, const Wait *wait, const Value *read) {
   EACH (lock, subject->locks)
-    if (lock->acquire == read)
+    if (lock->acquire == read ||
+        (lock->wait == wait && same_value(lock->acquire->operands[0], read->operands[0])))
       return lock;
   return NULL;
 }
@@ -79,11 +80,17 @@ static bool gives_back(const Lock *lock, Value *write) {
   if (lock->is_turnstile)
     return direction_of(write) || (overwrites(write) && !agree(written, lock->free));
   if (acquire->update == UPDATE_CAS && comes_from_word(lock->free, acquire)) {
-    // A count of permits that is taken down by one, or a word whose lock bit is set.
+    // A version that is made odd, a count of permits that goes down, or a lock bit that is set.
     Op taken_by = acquire->operands[1]->op;
-    return (taken_by == OP_SUB && direction_of(write) > 0) ||
+    bool is_versioned =
+        taken_by == OP_ADD && lock->wait && write->update != UPDATE_CAS && direction_of(write) >= 0;
+    return is_versioned || (taken_by == OP_SUB && direction_of(write) > 0) ||
            (taken_by == OP_OR && write->update != UPDATE_CAS);
   }
+  // The word may be data too, with one value set aside to mean taken.
+  if (overwrites(write) && acquire->update == UPDATE_EXCHANGE && lock->wait &&
+      !is_constant(written))
+    return !agree(written, acquire->operands[1]);
   if (overwrites(write))
     return !agree(written, acquire->operands[1]) &&
            (!is_constant(lock->free) || agree(written, lock->free));
@@ -163,6 +170,15 @@ static const Poll *find_poll(const Subject *subject, const Value *read, const Wa
   return NULL;
 }
 
+// A CAS that expects what was just read never waits itself. The read before it does.
+static const Wait *wait_for_guess(const Subject *subject, const Value *cas) {
+  EACH (wait, subject->waits)
+    EACH (poll, wait->polls)
+      if (wait->loop == cas->block->loop && same_value(poll->read->operands[0], cas->operands[0]))
+        return wait;
+  return NULL;
+}
+
 // In a voted wait the result reaches the exit through a barrier, which the facts do not follow.
 static const Poll *turn_behind_vote(const Subject *subject, const Wait *wait, const Poll *poll,
                                     Poll *completed) {
@@ -184,9 +200,11 @@ static const Poll *turn_behind_vote(const Subject *subject, const Wait *wait, co
   return poll;
 }
 
+// A plain read under a lock is of the lock's data, even where a loop waits on it.
 static bool is_part_of_a_lock(const Subject *subject, const Value *instruction) {
   EACH (lock, subject->locks)
-    if (is_release_of(lock, instruction))
+    if (is_release_of(lock, instruction) ||
+        (is_weak_read(instruction) && lists(lock->section, instruction)))
       return true;
   return false;
 }
@@ -197,6 +215,8 @@ static void consider(Subject *subject, Value *read) {
   const Poll *poll = find_poll(subject, read, &lock.wait);
   if (poll && !poll->comparand && lock.wait->is_voted)
     poll = turn_behind_vote(subject, lock.wait, poll, &completed);
+  if (!poll && read->update == UPDATE_CAS)
+    lock.wait = wait_for_guess(subject, read);
   if (lock.is_turnstile)
     lock.free = poll ? own_turn(poll) : NULL;
   else if (poll || read->last_use)

@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-enum { DEEPEST_TERM = 10, MOST_VISITS_OF_A_BLOCK = 48 };
+enum { DEEPEST_TERM = 10, MOST_COUNTED_TURNS = 8, MOST_VISITS_OF_A_BLOCK = 48 };
 
 static const Fact *add_fact(const Subject *subject, const Fact *facts, Value *key, Value *value,
                             unsigned expires) {
@@ -149,17 +149,26 @@ static bool is_count(const Value *value) {
   return (value->op >= OP_ADD && value->op <= OP_SHR) || is_address_step(value);
 }
 
-static const Fact *cross_edge(const Subject *subject, const Fact *facts, const Block *from,
-                              unsigned slot) {
+static unsigned *visits_of(Walk *walk, const Block *block) {
+  Arena *arena = walk->subject->graph->arena;
+  unsigned **visits = (unsigned **)map_slot(arena, &walk->seen, &block->id, sizeof block->id);
+  return *visits = *visits ? *visits : NEW(arena, unsigned);
+}
+
+static const Fact *cross_edge(Walk *walk, const Fact *facts, const Block *from, unsigned slot) {
+  const Subject *subject = walk->subject;
   const Block *to = from->next[slot];
+  bool may_count = walk->follows_counters && *visits_of(walk, to) < MOST_COUNTED_TURNS;
   unsigned first_stale = to->id <= from->id ? to->id : UINT_MAX;
   size_t position = position_among_predecessors(from, slot);
   const Fact *after = forget(subject, facts, (Forgetting){to->id, first_stale, 0});
   EACH (phi, to->phis) {
     Value *operand = (*phi)->operands[position];
-    if ((*phi)->last_use < to->id || (to->loop && is_count(operand)))
+    if ((*phi)->last_use < to->id)
       continue;
     Value *value = resolve(subject, facts, operand);
+    if (to->loop && is_count(operand) && !(may_count && is_constant(value)))
+      continue;
     if (value->defined_in < first_stale && value->op != OP_UNDEFINED)
       after = add_fact(subject, after, *phi, value, (*phi)->last_use);
   }
@@ -177,10 +186,36 @@ static bool is_first_visit(Walk *walk, const Block *block, const Fact *facts) {
   if (*seen)
     return false;
   *seen = walk;
-  unsigned **visits = (unsigned **)map_slot(arena, &walk->seen, key, sizeof *key);
-  *visits = *visits ? *visits : NEW(arena, unsigned);
-  walk->was_cut |= ++**visits > MOST_VISITS_OF_A_BLOCK;
-  return **visits <= MOST_VISITS_OF_A_BLOCK;
+  unsigned visits = ++*visits_of(walk, block);
+  walk->was_cut |= visits > MOST_VISITS_OF_A_BLOCK;
+  return visits <= MOST_VISITS_OF_A_BLOCK;
+}
+
+static const Fact *learn(const Subject *subject, const Fact *facts, Value *key, Value *value,
+                         unsigned expires) {
+  return is_constant(value) ? add_fact(subject, facts, key, value, expires) : facts;
+}
+
+static Value *content_of(const Subject *subject, const Value *access) {
+  return mix(subject->graph, "content", OTHER_TYPE, 1, &access->operands[0]->twin);
+}
+
+// What a leader tells its group, through a shuffle or a shared variable, it also hears itself.
+static const Fact *pass_instruction(const Walk *walk, const Fact *facts, Value *instruction) {
+  const Subject *subject = walk->subject;
+  const Fact *after = facts;
+  if (walk->changes_thread && (instruction->op == OP_BARRIER || instruction->op == OP_COLLECTIVE))
+    after = forget(subject, facts, (Forgetting){0, UINT_MAX, VARIES_BY_THREAD});
+  if (!instruction->is_broadcast)
+    return after;
+  if (instruction->op == OP_STORE) {
+    Value *value = resolve(subject, facts, instruction->operands[1]);
+    return add_fact(subject, after, content_of(subject, instruction),
+                    is_constant(value) ? value : undefined(subject->graph), instruction->last_use);
+  }
+  Value *source =
+      instruction->op == OP_LOAD ? content_of(subject, instruction) : instruction->operands[1];
+  return learn(subject, after, instruction, resolve(subject, facts, source), instruction->last_use);
 }
 
 static void walk_block(Walk *walk, const Block *block, size_t position, const Fact *facts) {
@@ -189,8 +224,7 @@ static void walk_block(Walk *walk, const Block *block, size_t position, const Fa
     Value *instruction = block->instructions.items[position];
     if (!walk->visit(walk, instruction, facts))
       return;
-    if (walk->changes_thread && (instruction->op == OP_BARRIER || instruction->op == OP_COLLECTIVE))
-      facts = forget(subject, facts, (Forgetting){0, UINT_MAX, VARIES_BY_THREAD});
+    facts = pass_instruction(walk, facts, instruction);
   }
   walk->reached_end |= block->end == END_RETURN || block->end == END_EXIT;
   for (unsigned slot = 0; slot < successor_count(block); slot++) {
@@ -204,7 +238,7 @@ static void walk_block(Walk *walk, const Block *block, size_t position, const Fa
       walk->reached_end = true;
       continue;
     }
-    after = cross_edge(subject, after, block, slot);
+    after = cross_edge(walk, after, block, slot);
     if (is_first_visit(walk, next, after))
       walk_block(walk, next, 0, after);
   }

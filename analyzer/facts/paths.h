@@ -30,8 +30,9 @@ struct Walk {
   const Subject *subject;
   bool (*visit)(Walk *walk, Value *instruction, const Fact *facts); // False ends this path.
   void *data;
-  const Loop *within;  // If set, a path ends on leaving it.
-  bool changes_thread; // At a barrier, go on as any thread of the block.
+  const Loop *within;    // If set, a path ends on leaving it.
+  bool follows_counters; // For the first turns of a loop, as long as they are constants.
+  bool changes_thread;   // At a barrier, go on as any thread of the block.
 
   bool reached_end; // Of the function, or of `within`.
   bool was_cut;     // There were too many paths to follow all.

@@ -2,6 +2,8 @@
 
 #include "analyzer/facts/threads.h"
 
+#include <string.h>
+
 static bool comes_before(const Graph *graph, const Value *a, const Value *b) {
   return a->block == b->block ? a->position < b->position
                               : reaches_forward(graph, a->block, b->block);
@@ -31,6 +33,18 @@ static bool block_acquires(Subject *subject, const Lock *lock, const WarpSample 
         lanes_running(sample, lock->acquire))
       return true;
   return false;
+}
+
+static bool has_rivals_in_block(Subject *subject, const Lock *lock) {
+  const WarpSample *previous = NULL;
+  EACH (sample, threads_of(subject)->samples) {
+    LaneMask lanes = lanes_running(sample, lock->acquire);
+    if (lanes & (lanes - 1) ||
+        (lanes && previous && previous->world == sample->world && previous->block == sample->block))
+      return true;
+    previous = lanes ? sample : previous;
+  }
+  return !previous || space_of(subject, lock->acquire->operands[0]) == SPACE_SHARED;
 }
 
 static Scope find_followers(Subject *subject, const Lock *lock, const Value *access) {
@@ -175,6 +189,40 @@ static bool is_data(const Subject *subject, const Value *access) {
          !is_lock_word(subject, access);
 }
 
+// What memory is known by in every kernel: its field, or else its variable. NULL if it has neither.
+static const char *common_name(const Value *address) {
+  while (address->op == OP_ELEMENT || address->op == OP_OFFSET || address->op == OP_LOAD)
+    address = address->operands[0];
+  if (address->op == OP_FIELD || address->op == OP_MEMBER)
+    return address->operands[1]->name;
+  return address->op == OP_GLOBAL && address->variable->space != SPACE_SHARED
+             ? address->variable->name
+             : NULL;
+}
+
+static const char *guard_key(Arena *arena, const Lock *lock, const Value *access) {
+  const char *word = common_name(lock->acquire->operands[0]),
+             *data = common_name(access->operands[0]);
+  return word && data ? arena_printf(arena, "%s %s", word, data) : NULL;
+}
+
+void note_locked_writes(Arena *arena, const Subject *subject, Map *locked_writes) {
+  EACH (lock, subject->locks) {
+    EACH (write, lock->section) {
+      const char *key = (*write)->op == OP_STORE ? guard_key(arena, lock, *write) : NULL;
+      if (key)
+        *map_slot(arena, locked_writes, key, strlen(key)) = subject->root;
+    }
+  }
+}
+
+static bool is_written_by_other_kernel(const Subject *subject, const Lock *lock,
+                                       const Value *read) {
+  const char *key = guard_key(subject->graph->arena, lock, read);
+  return key && map_get(subject->locked_writes, key, strlen(key)) &&
+         !is_written(subject, read->operands[0]);
+}
+
 GuardedAccesses find_guarded_accesses(Subject *subject, const Lock *lock) {
   Arena *arena = subject->graph->arena;
   GuardedAccesses guarded = {0};
@@ -192,6 +240,8 @@ GuardedAccesses find_guarded_accesses(Subject *subject, const Lock *lock) {
     if (reach == SCOPE_THREAD || !is_data(subject, *access))
       continue;
     GuardedAccess entry = {*access, SCOPE_THREAD, find_followers(subject, lock, *access)};
+    if (is_written_by_other_kernel(subject, lock, *access))
+      entry.scope = reach;
     EACH (rival, rivals) {
       if (entry.scope >= reach || (!is_write(*access) && !is_write(*rival)) ||
           !may_alias((*access)->operands[0], (*rival)->operands[0]))
@@ -201,7 +251,8 @@ GuardedAccesses find_guarded_accesses(Subject *subject, const Lock *lock) {
       entry.scope = distance > entry.scope ? distance : entry.scope;
     }
     // What one block shares under a lock that it takes as a whole is a matter for its barriers.
-    bool stays_in_group = entry.followers == SCOPE_BLOCK && entry.scope == SCOPE_BLOCK;
+    bool stays_in_group = entry.scope == SCOPE_BLOCK &&
+                          (entry.followers == SCOPE_BLOCK || !has_rivals_in_block(subject, lock));
     if (entry.scope != SCOPE_THREAD && !stays_in_group)
       PUSH(arena, guarded, entry);
   }

@@ -13,6 +13,8 @@ typedef struct {
 } GuardedAccess;
 typedef VEC(GuardedAccess) GuardedAccesses;
 
+// Records what the subject writes under its locks, for kernels that only read it under theirs.
+void note_locked_writes(Arena *arena, const Subject *subject, Map *locked_writes);
 GuardedAccesses find_guarded_accesses(Subject *subject, const Lock *lock);
 
 #endif

@@ -130,7 +130,10 @@ static Value **values_to_watch(const Subject *subject) {
       values[(*write)->id] = (*write)->operands[1];
   EACH (wait, subject->waits)
     EACH (poll, wait->polls)
-      values[poll->read->id] = poll->comparand;
+      values[poll->read->id] =
+          poll->read->update == UPDATE_OR && !is_number(poll->read->operands[1], 0)
+              ? poll->read->operands[1]
+              : poll->comparand;
   return values;
 }
 

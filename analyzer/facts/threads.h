@@ -13,7 +13,8 @@ typedef struct {
   LaneMask anywhere; // Lanes whose address depends on data, and so may equal another lane's.
   LaneMask has_value;
   uint32_t addresses[WARP_SIZE]; // Comparable between accesses that may alias.
-  int32_t values[WARP_SIZE];     // What a write stores, or what a poll compares with.
+  int32_t
+      values[WARP_SIZE]; // What a write stores, what a poll compares with, or the bits it takes.
 } Footprint;
 
 // A world is one set of guesses. This one has large numbers, so that rows and tiles never overlap.

@@ -131,6 +131,46 @@ static void mark_use(Value *value, const Block *block) {
   }
 }
 
+// The stores that a load of a shared variable takes its value from, across a barrier and within one
+// turn of its loop.
+static bool mark_broadcast_stores(const Subject *subject, const Value *load, const Value *barrier) {
+  bool found = false;
+  const Block *use = subject->graph->blocks
+                         .items[load->last_use < subject->graph->blocks.count ? load->last_use : 0];
+  EACH (each, subject->writes) {
+    Value *store = *each;
+    if (store->op != OP_STORE || !same_value(store->operands[0], load->operands[0]))
+      continue;
+    store->is_broadcast = true;
+    store->last_use = store->last_use > load->last_use ? store->last_use : load->last_use;
+    if (stands_before(store, barrier) &&
+        (!load->block->loop || loop_holds(load->block->loop, store->block))) {
+      mark_use(store->operands[1], use);
+      found = true;
+    }
+  }
+  return found;
+}
+
+static void find_broadcasts(const Subject *subject) {
+  const Value *barrier = NULL;
+  EACH_INSTR (each, subject->graph) {
+    Value *value = *each;
+    barrier = value->op == OP_BARRIER ? value : barrier;
+    if (!value->last_use)
+      continue;
+    if (value->op == OP_COLLECTIVE && value->number == COLLECTIVE_SHUFFLE &&
+        !(value->operands[2]->varies & VARIES_BY_THREAD)) {
+      value->is_broadcast = true;
+      mark_use(value->operands[1], value->block);
+    } else if (value->op == OP_LOAD && barrier &&
+               space_of(subject, value->operands[0]) == SPACE_SHARED &&
+               !(value->operands[0]->varies & VARIES_BY_THREAD)) {
+      value->is_broadcast = mark_broadcast_stores(subject, value, barrier);
+    }
+  }
+}
+
 static void find_last_uses(const Graph *graph) {
   for (size_t i = graph->blocks.count; i--;) {
     const Block *block = graph->blocks.items[i];
@@ -160,4 +200,5 @@ void describe_values(Subject *subject) {
   find_variance(subject);
   find_definitions(graph);
   find_last_uses(graph);
+  find_broadcasts(subject);
 }

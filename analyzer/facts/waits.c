@@ -132,9 +132,26 @@ static void add_own_writes(Search *search) {
   }
 }
 
+static bool only_reads(const Search *search, const Loop *loop) {
+  for (unsigned id = loop->header->id; id <= loop->last->id; id++)
+    EACH (instruction, block_in(search, id)->instructions)
+      if ((*instruction)->op != OP_LOAD)
+        return false;
+  return true;
+}
+
+// An inner loop that only reads, such as a scan of flags, is part of the turn as a whole.
+static const Loop *scan_round(const Search *search, const Block *block) {
+  const Loop *inner = block->loop;
+  while (inner && inner->parent != search->loop)
+    inner = inner->parent;
+  return inner && only_reads(search, inner) ? inner : NULL;
+}
+
 static bool is_on_path(const Search *search, const Value *instruction) {
+  const Loop *scan = scan_round(search, instruction->block);
   for (unsigned i = 0; i < search->length; i++)
-    if (search->path[i] == instruction->block)
+    if (search->path[i] == (scan ? scan->header : instruction->block))
       return true;
   return false;
 }
@@ -207,18 +224,32 @@ static bool memory_moves(const Search *search, const Fact *facts) {
   return false;
 }
 
-static bool depends_on_change(const Search *search, Value *const *next, const Value *value,
-                              unsigned depth) {
+typedef struct {
+  const Search *search;
+  Value *const *next;
+  Map seen;
+} Changes;
+
+static bool depends_on_change(Changes *changes, const Value *value) {
+  const Search *search = changes->search;
   if (value->defined_in < search->loop->header->id)
     return false;
   for (size_t i = 0; i < search->phis.count; i++)
     if (value == search->phis.items[i])
-      return next[i] != value;
-  if (value->op == OP_PHI || value->op == OP_CLOCK || !depth)
+      return changes->next[i] != value;
+  void **seen = map_slot(search->subject->graph->arena, &changes->seen, &value, sizeof value);
+  if (*seen)
+    return false;
+  *seen = changes;
+  const Loop *scan = value->op == OP_PHI ? scan_round(search, value->block) : NULL;
+  if ((value->op == OP_PHI && !scan) || value->op == OP_CLOCK)
     return true;
+  for (unsigned id = scan ? scan->header->id : 0; scan && id <= scan->last->id; id++)
+    if (block_in(search, id)->end == END_BRANCH &&
+        depends_on_change(changes, block_in(search, id)->condition))
+      return true;
   for (unsigned i = 0; i < value->operand_count; i++)
-    if ((value->op != OP_ATOMIC || !i) &&
-        depends_on_change(search, next, value->operands[i], depth - 1))
+    if ((value->op != OP_ATOMIC || !i) && depends_on_change(changes, value->operands[i]))
       return true;
   return false;
 }
@@ -241,12 +272,11 @@ static bool only_bounds_the_loop(const Search *search, const Value *counter) {
 typedef enum { TURN_IDLES, TURN_COUNTS, TURN_MOVES } TurnKind;
 
 static TurnKind judge_variables(const Search *search, Value *const *next) {
-  enum { DEEPEST = 12 };
   TurnKind kind = TURN_IDLES;
   for (size_t i = 0; i < search->phis.count; i++) {
     const Value *phi = search->phis.items[i], *value = next[i];
     if ((value->op == OP_PHI && value->block == phi->block) ||
-        !depends_on_change(search, next, value, DEEPEST))
+        !depends_on_change(&(Changes){.search = search, .next = next}, value))
       continue;
     bool is_counter = (value->op == OP_ADD || value->op == OP_SUB) && value->operands[0] == phi &&
                       is_constant(value->operands[1]);
@@ -254,9 +284,13 @@ static TurnKind judge_variables(const Search *search, Value *const *next) {
       return TURN_MOVES;
     kind = TURN_COUNTS;
   }
-  EACH (clock, search->clocks)
-    if (is_on_path(search, *clock))
-      kind = TURN_COUNTS;
+  EACH (clock, search->clocks) {
+    if (!is_on_path(search, *clock))
+      continue;
+    if (!only_bounds_the_loop(search, *clock))
+      return TURN_MOVES;
+    kind = TURN_COUNTS;
+  }
   return kind;
 }
 
@@ -290,12 +324,29 @@ bool is_weak_read(const Value *read) {
          (read->order == ORDER_WEAK && !(read->access & ACCESS_BYPASSES_L1));
 }
 
+// In `while (!a || !b)`, the test of `a` only leads on to the test of `b`.
+static bool only_steers(const Search *search, const Value *read) {
+  bool is_tested = false, leads_to_exit = false;
+  for (unsigned i = 0; i < search->length; i++) {
+    const Block *block = search->path[i];
+    if (!is_marked(search, block))
+      continue;
+    bool is_exit =
+        !loop_holds(search->loop, block->next[0]) || !loop_holds(search->loop, block->next[1]);
+    if (is_exit && mentions(block->condition, read))
+      return false;
+    leads_to_exit |= is_exit && is_tested;
+    is_tested |= mentions(block->condition, read);
+  }
+  return leads_to_exit && read->op == OP_LOAD;
+}
+
 static void add_polls(Search *search, const Fact *facts) {
   Wait *wait = &search->wait;
   bool has_strong = false;
   unsigned tests = 0;
   EACH (read, search->reads)
-    has_strong |= is_on_path(search, *read) && !is_weak_read(*read);
+    has_strong |= is_on_path(search, *read) && !is_weak_read(*read) && !only_steers(search, *read);
   for (unsigned i = 0; i < search->length; i++) {
     bool tests_a_read = false;
     EACH (read, search->reads)

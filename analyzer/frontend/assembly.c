@@ -74,8 +74,9 @@ static Value *read_register(Assembly *assembly, const PtxOperand *operand) {
   Graph *graph = assembly->lowering->graph;
   if (operand->kind == PTX_OPERAND_NUMBER)
     return constant(graph, INDEX_TYPE, operand->value);
-  if (operand->kind == PTX_OPERAND_NAME && !operand->symbol && *operand->text == '%')
-    return special_register(assembly, operand->text);
+  if (operand->kind == PTX_OPERAND_NAME && !operand->symbol &&
+      (*operand->text == '%' || *operand->text == REPAIRED_PERCENT_SIGN))
+    return special_register(assembly, arena_printf(graph->arena, "%%%s", operand->text + 1));
   Value *variable = register_of(assembly, operand);
   if (variable) {
     Value *value = load_local(assembly->lowering, variable, OTHER_TYPE);

@@ -60,6 +60,23 @@ static bool is_read_only(CXType parameter) {
   return is_indirect && clang_isConstQualifiedType(element_type(parameter));
 }
 
+// A local object has a member for each virtual method, which holds the override to call.
+static const char *virtual_slot(Parse *parse, CXCursor method) {
+  return arena_printf(parse->arena, "virtual %s",
+                      take_string(parse, clang_getCursorDisplayName(method)));
+}
+
+static void fill_virtual_slots(Lowering *lowering, Value *object, CXType type) {
+  Cursors bases = bases_of(lowering->parse, type), methods = methods_of(lowering->parse, type);
+  EACH (base, bases)
+    fill_virtual_slots(lowering, object, type_of(*base));
+  EACH (method, methods)
+    if (clang_CXXMethod_isVirtual(*method) && !is_in_library(*method))
+      store_local(lowering,
+                  field_address(lowering->graph, object, virtual_slot(lowering->parse, *method)),
+                  function_value(lowering, *method));
+}
+
 static Operand emit_call(Lowering *lowering, const Call *call, Value *target, CXType signature) {
   Arena *arena = lowering->graph->arena;
   bool is_direct = is_function(call->callee);
@@ -84,6 +101,8 @@ static Operand emit_call(Lowering *lowering, const Call *call, Value *target, CX
                        gives_place ? POINTER_TYPE : ir_type(type_of(call->cursor)),
                        (unsigned)operands.count, operands.items);
   result->read_only = read_only;
+  if (is_direct && call->object.value && clang_Cursor_isDynamicCall(call->cursor))
+    result->name = virtual_slot(lowering->parse, call->callee);
   return gives_place ? as_place(result, call->cursor) : as_value(result);
 }
 
@@ -125,6 +144,8 @@ static Operand lower_construction(Lowering *lowering, Call *call, Value *destina
     construct_by_default(lowering, call->cursor, destination, call->object_type);
   else
     lower_direct_call(lowering, call);
+  if (address_root(destination)->op == OP_LOCAL && !is_in_library(call->callee))
+    fill_virtual_slots(lowering, destination, call->object_type);
   return call->object;
 }
 

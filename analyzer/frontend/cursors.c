@@ -15,13 +15,20 @@ const char *spelling_of(Parse *parse, CXCursor cursor) {
   return take_string(parse, clang_getCursorSpelling(cursor));
 }
 
+// Cooperative groups keep their version in a namespace that is not inline.
+static bool is_version_namespace(Parse *parse, CXCursor scope) {
+  return clang_Cursor_isInlineNamespace(scope) ||
+         (scope.kind == CXCursor_Namespace &&
+          !strncmp(spelling_of(parse, scope), "__v", strlen("__v")));
+}
+
 const char *qualified_name(Parse *parse, CXCursor declaration) {
   const char *name = spelling_of(parse, declaration);
   if (strncmp(name, "operator", strlen("operator")))
     name = arena_strndup(parse->arena, name, strcspn(name, "<"));
   for (CXCursor scope = clang_getCursorSemanticParent(declaration); clang_isDeclaration(scope.kind);
        scope = clang_getCursorSemanticParent(scope)) {
-    if (scope.kind == CXCursor_LinkageSpec || clang_Cursor_isInlineNamespace(scope) ||
+    if (scope.kind == CXCursor_LinkageSpec || is_version_namespace(parse, scope) ||
         clang_Cursor_isAnonymous(scope))
       continue;
     name = arena_printf(parse->arena, "%s::%s", spelling_of(parse, scope), name);
@@ -184,6 +191,15 @@ Strings tokens_from(Parse *parse, CXSourceLocation location, unsigned bytes) {
   unsigned offset = 0;
   clang_getSpellingLocation(location, &file, NULL, NULL, &offset);
   return tokens_between(parse, file, offset, offset + bytes);
+}
+
+Strings tokens_in_gap(Parse *parse, CXSourceLocation from, CXSourceLocation to) {
+  CXFile file = NULL, end_file = NULL;
+  unsigned begin = 0, end = 0;
+  clang_getFileLocation(from, &file, NULL, NULL, &begin);
+  clang_getExpansionLocation(to, &end_file, NULL, NULL, &end);
+  // A token that starts at the range's end would be included.
+  return tokens_between(parse, file, begin, file == end_file && end ? end - 1 : 0);
 }
 
 Strings tokens_in(Parse *parse, CXCursor cursor) {

@@ -14,7 +14,7 @@ typedef struct {
   CXIndex index;
   CXTranslationUnit tree;
   Map files, functions, definitions, variables, models, destructible;
-  VEC(Span) errors;
+  bool has_errors;
   VEC(Span) host_bodies; // Of the user's functions that never run on the device.
 } Parse;
 
@@ -39,6 +39,8 @@ bool span_holds(const Span *outer, const Span *inner);
 // The tokens that start where the cursor is spelled, which may be in a macro's definition.
 Strings tokens_from(Parse *parse, CXSourceLocation location, unsigned bytes);
 Strings tokens_in(Parse *parse, CXCursor cursor);
+// The tokens from the end of one construct to the start of the next.
+Strings tokens_in_gap(Parse *parse, CXSourceLocation from, CXSourceLocation to);
 
 // types.c
 CXType type_of(CXCursor cursor);
@@ -69,6 +71,10 @@ bool takes_this(CXCursor function);
 void find_functions(Parse *parse);
 
 // dialect.c
+typedef VEC(struct CXUnsavedFile) UnsavedFiles;
+enum { REPAIRED_PERCENT_SIGN = '_' };
+// Edits the text behind the errors that nvcc would not give. False if there were none.
+bool repair_errors(Parse *parse, UnsavedFiles *files);
 const char *with_joined_chevrons(Arena *arena, const char *text);
 
 // losses.c

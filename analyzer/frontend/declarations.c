@@ -159,11 +159,12 @@ static Space space_of_variable(Parse *parse, CXCursor declaration) {
   Space space = SPACE_HOST;
   Cursors children = children_of(parse, declaration);
   EACH (child, children) {
-    if (child->kind == CXCursor_CUDASharedAttr)
+    const char *annotation = child->kind == CXCursor_AnnotateAttr ? spelling_of(parse, *child) : "";
+    if (child->kind == CXCursor_CUDASharedAttr || !strcmp(annotation, "shared"))
       return SPACE_SHARED;
     if (child->kind == CXCursor_CUDAConstantAttr)
       return SPACE_CONSTANT;
-    if (child->kind == CXCursor_AnnotateAttr && !strcmp(spelling_of(parse, *child), "managed"))
+    if (!strcmp(annotation, "managed"))
       return SPACE_MAPPED;
     if (child->kind == CXCursor_CUDADeviceAttr)
       space = SPACE_GLOBAL;

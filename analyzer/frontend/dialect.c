@@ -1,6 +1,7 @@
 // Rewrites what only nvcc's parser takes, without moving any other byte.
 #include "analyzer/frontend/cursors.h"
 
+#include <ctype.h>
 #include <string.h>
 
 // The end of three `symbol`s that may have blanks between them, or NULL.
@@ -34,4 +35,81 @@ const char *with_joined_chevrons(Arena *arena, const char *text) {
     }
   }
   return copy;
+}
+
+typedef struct {
+  char *text;
+  size_t at;
+} Fault;
+
+// nvcc only warns that the constructor of a __shared__ variable is not run. nvcc_compat.h defines
+// the word that takes the keyword's place.
+static bool repair_shared_object(Fault fault) {
+  static const char keyword[] = "__shared__";
+  for (size_t at = fault.at; at-- && !strchr(";{}", fault.text[at]);) {
+    if (!strncmp(fault.text + at, keyword, strlen(keyword))) {
+      fault.text[at + strlen(keyword) - 1] = 'v';
+      return true;
+    }
+  }
+  return false;
+}
+
+// nvcc takes a special register with a single percent sign.
+static bool repair_register(Fault fault) {
+  size_t at = fault.at - (fault.at && fault.text[fault.at] != '%');
+  if (fault.text[at] != '%')
+    return false;
+  fault.text[at] = REPAIRED_PERCENT_SIGN;
+  return true;
+}
+
+// nvcc takes asm operands with no comma between them.
+static bool repair_operand_list(Fault fault) {
+  size_t at = fault.at;
+  while (at && isspace((unsigned char)fault.text[at - 1]))
+    at--;
+  if (fault.text[fault.at] != '"' || !at || fault.text[at - 1] != ')' ||
+      !isblank((unsigned char)fault.text[fault.at - 1]))
+    return false;
+  fault.text[fault.at - 1] = ',';
+  return true;
+}
+
+static const struct {
+  const char *message;
+  bool (*apply)(Fault fault);
+} repairs[] = {
+    {"initialization is not supported for __shared__ variables", repair_shared_object},
+    {"invalid % escape in inline assembly string", repair_register},
+    {"expected ')'", repair_operand_list},
+};
+
+static char *editable_text(Parse *parse, UnsavedFiles *files, CXFile file) {
+  const char *name = take_string(parse, clang_getFileName(file));
+  size_t size = 0, at = 0;
+  const char *text = clang_getFileContents(parse->tree, file, &size);
+  while (at < files->count && strcmp(files->items[at].Filename, name) != 0)
+    at++;
+  if (at == files->count)
+    PUSH(parse->arena, *files, (struct CXUnsavedFile){name, text, size});
+  char *copy = memcpy(arena_alloc(parse->arena, size + 1), files->items[at].Contents, size);
+  files->items[at].Contents = copy;
+  return copy;
+}
+
+bool repair_errors(Parse *parse, UnsavedFiles *files) {
+  bool has_changed = false;
+  for (unsigned i = 0; i < clang_getNumDiagnostics(parse->tree); i++) {
+    CXDiagnostic diagnostic = clang_getDiagnostic(parse->tree, i);
+    const char *message = take_string(parse, clang_getDiagnosticSpelling(diagnostic));
+    CXFile file = NULL;
+    unsigned offset = 0;
+    clang_getSpellingLocation(clang_getDiagnosticLocation(diagnostic), &file, NULL, NULL, &offset);
+    for (size_t row = 0; file && row < COUNT_OF(repairs); row++)
+      if (!strcmp(message, repairs[row].message))
+        has_changed |= repairs[row].apply((Fault){editable_text(parse, files, file), offset});
+    clang_disposeDiagnostic(diagnostic);
+  }
+  return has_changed;
 }

@@ -111,7 +111,7 @@ void find_errors(Parse *parse) {
         find_user_location(diagnostic, &location)) {
       Error error = {span_of_range(parse, clang_getRange(location, location)),
                      take_string(parse, clang_getDiagnosticSpelling(diagnostic))};
-      PUSH(parse->arena, parse->errors, error.at);
+      parse->has_errors = true;
       const Span *body = host_body_round(parse, &error.at);
       if (is_missing_header(&error))
         missing = missing.message ? missing : error;

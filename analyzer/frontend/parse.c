@@ -12,7 +12,8 @@
 #define BUNDLED "/cudalint-bundled/"
 static const char replaced_folder[] = "clang/";
 
-typedef VEC(struct CXUnsavedFile) UnsavedFiles;
+// A repair can uncover the next error in the same statement.
+enum { MOST_PARSES = 4 };
 
 static const char *resource_folder(Arena *arena) {
   Dl_info library;
@@ -113,12 +114,17 @@ const char *parse_unit(Arena *arena, const ParseRequest *request, Unit **unit) {
   UnsavedFiles headers = bundled_headers(arena);
   const char *text = with_joined_chevrons(arena, request->text);
   PUSH(arena, headers, (struct CXUnsavedFile){request->path, text, strlen(text)});
-  enum CXErrorCode error = clang_parseTranslationUnit2FullArgv(
-      parse->index, request->path, words.items, (int)words.count, headers.items,
-      (unsigned)headers.count, CXTranslationUnit_KeepGoing, &parse->tree);
-  if (error != CXError_Success) {
-    clang_disposeIndex(parse->index);
-    return "libclang could not start on this file; check -std and -arch";
+  for (unsigned parses = 1;; parses++) {
+    if (clang_parseTranslationUnit2FullArgv(parse->index, request->path, words.items,
+                                            (int)words.count, headers.items,
+                                            (unsigned)headers.count, CXTranslationUnit_KeepGoing,
+                                            &parse->tree) != CXError_Success) {
+      clang_disposeIndex(parse->index);
+      return "libclang could not start on this file; check -std and -arch";
+    }
+    if (parses == MOST_PARSES || !repair_errors(parse, &headers))
+      break;
+    clang_disposeTranslationUnit(parse->tree);
   }
   clang_getInclusions(parse->tree, look_for_architecture_test, parse);
   find_functions(parse);

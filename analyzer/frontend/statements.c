@@ -1,6 +1,7 @@
 // Statements, and the clean-ups that leaving a scope runs.
 #include "analyzer/frontend/lowering.h"
 
+#include <ctype.h>
 #include <string.h>
 
 struct Switch {
@@ -50,21 +51,25 @@ static void lower_scoped(Lowering *lowering, CXCursor statement) {
   close_scope(lowering, (OpenScope){depth, lowering->scope});
 }
 
-// clang drops a statement that it cannot parse. What stood between these two may have done
-// anything.
+// clang drops a statement that it cannot parse, and with no further error one that uses a bad
+// declaration. What stood between these two may have done anything.
 static void mark_dropped_code(Lowering *lowering, CXCursor compound, const CXCursor *before,
                               const CXCursor *after) {
-  Parse *parse = lowering->parse;
-  EACH (error, parse->errors) {
-    if (!span_holds(lowering->scope, error))
-      continue;
-    const Span *previous = before ? span_of(parse, *before) : NULL;
-    if ((!previous || (span_precedes(previous, error) && !span_holds(previous, error))) &&
-        (!after || span_precedes(error, span_of(parse, *after)))) {
-      emit(lowering, compound, OP_UNKNOWN, OTHER_TYPE, 0, NULL);
+  if (!lowering->parse->has_errors)
+    return;
+  CXSourceRange whole = clang_getCursorExtent(compound);
+  Strings tokens = tokens_in_gap(
+      lowering->parse,
+      before ? clang_getRangeEnd(clang_getCursorExtent(*before)) : clang_getRangeStart(whole),
+      after ? clang_getRangeStart(clang_getCursorExtent(*after)) : clang_getRangeEnd(whole));
+  bool has_word = false;
+  EACH (token, tokens) {
+    if (**token == '#')
       return;
-    }
+    has_word |= isalpha((unsigned char)**token) || **token == '_';
   }
+  if (has_word)
+    emit(lowering, compound, OP_UNKNOWN, OTHER_TYPE, 0, NULL);
 }
 
 static Value *lower_compound(Lowering *lowering, CXCursor compound, bool wants_value) {

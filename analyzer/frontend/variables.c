@@ -62,7 +62,7 @@ Operand variable_operand(Lowering *lowering, CXCursor variable, CXCursor use) {
   if (!address)
     return as_place(captured_address(lowering, spelling_of(lowering->parse, variable)), use);
   // A parameter written as an array is a pointer.
-  if (variable.kind == CXCursor_ParmDecl && is_array(type_of(use)))
+  if (variable.kind == CXCursor_ParmDecl && is_array(type_of(use)) && !is_reference(type))
     return as_value(load_local(lowering, address, POINTER_TYPE));
   return as_place(is_reference(type) ? load_local(lowering, address, POINTER_TYPE) : address, use);
 }

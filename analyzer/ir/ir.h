@@ -178,6 +178,7 @@ struct Value {
   Value *twin;         // Values that are always equal have one twin.
   unsigned varies;     // Variance bits.
   unsigned defined_in; // The last block that holds an instruction which it is computed from.
+  bool is_broadcast;   // It carries a leader's value to a branch of its warp or block.
   unsigned last_use;   // The last block whose branch or launch depends on it.
 };
 
@@ -335,6 +336,10 @@ static inline bool releases(Order order) {
 }
 static inline bool loop_holds(const Loop *loop, const Block *block) {
   return block && block->id >= loop->header->id && block->id <= loop->last->id;
+}
+// In the graph's order, which says little about instructions on two sides of a branch.
+static inline bool stands_before(const Value *a, const Value *b) {
+  return a->block == b->block ? a->position < b->position : a->block->id < b->block->id;
 }
 static inline bool is_header(const Block *block) {
   return block->loop && block->loop->header == block;

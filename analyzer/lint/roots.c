@@ -1,5 +1,6 @@
 #include "analyzer/lint/roots.h"
 
+#include "analyzer/facts/sharing.h"
 #include "rules/rules.h"
 
 #include <string.h>
@@ -18,6 +19,7 @@ typedef struct {
   unsigned sides, target;
   VEC(Root) queue;
   size_t done;
+  Map locked_writes;
   Functions kernels; // Those to check again, once for each shape of launch.
 } Pass;
 
@@ -43,8 +45,10 @@ static Subject make_subject(Pass *pass, Arena *scratch, Root root, const LaunchS
                      .root = root.function,
                      .side = root.side,
                      .shape = shape,
-                     .target = pass->target};
+                     .target = pass->target,
+                     .locked_writes = &pass->locked_writes};
   find_facts(&subject);
+  note_locked_writes(linter->arena, &subject, &pass->locked_writes);
   return subject;
 }
 

@@ -34,12 +34,26 @@ static bool visit_sync(Walk *walk, Value *instruction, const Fact *facts) {
   return !*found;
 }
 
+// Expansion leaves these out, since two null pointers would count as the same memory.
+static const Fact *with_null_arguments(const Subject *subject, const Fact *facts) {
+  Graph *graph = subject->graph;
+  Value *null = constant(graph, POINTER_TYPE, 0);
+  EACH (known, subject->shape->arguments)
+    EACH (value, graph->values)
+      if ((*value)->op == OP_PARAMETER && (*value)->number == known->parameter &&
+          (*value)->type.kind == TYPE_POINTER)
+        facts = with_fact(subject, facts, *value, null);
+  return facts;
+}
+
 static const Value *find_sync(const Subject *subject, bool is_cooperative) {
   const Value *found = NULL;
   Graph *graph = subject->graph;
-  walk_from_entry(&(Walk){.subject = subject, .visit = visit_sync, .data = &found},
-                  with_fact(subject, NULL, special(graph, SPECIAL_IS_COOPERATIVE),
-                            constant(graph, UNSIGNED_TYPE, is_cooperative)));
+  const Fact *facts = with_fact(subject, NULL, special(graph, SPECIAL_IS_COOPERATIVE),
+                                constant(graph, UNSIGNED_TYPE, is_cooperative));
+  walk_from_entry(
+      &(Walk){.subject = subject, .visit = visit_sync, .data = &found, .follows_counters = true},
+      with_null_arguments(subject, facts));
   return found;
 }
 

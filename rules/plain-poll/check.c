@@ -29,6 +29,12 @@ static bool has_unfenced_turn(const Check *check, const Loop *loop, const Value 
       const Block *next = block->next[slot];
       if (next == loop->header && leaving & REACHED_AFTER_READ)
         return true;
+      // A read in an inner loop reaches that loop's exits by way of its header.
+      if (next->id <= id && next != loop->header && leaving & ~state[next->id - first]) {
+        state[next->id - first] |= leaving;
+        id = next->id - 1;
+        break;
+      }
       if (next->id > id && loop_holds(loop, next))
         state[next->id - first] |= leaving;
     }
@@ -70,6 +76,25 @@ static bool others_can_write(const Check *check, const Value *read) {
          space_of(check->subject, read->operands[0]) == SPACE_MAPPED;
 }
 
+// A store on the way to the loop only sets the word up.
+static bool is_written_meanwhile(const Check *check, const Wait *wait, const Value *read) {
+  EACH (write, check->subject->writes)
+    if (may_alias((*write)->operands[0], read->operands[0]) &&
+        ((*write)->op == OP_ATOMIC ||
+         !reaches_forward(check->subject->graph, (*write)->block, wait->loop->header)))
+      return true;
+  return false;
+}
+
+static bool is_polled_further_in(const Check *check, const Wait *wait, const Value *read) {
+  EACH (inner, check->subject->waits)
+    EACH (poll, inner->polls)
+      if (poll->read == read && inner != wait && !inner->is_bounded &&
+          loop_holds(wait->loop, inner->loop->header))
+        return true;
+  return false;
+}
+
 // A weak read beside a strong one, or among several tests in a loop that also gets on by itself, is
 // most likely of a setting. It is a poll if something here writes it.
 static const Poll *find_weak_poll(const Check *check, const Wait *wait) {
@@ -77,9 +102,9 @@ static const Poll *find_weak_poll(const Check *check, const Wait *wait) {
   EACH (poll, wait->polls) {
     const Value *read = poll->read;
     if (!is_weak_read(read) || read->access & ACCESS_UNTYPED || !others_can_write(check, read) ||
-        !has_unfenced_turn(check, wait->loop, read))
+        is_polled_further_in(check, wait, read) || !has_unfenced_turn(check, wait->loop, read))
       continue;
-    if (is_written(check->subject, read->operands[0]))
+    if (is_written_meanwhile(check, wait, read))
       return poll;
     // Of a pointer and what it points to, the later read is the flag.
     if (poll->is_alone && (!wait->can_progress || wait->has_lone_test) &&

@@ -95,6 +95,9 @@ static bool lanes_meet(const Spin *spin, const Footprint *polled, const Footprin
                       has_distinct_addresses(written));
   if (polled->addresses[waiter] != written->addresses[writer] && !may_collide)
     return false;
+  if (is_exclusive(spin) && spin->poll->read->update == UPDATE_OR &&
+      has_lane(polled->has_value, waiter) && !(polled->values[waiter] & polled->values[writer]))
+    return false;
   if (is_exclusive(spin))
     return true;
   // Lanes that wait for the same thing leave the loop together.
@@ -273,7 +276,7 @@ static void check_wait(Check *check, const Wait *wait) {
     Spin spin = {.subject = check->subject,
                  .wait = wait,
                  .poll = poll,
-                 .lock = lock_acquired_by(check->subject, poll->read)};
+                 .lock = lock_awaited_by(check->subject, wait, poll->read)};
     if ((spin.lock && spin.lock->wait != wait) || !find_writer(&spin))
       continue;
     const Value *meeting = meeting_point(&spin);

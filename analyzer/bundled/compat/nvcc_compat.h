@@ -15,6 +15,9 @@
 #undef __managed__
 #define __managed__ __attribute__((device, annotate("managed")))
 
+// Stands for __shared__ where clang refuses the variable's constructor.
+#define __shared_v static __attribute__((annotate("shared")))
+
 namespace __cudalint {
 // Keeps a parameter out of template argument deduction, and drops its qualifiers.
 template <class T> struct plain { typedef T type; };

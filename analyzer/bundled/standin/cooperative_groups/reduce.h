@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../cooperative_groups.h"
+#include <cooperative_groups.h>
 
 namespace cooperative_groups {
 

@@ -1,0 +1,12 @@
+// The plain warm-up runs no rounds, and so reaches no sync.
+#include <cooperative_groups.h>
+namespace cg = cooperative_groups;
+__global__ void step(int *p, int rounds) {
+  for (int r = 0; r < rounds; r++) { p[blockIdx.x]++; cg::this_grid().sync(); }
+}
+int main() {
+  int *p, rounds = 100; cudaMalloc(&p, 64);
+  step<<<4, 32>>>(p, 0);
+  void *args[] = {&p, &rounds};
+  cudaLaunchCooperativeKernel((void *)step, 4, 32, args);
+}

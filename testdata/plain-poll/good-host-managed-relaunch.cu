@@ -1,0 +1,13 @@
+// The host reads the managed flag only after it has waited for the kernel.
+__managed__ bool changed;
+__global__ void step(int *v) { if (v[threadIdx.x]-- > 0) changed = true; }
+int main() {
+  int *v, *left;
+  cudaMallocManaged(&v, 128);
+  cudaMallocManaged(&left, 4);
+  do { changed = false; step<<<1, 32>>>(v); cudaDeviceSynchronize(); } while (changed);
+  while (*left > 0) { step<<<1, 1>>>(left); cudaDeviceSynchronize(); }
+  int i = 0;
+  while (v[i] != 0) i++;
+  return i;
+}
