@@ -14,4 +14,5 @@ target_link_libraries(cudalint
 
 if(CUDALINT_TESTS)
   add_script_test(cases)
+  add_script_test(cli)
 endif()

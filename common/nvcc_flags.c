@@ -160,10 +160,23 @@ static const char *apply_flag(Arena *arena, const ValueFlag *flag, const char *v
   }
 }
 
+// Libraries test for the macros that these switches define.
+static void apply_switch(Arena *arena, const char *word, SourceFlags *flags) {
+  static const struct {
+    const char *name, *definition;
+  } switches[] = {{"extended-lambda", "-D__CUDACC_EXTENDED_LAMBDA__"},
+                  {"expt-extended-lambda", "-D__CUDACC_EXTENDED_LAMBDA__"},
+                  {"expt-relaxed-constexpr", "-D__CUDACC_RELAXED_CONSTEXPR__"}};
+  for (size_t i = 0; i < COUNT_OF(switches); i++)
+    if (!strcmp(word + strspn(word, "-"), switches[i].name))
+      PUSH(arena, flags->preprocessor, switches[i].definition);
+}
+
 const char *read_nvcc_flags(Arena *arena, Strings words, SourceFlags *flags) {
   for (size_t i = 0; i < words.count; i++) {
     const char *value = NULL;
     const ValueFlag *flag = match_flag(words.items[i], &value);
+    apply_switch(arena, words.items[i], flags);
     if (!flag)
       continue;
     if (!value && i + 1 == words.count)

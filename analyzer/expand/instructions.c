@@ -3,7 +3,8 @@
 
 // A quiet callee heavier than this is analysed as a root of its own instead.
 static const unsigned heaviest_quiet_callee[] = {[SIDE_HOST] = 400, [SIDE_DEVICE] = 4000};
-enum { MOST_STEPS = 1000000, DEEPEST_CALL = 200 };
+static const unsigned most_steps[] = {[SIDE_HOST] = 200000, [SIDE_DEVICE] = 1000000};
+enum { DEEPEST_CALL = 200 };
 
 static Value **translate_operands(Expander *expander, const Activation *call, const Value *value,
                                   Value **operands) {
@@ -42,11 +43,13 @@ static bool should_inline(Expander *expander, const Activation *call, Function *
     return false;
   const Summary *summary = summary_of(callee, expander->side);
   if (callee->is_library && expander->side == SIDE_HOST)
-    return summary->weight <= HEAVIEST_HOST_LIBRARY_CALLEE && expander->steps < MOST_STEPS;
-  const char *obstacle = callee->body->is_irreducible ? "it jumps into the middle of a loop"
-                         : expander->steps >= MOST_STEPS || expander->depth >= DEEPEST_CALL
-                             ? "its calls are too many to follow"
-                             : NULL;
+    return summary->weight <= HEAVIEST_HOST_LIBRARY_CALLEE &&
+           expander->steps < most_steps[expander->side];
+  const char *obstacle =
+      callee->body->is_irreducible ? "it jumps into the middle of a loop"
+      : expander->steps >= most_steps[expander->side] || expander->depth >= DEEPEST_CALL
+          ? "its calls are too many to follow"
+          : NULL;
   if (!obstacle &&
       (summary->synchronizes || summary->weight <= heaviest_quiet_callee[expander->side]))
     return true;

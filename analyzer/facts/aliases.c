@@ -90,6 +90,7 @@ bool might_alias(Value *a, Value *b) {
 }
 
 bool is_written(const Subject *subject, Value *address) {
+  spend(subject->graph, 2 * subject->writes.count);
   EACH (write, subject->writes)
     if (may_alias((*write)->operands[0], address))
       return true;

@@ -66,6 +66,7 @@ typedef struct {
   Launches launches;           // Those that have this shape.
   bool has_cooperative_launch; // Of any shape.
   bool starts_one_thread_once;
+  bool is_always_lockstep;  // The code is compiled only for targets before sm_70.
   unsigned target;          // The lowest virtual architecture; 0 if none was stated.
   const Map *locked_writes; // See note_locked_writes().
   Values writes;

@@ -87,8 +87,14 @@ typedef struct {
   const Value *launch;
   bool attribute_may_be_set;
   Launches *launches;
-  size_t first; // Of the launches that this instruction has added.
+  bool is_tied; // To some kernel.
 } Finder;
+
+static bool is_same_launch(const Launch *a, const Launch *b) {
+  return a->at.line == b->at.line && a->at.column == b->at.column &&
+         a->cooperation == b->cooperation && !strcmp(a->at.file, b->at.file) &&
+         !strcmp(a->link_name, b->link_name) && same_shape(&a->shape, &b->shape);
+}
 
 static const char *link_name_of(Arena *arena, const Value *kernel) {
   if (kernel->op == OP_FUNCTION)
@@ -124,13 +130,17 @@ static void add_launch(Finder *finder, const Value *kernel, const Value *is_coop
     launch.cooperation = is_constant(is_cooperative) && is_cooperative->number
                              ? LAUNCH_IS_COOPERATIVE
                              : LAUNCH_IS_PLAIN;
-  for (size_t i = finder->first; i < finder->launches->count; i++)
-    if (!strcmp(finder->launches->items[i].link_name, launch.link_name) &&
-        finder->launches->items[i].cooperation == launch.cooperation)
-      return;
   const Subject *subject = finder->subject;
+  finder->is_tied = true;
   launch.shape = shape_of(finder->arena, finder->launch);
   launch.at = *user_place(finder->launch->place).span;
+  spend(subject->graph, finder->launches->count);
+  EACH (known, *finder->launches) {
+    if (is_same_launch(known, &launch)) {
+      known->may_repeat = true;
+      return;
+    }
+  }
   launch.callers = callers_of(finder->arena, finder->launch->place);
   launch.is_on_device = subject->side == SIDE_DEVICE;
   launch.may_repeat = finder->launch->block->loop || strcmp(subject->root->name, "main") != 0;
@@ -153,13 +163,13 @@ void find_launches(Arena *arena, const Subject *subject, bool attribute_may_be_s
     const Value *launch = *instruction;
     if (launch->op != OP_LAUNCH)
       continue;
-    Finder finder = {arena, subject, launch, attribute_may_be_set, launches, launches->count};
+    Finder finder = {arena, subject, launch, attribute_may_be_set, launches, false};
     const Value *kernel = launch->operands[LAUNCH_KERNEL],
                 *is_cooperative = launch->operands[LAUNCH_COOPERATIVE];
     // Where branches pick the kernel or the attribute, only some pairs of the two can happen.
     if (kernel->defined_in || is_cooperative->defined_in)
       walk_from_entry(&(Walk){.subject = subject, .visit = visit_launch, .data = &finder}, NULL);
-    if (launches->count == finder.first)
+    if (!finder.is_tied)
       add_launch(&finder, kernel, is_cooperative);
   }
 }

@@ -37,15 +37,6 @@ static int direction_of(const Value *write) {
   return write->update == UPDATE_ADD ? sign : -sign;
 }
 
-static bool only_reads(const Value *access) {
-  if (access->op != OP_ATOMIC)
-    return access->op == OP_LOAD;
-  if (access->update == UPDATE_CAS)
-    return access->operands[1] == access->operands[2];
-  return is_number(access->operands[1], 0) && access->update != UPDATE_EXCHANGE &&
-         access->update != UPDATE_AND;
-}
-
 static bool overwrites(const Value *write) {
   return write->op == OP_STORE || write->update == UPDATE_EXCHANGE || write->update == UPDATE_CAS;
 }
@@ -72,7 +63,7 @@ static bool agree(const Value *a, const Value *b) {
 // Whether the write can make the word free again, or pass the turn on.
 static bool gives_back(const Lock *lock, Value *write) {
   Value *acquire = lock->acquire, *word = acquire->operands[0];
-  if (!is_write(write) || write == acquire || only_reads(write) ||
+  if (!is_write(write) || write == acquire ||
       !(same_value(write->operands[0], word) ||
         (lock->wait && may_alias(write->operands[0], word))))
     return false;
@@ -210,7 +201,8 @@ static bool is_part_of_a_lock(const Subject *subject, const Value *instruction) 
 }
 
 static void consider(Subject *subject, Value *read) {
-  Lock lock = {.acquire = read, .is_turnstile = only_reads(read)};
+  spend(subject->graph, subject->waits.count + subject->locks.count);
+  Lock lock = {.acquire = read, .is_turnstile = !is_write(read)};
   Poll completed;
   const Poll *poll = find_poll(subject, read, &lock.wait);
   if (poll && !poll->comparand && lock.wait->is_voted)

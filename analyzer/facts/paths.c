@@ -2,10 +2,16 @@
 
 #include <limits.h>
 
-enum { DEEPEST_TERM = 10, MOST_COUNTED_TURNS = 8, MOST_VISITS_OF_A_BLOCK = 48 };
+enum {
+  DEEPEST_TERM = 10,
+  STEPS_OF_A_VISIT = 40,
+  MOST_COUNTED_TURNS = 8,
+  MOST_VISITS_OF_A_BLOCK = 48
+};
 
 static const Fact *add_fact(const Subject *subject, const Fact *facts, Value *key, Value *value,
                             unsigned expires) {
+  spend(subject->graph, sizeof(Fact) / 2);
   Fact *fact = NEW(subject->graph->arena, Fact);
   *fact = (Fact){key, value, expires, facts};
   return fact;
@@ -15,11 +21,12 @@ const Fact *with_fact(const Subject *subject, const Fact *facts, Value *key, Val
   return add_fact(subject, facts, key, value, UINT_MAX);
 }
 
-static Value *look_up(const Fact *facts, Value *key) {
-  for (; facts; facts = facts->next)
-    if (facts->key == key)
-      return facts->value;
-  return key;
+static Value *look_up(const Subject *subject, const Fact *facts, Value *key) {
+  size_t steps = 1;
+  for (; facts && facts->key != key; facts = facts->next)
+    steps++;
+  spend(subject->graph, steps);
+  return facts ? facts->value : key;
 }
 
 // A setting that is read twice from memory that nothing writes is one value.
@@ -30,11 +37,11 @@ static bool repeats_its_twin(const Subject *subject, const Value *load) {
 
 static Value *resolve_within(const Subject *subject, const Fact *facts, Value *value,
                              unsigned depth) {
-  Value *known = look_up(facts, value);
+  Value *known = look_up(subject, facts, value);
   if (known != value)
     return depth ? resolve_within(subject, facts, known, depth - 1) : known;
   if (repeats_its_twin(subject, value))
-    return look_up(facts, value->twin);
+    return look_up(subject, facts, value->twin);
   if (!depth || !(is_arithmetic(value) || value->op == OP_SELECT || value->op == OP_MEMBER))
     return value;
   Value pattern = *value, *operands[3];
@@ -53,7 +60,7 @@ static Value *resolve_within(const Subject *subject, const Fact *facts, Value *v
     if (operands[i]->defined_in > rebuilt->defined_in)
       rebuilt->defined_in = operands[i]->defined_in;
   }
-  return look_up(facts, rebuilt);
+  return look_up(subject, facts, rebuilt);
 }
 
 Value *resolve(const Subject *subject, const Fact *facts, Value *value) {
@@ -108,6 +115,7 @@ Block *guard_of(const Block *block, bool *holds) {
 const Fact *facts_at(const Subject *subject, const Block *block) {
   if (!block->dominator)
     return NULL;
+  spend(subject->graph, 2);
   const Fact *facts = facts_at(subject, block->dominator);
   bool holds = false;
   const Block *guard = guard_of(block, &holds);
@@ -135,6 +143,7 @@ typedef struct {
 static const Fact *forget(const Subject *subject, const Fact *facts, Forgetting what) {
   if (!facts)
     return NULL;
+  spend(subject->graph, 2);
   const Fact *rest = forget(subject, facts->next, what);
   if (facts->expires < what.block ||
       later(facts->key->defined_in, facts->value->defined_in) >= what.first_stale ||
@@ -220,6 +229,7 @@ static const Fact *pass_instruction(const Walk *walk, const Fact *facts, Value *
 
 static void walk_block(Walk *walk, const Block *block, size_t position, const Fact *facts) {
   const Subject *subject = walk->subject;
+  spend(subject->graph, STEPS_OF_A_VISIT + 4 * (block->instructions.count - position));
   for (; position < block->instructions.count; position++) {
     Value *instruction = block->instructions.items[position];
     if (!walk->visit(walk, instruction, facts))

@@ -44,7 +44,8 @@ static bool has_rivals_in_block(Subject *subject, const Lock *lock) {
       return true;
     previous = lanes ? sample : previous;
   }
-  return !previous || space_of(subject, lock->acquire->operands[0]) == SPACE_SHARED;
+  return !previous || !subject->root->is_kernel ||
+         space_of(subject, lock->acquire->operands[0]) == SPACE_SHARED;
 }
 
 static Scope find_followers(Subject *subject, const Lock *lock, const Value *access) {
@@ -68,6 +69,7 @@ static Values accesses_under(Subject *subject, const Lock *lock) {
   Values accesses = {0};
   Map listed = {0};
   const Value *barrier = NULL;
+  spend(subject->graph, subject->graph->values.count);
   EACH (each, lock->section) {
     if ((*each)->op == OP_BARRIER && !barrier)
       barrier = *each;
@@ -90,6 +92,7 @@ typedef struct {
 
 // The widest distance between two threads that make the two accesses at one address.
 static Scope sampled_distance(Subject *subject, const Value *first, const Value *second) {
+  spend(subject->graph, threads_of(subject)->samples.count * WARP_SIZE * 8);
   Arena scratch = {0};
   Map users_by_address = {0};
   Scope distance = SCOPE_THREAD;
@@ -240,6 +243,7 @@ GuardedAccesses find_guarded_accesses(Subject *subject, const Lock *lock) {
     if (reach == SCOPE_THREAD || !is_data(subject, *access))
       continue;
     GuardedAccess entry = {*access, SCOPE_THREAD, find_followers(subject, lock, *access)};
+    spend(subject->graph, rivals.count);
     if (is_written_by_other_kernel(subject, lock, *access))
       entry.scope = reach;
     EACH (rival, rivals) {

@@ -84,6 +84,7 @@ static void take_branch(Warp *warp, const Block *block, WarpSample *sample) {
 }
 
 static Footprint *footprint_of(Warp *warp, const Value *access, Value *value) {
+  spend(warp->subject->graph, sizeof(Footprint));
   Footprint *footprint = NEW(warp->subject->graph->arena, Footprint);
   const Lanes *addresses = evaluate(warp, access->operands[0]),
               *values = value ? evaluate(warp, value) : NULL;
@@ -100,6 +101,7 @@ static Footprint *footprint_of(Warp *warp, const Value *access, Value *value) {
 
 static WarpSample run_warp(Warp *warp, Value *const *watched_values) {
   const Graph *graph = warp->subject->graph;
+  spend(graph, graph->values.count * sizeof(Footprint *));
   WarpSample sample = {warp->world, warp->block, warp->warp,
                        NEW_ARRAY(graph->arena, Footprint *, graph->values.count),
                        NEW_ARRAY(graph->arena, LaneMask, graph->blocks.count)};

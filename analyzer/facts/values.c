@@ -131,8 +131,8 @@ static void mark_use(Value *value, const Block *block) {
   }
 }
 
-// The stores that a load of a shared variable takes its value from, across a barrier and within one
-// turn of its loop.
+// The stores that a load of a shared variable takes its value from, within one turn of its loop:
+// across a barrier, or just after the thread's own store.
 static bool mark_broadcast_stores(const Subject *subject, const Value *load, const Value *barrier) {
   bool found = false;
   const Block *use = subject->graph->blocks
@@ -143,7 +143,7 @@ static bool mark_broadcast_stores(const Subject *subject, const Value *load, con
       continue;
     store->is_broadcast = true;
     store->last_use = store->last_use > load->last_use ? store->last_use : load->last_use;
-    if (stands_before(store, barrier) &&
+    if (stands_before(store, store->block == load->block ? load : barrier) &&
         (!load->block->loop || loop_holds(load->block->loop, store->block))) {
       mark_use(store->operands[1], use);
       found = true;

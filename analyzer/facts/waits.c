@@ -78,7 +78,9 @@ static void add_value(Search *search, Value *value) {
 }
 
 static Block *block_in(const Search *search, unsigned id) {
-  return search->subject->graph->blocks.items[id];
+  Block *block = search->subject->graph->blocks.items[id];
+  spend(search->subject->graph, 1 + block->instructions.count);
+  return block;
 }
 
 static bool add_exits(Search *search) {
@@ -150,6 +152,7 @@ static const Loop *scan_round(const Search *search, const Block *block) {
 
 static bool is_on_path(const Search *search, const Value *instruction) {
   const Loop *scan = scan_round(search, instruction->block);
+  spend(search->subject->graph, search->length);
   for (unsigned i = 0; i < search->length; i++)
     if (search->path[i] == (scan ? scan->header : instruction->block))
       return true;

@@ -46,7 +46,9 @@ typedef struct {
 // the word that takes the keyword's place.
 static bool repair_shared_object(Fault fault) {
   static const char keyword[] = "__shared__";
-  for (size_t at = fault.at; at-- && !strchr(";{}", fault.text[at]);) {
+  int depth = 0;
+  for (size_t at = fault.at; at-- && (depth || !strchr(";{", fault.text[at]));) {
+    depth += (fault.text[at] == '}') - (fault.text[at] == '{');
     if (!strncmp(fault.text + at, keyword, strlen(keyword))) {
       fault.text[at + strlen(keyword) - 1] = 'v';
       return true;
@@ -100,8 +102,9 @@ static char *editable_text(Parse *parse, UnsavedFiles *files, CXFile file) {
 
 bool repair_errors(Parse *parse, UnsavedFiles *files) {
   bool has_changed = false;
-  for (unsigned i = 0; i < clang_getNumDiagnostics(parse->tree); i++) {
-    CXDiagnostic diagnostic = clang_getDiagnostic(parse->tree, i);
+  CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(parse->tree);
+  for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(diagnostics); i++) {
+    CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, i);
     const char *message = take_string(parse, clang_getDiagnosticSpelling(diagnostic));
     CXFile file = NULL;
     unsigned offset = 0;

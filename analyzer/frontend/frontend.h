@@ -18,6 +18,7 @@ typedef struct {
   Functions functions;
   VEC(Definition *) definitions; // Of the user's functions, wherever they stand.
   const char *loss;              // Why device code or a launch was not understood; NULL if all was.
+  unsigned architecture;         // As in the request.
   bool has_main;
   bool tests_architecture;   // The user's code has a directive that names __CUDA_ARCH__.
   bool mentions_cooperative; // A lowered function names the cooperative launch attribute.

@@ -14,14 +14,25 @@ static bool is_missing_header(const Error *error) {
   return strstr(error->message, "file not found");
 }
 
-// An error inside a library template is blamed on the user's line that instantiated it.
-static bool find_user_location(CXDiagnostic diagnostic, CXSourceLocation *location) {
+static bool has_category(Parse *parse, CXDiagnostic diagnostic, const char *category) {
+  return !strcmp(take_string(parse, clang_getDiagnosticCategoryText(diagnostic)), category);
+}
+
+// An error inside a library template is blamed on the user's line that instantiated it. Elsewhere
+// in a library it costs nothing until the user's code trips over it, unless a whole header was
+// refused.
+static bool find_user_location(Parse *parse, CXDiagnostic diagnostic, CXSourceLocation *location) {
+  bool blames_include = has_category(parse, diagnostic, "User-Defined Issue") ||
+                        has_category(parse, diagnostic, "Lexical or Preprocessor Issue");
   *location = clang_getDiagnosticLocation(diagnostic);
   CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
   for (unsigned i = 0; clang_Location_isInSystemHeader(*location); i++) {
     if (i == clang_getNumDiagnosticsInSet(notes))
       return false;
-    *location = clang_getDiagnosticLocation(clang_getDiagnosticInSet(notes, i));
+    CXDiagnostic note = clang_getDiagnosticInSet(notes, i);
+    if (blames_include ||
+        !strstr(take_string(parse, clang_getDiagnosticSpelling(note)), "included from"))
+      *location = clang_getDiagnosticLocation(note);
   }
   return true;
 }
@@ -90,10 +101,6 @@ static bool body_lost_code(Parse *parse, const Span *body) {
   return written > parsed.launches;
 }
 
-static bool is_syntax_error(Parse *parse, CXDiagnostic diagnostic) {
-  return !strcmp(take_string(parse, clang_getDiagnosticCategoryText(diagnostic)), "Parse Issue");
-}
-
 static const char *describe(Parse *parse, const Error *error) {
   if (!error->at.line)
     return error->message;
@@ -104,20 +111,22 @@ static const char *describe(Parse *parse, const Error *error) {
 void find_errors(Parse *parse) {
   Error loss = {0}, missing = {0};
   const Span *checked_body = NULL;
-  for (unsigned i = 0; i < clang_getNumDiagnostics(parse->tree); i++) {
-    CXDiagnostic diagnostic = clang_getDiagnostic(parse->tree, i);
+  CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(parse->tree);
+  for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(diagnostics); i++) {
+    CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, i);
     CXSourceLocation location;
     if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
-        find_user_location(diagnostic, &location)) {
+        find_user_location(parse, diagnostic, &location)) {
       Error error = {span_of_range(parse, clang_getRange(location, location)),
                      take_string(parse, clang_getDiagnosticSpelling(diagnostic))};
       parse->has_errors = true;
       const Span *body = host_body_round(parse, &error.at);
       if (is_missing_header(&error))
         missing = missing.message ? missing : error;
-      else if (!loss.message && (!body || touches_a_launch(parse, location) ||
-                                 (!missing.message && is_syntax_error(parse, diagnostic)) ||
-                                 (body != checked_body && body_lost_code(parse, body))))
+      else if (!loss.message &&
+               (!body || touches_a_launch(parse, location) ||
+                (!missing.message && has_category(parse, diagnostic, "Parse Issue")) ||
+                (body != checked_body && body_lost_code(parse, body))))
         loss = error;
       checked_body = body;
     }

@@ -109,6 +109,7 @@ static void look_for_architecture_test(CXFile file, CXSourceLocation *stack, uns
 const char *parse_unit(Arena *arena, const ParseRequest *request, Unit **unit) {
   Parse *parse = NEW(arena, Parse);
   parse->arena = arena;
+  parse->unit.architecture = request->architecture;
   parse->index = clang_createIndex(0, 0);
   Strings words = with_preludes(arena, request, command_line(arena, request));
   UnsavedFiles headers = bundled_headers(arena);

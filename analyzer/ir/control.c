@@ -64,6 +64,7 @@ void find_control_dependences(Graph *graph) {
 bool reaches_forward(const Graph *graph, const Block *from, const Block *to) {
   if (to->id <= from->id)
     return to == from;
+  spend(graph, to->id - from->id + graph->blocks.count / 64);
   Arena scratch = {0};
   bool *reached = NEW_ARRAY(&scratch, bool, graph->blocks.count);
   reached[from->id] = true;

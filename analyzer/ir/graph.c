@@ -6,6 +6,14 @@
 
 enum { UNVISITED = INT_MAX, VISITED = INT_MAX - 1 };
 
+void spend(const Graph *graph, size_t steps) {
+  if (!graph->budget)
+    return;
+  if (steps > graph->budget->left)
+    longjmp(graph->budget->when_spent, 1);
+  graph->budget->left -= steps;
+}
+
 Block *new_block(Graph *graph) {
   Block *block = NEW(graph->arena, Block);
   block->id = (unsigned)graph->blocks.count;

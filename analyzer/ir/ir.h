@@ -6,6 +6,7 @@
 #include "common/findings.h"
 #include "common/map.h"
 
+#include <setjmp.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -207,8 +208,16 @@ struct Loop {
   Loop *parent;
 };
 
+// Bounds the work that the analyses do on one graph. It counts steps, so that results do not depend
+// on the machine.
+typedef struct {
+  size_t left;
+  jmp_buf when_spent;
+} Budget;
+
 typedef struct {
   Arena *arena;
+  Budget *budget; // NULL for none.
   Blocks blocks;
   Values values; // By id. Some may be left over from blocks that were dropped.
   VEC(Loop *) loops;
@@ -281,6 +290,8 @@ extern const char *const axis_names[AXES];
 Value *coordinates(Graph *graph, Value *const components[AXES]);
 
 // graph.c
+// Does not return if that ends the graph's budget.
+void spend(const Graph *graph, size_t steps);
 Block *new_block(Graph *graph);
 void link_blocks(Graph *graph, Block *from, unsigned slot, Block *to);
 Value *append(Graph *graph, Block *block, Value *instruction);
@@ -325,8 +336,14 @@ static inline Value *without_casts(Value *value) {
 static inline bool is_access(const Value *value) {
   return value->op == OP_LOAD || value->op == OP_STORE || value->op == OP_ATOMIC;
 }
+// An atomic that adds zero, or swaps a value for itself, is a way to read.
 static inline bool is_write(const Value *value) {
-  return value->op == OP_STORE || value->op == OP_ATOMIC;
+  if (value->op != OP_ATOMIC)
+    return value->op == OP_STORE;
+  if (value->update == UPDATE_CAS)
+    return value->operands[1] != value->operands[2];
+  return !is_number(value->operands[1], 0) || value->update == UPDATE_EXCHANGE ||
+         value->update == UPDATE_AND || value->update == UPDATE_INC || value->update == UPDATE_DEC;
 }
 static inline bool acquires(Order order) {
   return order == ORDER_ACQUIRE || order == ORDER_ACQ_REL;

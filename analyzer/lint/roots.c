@@ -7,6 +7,8 @@
 
 // Past this many shapes of one kernel's launches, the rest are checked as one of unknown shape.
 enum { MOST_SHAPES = 64 };
+// The Budget of one expansion, which lasts about a second.
+enum { MOST_STEPS = 400000000 };
 
 typedef struct {
   Function *function;
@@ -31,28 +33,40 @@ void record_loss(Linter *linter, const char *reason) {
   }
 }
 
-static Subject make_subject(Pass *pass, Arena *scratch, Root root, const LaunchShape *shape) {
-  Linter *linter = pass->linter;
-  const Function *function = root.function;
-  Expansion expansion = expand(scratch, root.function, root.side, shape);
-  if (expansion.loss)
-    record_loss(linter, arena_printf(linter->arena, "%s:%u:%u: '%s' was not analysed in full: %s",
-                                     function->at.file, function->at.line, function->at.column,
-                                     function->name, expansion.loss));
-  EACH (skipped, expansion.skipped)
-    PUSH(linter->arena, pass->queue, (Root){*skipped, root.side});
-  Subject subject = {.graph = expansion.graph,
-                     .root = root.function,
-                     .side = root.side,
-                     .shape = shape,
-                     .target = pass->target,
-                     .locked_writes = &pass->locked_writes};
-  find_facts(&subject);
-  note_locked_writes(linter->arena, &subject, &pass->locked_writes);
-  return subject;
+static void record_shortfall(Linter *linter, const Function *function, const char *reason) {
+  record_loss(linter, arena_printf(linter->arena, "%s:%u:%u: '%s' was not analysed in full: %s",
+                                   function->at.file, function->at.line, function->at.column,
+                                   function->name, reason));
 }
 
-static void run_rules(Linter *linter, Subject *subject) {
+// Completes a subject that has its root, side and launches, and hands it to `use`.
+static void analyse(Pass *pass, Subject subject, void (*use)(Pass *, Subject *)) {
+  Linter *linter = pass->linter;
+  Arena *scratch = NEW(linter->arena, Arena);
+  Expansion expansion = expand(scratch, subject.root, subject.side, subject.shape);
+  if (expansion.loss)
+    record_shortfall(linter, subject.root, expansion.loss);
+  EACH (skipped, expansion.skipped)
+    PUSH(linter->arena, pass->queue, (Root){*skipped, subject.side});
+  unsigned highest = linter->request->flags->highest_target;
+  Budget budget = {.left = MOST_STEPS};
+  subject.graph = expansion.graph;
+  subject.graph->budget = &budget;
+  subject.target = pass->target;
+  subject.is_always_lockstep = pass->unit->architecture < FIRST_INDEPENDENT_TARGET ||
+                               (highest && highest < FIRST_INDEPENDENT_TARGET);
+  subject.locked_writes = &pass->locked_writes;
+  if (setjmp(budget.when_spent)) {
+    record_shortfall(linter, subject.root, "it has too many paths and accesses to compare");
+  } else {
+    find_facts(&subject);
+    use(pass, &subject);
+  }
+  arena_free(scratch);
+}
+
+static void run_rules(Pass *pass, Subject *subject) {
+  Linter *linter = pass->linter;
   for (const Rule *rule = rules; rule->id; rule++) {
     Check check = {.subject = subject, .arena = linter->arena, .rule = rule->id};
     rule->check(&check);
@@ -62,26 +76,26 @@ static void run_rules(Linter *linter, Subject *subject) {
   }
 }
 
-static void check_root(Pass *pass, Root root) {
+// A kernel's rules wait until all its launches are known.
+static void survey_root(Pass *pass, Subject *subject) {
   Linter *linter = pass->linter;
-  Function *function = root.function;
-  Arena scratch = {0};
-  Subject subject = make_subject(pass, &scratch, root, NULL);
-  if (linter->request->prints_ir)
+  Function *function = subject->root;
+  if (linter->request->prints_ir) {
+    const char *kind = function->is_kernel          ? "kernel"
+                       : subject->side == SIDE_HOST ? "host"
+                                                    : "device";
     print_graph(stdout,
-                arena_printf(&scratch, "%s %s",
-                             function->is_kernel      ? "kernel"
-                             : root.side == SIDE_HOST ? "host"
-                                                      : "device",
+                arena_printf(linter->arena, "%s %s", kind,
                              function->spelling ? function->spelling : function->name),
-                subject.graph);
-  find_launches(linter->arena, &subject, pass->unit->mentions_cooperative || !pass->unit->has_main,
+                subject->graph);
+  }
+  note_locked_writes(linter->arena, subject, &pass->locked_writes);
+  find_launches(linter->arena, subject, pass->unit->mentions_cooperative || !pass->unit->has_main,
                 &linter->launches);
-  if (function->is_kernel && deserves_checks(&subject))
+  if (function->is_kernel && deserves_checks(subject))
     PUSH(linter->arena, pass->kernels, function);
   else if (!function->is_kernel)
-    run_rules(linter, &subject);
-  arena_free(&scratch);
+    run_rules(pass, subject);
 }
 
 static void add_root(Pass *pass, Function *function) {
@@ -91,8 +105,10 @@ static void add_root(Pass *pass, Function *function) {
     return;
   function->queued_sides |= side;
   PUSH(pass->linter->arena, pass->queue, (Root){function, side});
-  while (pass->done < pass->queue.count)
-    check_root(pass, pass->queue.items[pass->done++]);
+  while (pass->done < pass->queue.count) {
+    Root root = pass->queue.items[pass->done++];
+    analyse(pass, (Subject){.root = root.function, .side = root.side}, survey_root);
+  }
 }
 
 // Lowering tells which functions are called and which templates are instantiated, and adds to the
@@ -133,15 +149,12 @@ static Launches launches_of(Linter *linter, const Function *kernel) {
 
 static void check_launches(Pass *pass, Function *kernel, const LaunchShape *shape, Launches alike,
                            Launches all) {
-  Arena scratch = {0};
-  Subject subject = make_subject(pass, &scratch, (Root){kernel, SIDE_DEVICE}, shape);
-  subject.launches = alike;
+  Subject subject = {.root = kernel, .side = SIDE_DEVICE, .shape = shape, .launches = alike};
   EACH (launch, all)
     subject.has_cooperative_launch |= launch->cooperation != LAUNCH_IS_PLAIN;
   subject.starts_one_thread_once =
       pass->linter->launches.count == 1 && has_one_thread(shape) && !all.items->may_repeat;
-  run_rules(pass->linter, &subject);
-  arena_free(&scratch);
+  analyse(pass, subject, run_rules);
 }
 
 static void check_kernel(Pass *pass, Function *kernel) {

@@ -89,7 +89,7 @@ static Diagnosis diagnose(Subject *subject, const Lock *lock, const GuardedAcces
   diagnosis.narrow_fence = entry.reached && entry.narrow_fence ? entry.narrow_fence
                            : exit.reached                      ? exit.narrow_fence
                                                                : NULL;
-  if (guarded->followers != SCOPE_THREAD) {
+  if (guarded->followers > (subject->is_always_lockstep ? SCOPE_WARP : SCOPE_THREAD)) {
     Gap leaving = {.lock = lock, .barrier = guarded->followers};
     Gap entering = {.lock = lock, .goal = guarded->access, .barrier = guarded->followers};
     if (find_gap(subject, &leaving, guarded)) {
@@ -109,9 +109,7 @@ static Diagnosis diagnose(Subject *subject, const Lock *lock, const GuardedAcces
 }
 
 static const char *describe(Check *check, const Diagnosis *diagnosis) {
-  static const char *const fences[] = {"", "has no fence after the acquire",
-                                       "has no fence before the release",
-                                       "has no fence after the acquire or before the release"};
+
   unsigned missing = diagnosis->faults & (NO_ACQUIRE_FENCE | NO_RELEASE_FENCE);
   if (diagnosis->faults & LEADER_LEAVES_EARLY)
     return "one thread releases with no barrier before it, while the others may still be here";
@@ -119,8 +117,11 @@ static const char *describe(Check *check, const Diagnosis *diagnosis) {
     return "one thread takes with no barrier after it, so the others do not wait for it";
   if (!missing)
     return "is released by a plain store, which the compiler may move or drop";
-  return arena_printf(check->arena, "%s%s%s", fences[missing],
-                      diagnosis->narrow_fence ? " that reaches other blocks" : "",
+  return arena_printf(check->arena, "has no %sfence %s%s",
+                      diagnosis->narrow_fence ? "device-wide " : "",
+                      missing == NO_ACQUIRE_FENCE   ? "after the acquire"
+                      : missing == NO_RELEASE_FENCE ? "before the release"
+                                                    : "after the acquire or before the release",
                       diagnosis->faults & PLAIN_UNLOCK ? ", and is released by a plain store" : "");
 }
 

@@ -112,6 +112,7 @@ static bool find_witness(Spin *spin) {
   EACH (sample, threads_of(spin->subject)->samples) {
     const Footprint *polled = sample->footprints[spin->poll->read->id],
                     *written = sample->footprints[spin->writer->id];
+    spend(spin->subject->graph, WARP_SIZE * WARP_SIZE);
     spin->sample = sample;
     for (unsigned pair = 0; polled && written && pair < WARP_SIZE * WARP_SIZE; pair++) {
       spin->writing_lane = pair / WARP_SIZE;
@@ -174,6 +175,7 @@ static bool find_writer(Spin *spin) {
   if (spin->lock ? !holder_leaves_loop(spin) : is_written_inside(spin))
     return false;
   EACH (write, spin->subject->writes) {
+    spend(spin->subject->graph, WARP_SIZE);
     spin->writer = *write;
     if (loop_holds(spin->wait->loop, (*write)->block))
       continue;
