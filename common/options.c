@@ -129,9 +129,9 @@ static bool take_verify_option(Reader *reader, Options *options) {
   unsigned choice = 0;
   const char *launch = NULL;
   if (take_choice(reader, "--backend", "auto|gpu", &choice))
-    options->backend = (Backend)choice;
+    options->backend = choice ? BACKEND_GPU : BACKEND_AUTO;
   else if (take_choice(reader, "--fail-on", "finding|confirmed", &choice))
-    options->fail_on = (FailOn)choice;
+    options->fail_on = choice ? FAIL_ON_CONFIRMED : FAIL_ON_FINDING;
   else if (take_value(reader, "--launch", &launch))
     PUSH(reader->arena, options->launches, launch);
   else

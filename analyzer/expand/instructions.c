@@ -25,6 +25,8 @@ Value *translate(Expander *expander, const Activation *call, const Value *value)
   pattern.operands = translate_operands(expander, call, value, operands);
   if (value->op == OP_LOCAL)
     pattern.number += call->first_local;
+  if (value->operand_count != 2)
+    return pure_value(graph, &pattern);
   if (value->op == OP_MEMBER)
     return member_of(graph, operands[0], operands[1]);
   if (value->op == OP_OFFSET || value->op == OP_ELEMENT)
@@ -72,7 +74,7 @@ static bool only_computes(const Value *call) {
 
 static Value *expand_call(Expander *expander, const Activation *call, const Value *source,
                           Value *use) {
-  if (use->name && address_root(use->operands[1])->op == OP_LOCAL) {
+  if (use->name && use->operand_count > 1 && address_root(use->operands[1])->op == OP_LOCAL) {
     Value *slot = field_address(expander->graph, use->operands[1], use->name);
     Value *override = expand_load(expander, &(Value){.type = POINTER_TYPE}, slot);
     use->operands[0] = override->op == OP_FUNCTION ? override : use->operands[0];
@@ -107,7 +109,7 @@ Value *expand_instruction(Expander *expander, const Activation *call, const Valu
     expand_store(expander, &use, operands[0], operands[1]);
     return NULL;
   }
-  if (source->op == OP_CALL)
+  if (source->op == OP_CALL && source->operand_count)
     return expand_call(expander, call, source, &use);
   if (source->op == OP_PRIMITIVE)
     return expand_primitive(expander, &use);

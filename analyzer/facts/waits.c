@@ -68,7 +68,7 @@ static void add_value(Search *search, Value *value) {
       add_value(search, value->operands[i]);
   if (value->block)
     add_controllers(search, value->block);
-  for (size_t i = 0; value->op == OP_PHI && i < value->block->previous.count; i++) {
+  for (size_t i = 0; value->op == OP_PHI && value->block && i < value->block->previous.count; i++) {
     const Block *from = value->block->previous.items[i];
     if (!loop_holds(search->loop, from))
       continue;

@@ -351,7 +351,7 @@ void lower_assembly(Lowering *lowering, CXCursor statement) {
        i++) {
     unsigned tied_to = (unsigned)(*take_string(parse, constraint) - '0');
     add_operand(&assembly, lower_value(lowering, expression));
-    if (tied_to < output_count && tied_to < 10)
+    if (tied_to < assembly.operands.count && tied_to < 10)
       store_local(lowering, assembly.operands.items[tied_to],
                   load_local(lowering, LAST(assembly.operands), OTHER_TYPE));
   }
@@ -364,7 +364,7 @@ void lower_assembly(Lowering *lowering, CXCursor statement) {
     emit(lowering, statement, OP_FENCE, OTHER_TYPE, 0, NULL);
   else
     lower_ptx(&assembly, &body);
-  for (unsigned i = 0; i < output_count; i++)
+  for (unsigned i = 0; i < output_count && i < assembly.operands.count; i++)
     write_operand(lowering, outputs[i],
                   load_local(lowering, assembly.operands.items[i], OTHER_TYPE));
 }

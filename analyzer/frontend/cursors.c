@@ -24,7 +24,7 @@ static bool is_version_namespace(Parse *parse, CXCursor scope) {
 
 const char *qualified_name(Parse *parse, CXCursor declaration) {
   const char *name = spelling_of(parse, declaration);
-  if (strncmp(name, "operator", strlen("operator")))
+  if (strncmp(name, "operator", strlen("operator")) != 0)
     name = arena_strndup(parse->arena, name, strcspn(name, "<"));
   for (CXCursor scope = clang_getCursorSemanticParent(declaration); clang_isDeclaration(scope.kind);
        scope = clang_getCursorSemanticParent(scope)) {

@@ -47,7 +47,9 @@ typedef struct {
 static bool repair_shared_object(Fault fault) {
   static const char keyword[] = "__shared__";
   int depth = 0;
-  for (size_t at = fault.at; at-- && (depth || !strchr(";{", fault.text[at]));) {
+  for (size_t at = fault.at; at--;) {
+    if (!depth && strchr(";{", fault.text[at]))
+      break;
     depth += (fault.text[at] == '}') - (fault.text[at] == '{');
     if (!strncmp(fault.text + at, keyword, strlen(keyword))) {
       fault.text[at + strlen(keyword) - 1] = 'v';
@@ -78,6 +80,15 @@ static bool repair_operand_list(Fault fault) {
   return true;
 }
 
+// nvcc takes a macro that expands to `#pragma unroll`.
+static bool repair_pragma(Fault fault) {
+  char *pragma = fault.text + fault.at;
+  if (strncmp(pragma, "#pragma", strlen("#pragma")) != 0)
+    return false;
+  memset(pragma, ' ', strcspn(pragma, "\\\r\n"));
+  return true;
+}
+
 static const struct {
   const char *message;
   bool (*apply)(Fault fault);
@@ -85,6 +96,7 @@ static const struct {
     {"initialization is not supported for __shared__ variables", repair_shared_object},
     {"invalid % escape in inline assembly string", repair_register},
     {"expected ')'", repair_operand_list},
+    {"expected expression", repair_pragma},
 };
 
 static char *editable_text(Parse *parse, UnsavedFiles *files, CXFile file) {

@@ -75,7 +75,7 @@ static bool lower_builtin_atomic(Lowering *lowering, CXCursor expression, Cursor
                                  Operand *result) {
   Strings tokens = tokens_from(lowering->parse, clang_getCursorLocation(expression), 1);
   const Model *model = tokens.count ? model_named(lowering->parse, tokens.items[0]) : NULL;
-  if (!model || strncmp(tokens.items[0], "__atomic_", strlen("__atomic_")))
+  if (!model || strncmp(tokens.items[0], "__atomic_", strlen("__atomic_")) != 0)
     return false;
   if (children.count == 3) {
     CXCursor order = children.items[1];

@@ -96,7 +96,7 @@ static void register_body(Lowering *lowering, CXType closure) {
   Parse *parse = lowering->parse;
   Cursors methods = methods_of(parse, closure);
   EACH (method, methods) {
-    if (strcmp(spelling_of(parse, *method), "operator()"))
+    if (strcmp(spelling_of(parse, *method), "operator()") != 0)
       continue;
     Function *body = function_of(parse, *method);
     body->is_lambda = true;

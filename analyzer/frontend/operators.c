@@ -38,7 +38,7 @@ static Value *apply(Graph *graph, const char *symbol, size_t length, Type type, 
                     Term right) {
   size_t row = 0;
   while (strlen(arithmetic[row].symbol) != length ||
-         strncmp(arithmetic[row].symbol, symbol, length))
+         strncmp(arithmetic[row].symbol, symbol, length) != 0)
     if (++row == COUNT_OF(arithmetic))
       return NULL;
   Op op = arithmetic[row].op;

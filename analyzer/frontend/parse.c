@@ -102,7 +102,8 @@ static void look_for_architecture_test(CXFile file, CXSourceLocation *stack, uns
   size_t size = 0;
   const char *text = clang_getFileContents(parse->tree, file, &size);
   const char *name = take_string(parse, clang_getFileName(file));
-  if (text && strncmp(name, BUNDLED, strlen(BUNDLED)) && memmem(text, size, macro, strlen(macro)))
+  if (text && strncmp(name, BUNDLED, strlen(BUNDLED)) != 0 &&
+      memmem(text, size, macro, strlen(macro)))
     parse->unit.tests_architecture = true;
 }
 

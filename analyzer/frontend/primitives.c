@@ -29,7 +29,7 @@ const Model *model_of(Parse *parse, const Call *call, const char *name) {
   if (owner)
     model = model_named(
         parse, arena_printf(parse->arena, "%s::%s", owner, last_component(name ? name : owner)));
-  return model || !is_function(call->callee) ? model : model_named(parse, name);
+  return model || !name || !is_function(call->callee) ? model : model_named(parse, name);
 }
 
 static const char *type_spelling(Parse *parse, CXType type) {

@@ -195,7 +195,8 @@ static bool is_out_of_order(const Value *left, const Value *right) {
 
 Value *pure_value(Graph *graph, const Value *pattern) {
   Value *const *operands = pattern->operands;
-  if (commutes(pattern->op) && is_out_of_order(operands[0], operands[1]))
+  if (pattern->operand_count == 2 && commutes(pattern->op) &&
+      is_out_of_order(operands[0], operands[1]))
     return binary(graph, pattern->op, pattern->type, operands[1], operands[0]);
   Value *simpler = NULL;
   if (is_arithmetic(pattern))

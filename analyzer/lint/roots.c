@@ -152,8 +152,8 @@ static void check_launches(Pass *pass, Function *kernel, const LaunchShape *shap
   Subject subject = {.root = kernel, .side = SIDE_DEVICE, .shape = shape, .launches = alike};
   EACH (launch, all)
     subject.has_cooperative_launch |= launch->cooperation != LAUNCH_IS_PLAIN;
-  subject.starts_one_thread_once =
-      pass->linter->launches.count == 1 && has_one_thread(shape) && !all.items->may_repeat;
+  subject.starts_one_thread_once = pass->linter->launches.count == 1 && has_one_thread(shape) &&
+                                   all.count && !all.items->may_repeat;
   analyse(pass, subject, run_rules);
 }
 

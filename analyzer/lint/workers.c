@@ -30,7 +30,8 @@ static void *work(void *data) {
 
 static void start(Worker *worker, Job *job) {
   *worker = (Worker){.job = job, .output = memfd_create("summary", MFD_CLOEXEC)};
-  if (worker->output < 0 || (worker->process = fork()) < 0)
+  worker->process = worker->output < 0 ? -1 : fork();
+  if (worker->process < 0)
     err(EXIT_TROUBLE, "cannot start a worker");
   if (worker->process)
     return;

@@ -112,7 +112,7 @@ static bool find_witness(Spin *spin) {
   EACH (sample, threads_of(spin->subject)->samples) {
     const Footprint *polled = sample->footprints[spin->poll->read->id],
                     *written = sample->footprints[spin->writer->id];
-    spend(spin->subject->graph, WARP_SIZE * WARP_SIZE);
+    spend(spin->subject->graph, (size_t)WARP_SIZE * WARP_SIZE);
     spin->sample = sample;
     for (unsigned pair = 0; polled && written && pair < WARP_SIZE * WARP_SIZE; pair++) {
       spin->writing_lane = pair / WARP_SIZE;
