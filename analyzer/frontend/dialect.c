@@ -61,7 +61,9 @@ static bool repair_shared_object(Fault fault) {
 
 // nvcc takes a special register with a single percent sign.
 static bool repair_register(Fault fault) {
-  size_t at = fault.at - (fault.at && fault.text[fault.at] != '%');
+  size_t at = fault.at;
+  while (at && isalpha((unsigned char)fault.text[at]))
+    at--;
   if (fault.text[at] != '%')
     return false;
   fault.text[at] = REPAIRED_PERCENT_SIGN;

@@ -15,6 +15,9 @@
 #undef __managed__
 #define __managed__ __attribute__((device, annotate("managed")))
 
+// Cooperative groups hide their clusters from any compiler but nvcc, unless told this.
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE
+
 // Stands for __shared__ where clang refuses the variable's constructor.
 #define __shared_v static __attribute__((annotate("shared")))
 
