@@ -1,6 +1,8 @@
 require_library(zstd zstd.h zstd "libzstd-dev" "zstd")
 require_library(lz4 lz4.h lz4 "liblz4-dev" "lz4-c")
 
+add_subdirectory(races)
+
 add_library(cudalint_protocol STATIC protocol.c)
 target_link_libraries(cudalint_protocol PUBLIC cudalint_common)
 
@@ -10,7 +12,7 @@ add_library(cudalint_verifier STATIC
   rewrite/calls.c rewrite/edits.c rewrite/flow.c rewrite/lockstep.c rewrite/plan.c
   rewrite/probes.c rewrite/waits.c)
 target_link_libraries(cudalint_verifier
-  PUBLIC cudalint_protocol cudalint_ptx dep::zstd dep::lz4 ${CMAKE_DL_LIBS})
+  PUBLIC cudalint_protocol cudalint_ptx cudalint_races dep::zstd dep::lz4 ${CMAKE_DL_LIBS})
 
 add_executable(cudalint-verify main.c)
 target_link_libraries(cudalint-verify PRIVATE cudalint_verifier)

@@ -1,0 +1,192 @@
+// What the parts of the detector share.
+#ifndef CUDALINT_RACES_STATE_H
+#define CUDALINT_RACES_STATE_H
+
+#include "verifier/races/detector.h"
+#include "verifier/races/history.h"
+
+// The scopes, of which the system's counts as the device's.
+typedef enum { LEVEL_BLOCK, LEVEL_CLUSTER, LEVEL_DEVICE, LEVELS } Level;
+// The groups that a thread is in.
+typedef enum { IN_WARP, IN_BLOCK, IN_GRID, TIERS } Tier;
+
+enum { GROUP_SIZE = 32, WORD_SIZE = 4, WORDS_IN_LINE = 8, ACCESSES_IN_WORD = 4, PEEKS = 4 };
+
+// The latest strong access that may be part of a hand-off.
+typedef struct {
+  uint32_t operation, thread, cell;
+  Time time;
+} Signal;
+
+// A group's actor stands for all its threads, and only ever at the times when they met. So a thread
+// needs an edge into it only for what it learned from outside, and one out of it only to pass that
+// on.
+typedef struct {
+  ActorId actor;
+  ActorId fenced[LEVELS]; // What its threads fenced before they met; 0 if nothing.
+  uint32_t barriers;
+  Time met_at;
+  uint32_t first_with_news;
+  uint32_t members[GROUP_SIZE]; // A warp's threads, or a block's warps.
+} Group;
+
+typedef struct {
+  Group group;
+  uint32_t grid, number;
+  uint32_t cluster; // Its first block.
+  Signal last_write, last_read;
+} Block;
+
+typedef struct {
+  GridTraits traits;
+  uint32_t era; // The rest holds only in this one.
+  ActorId start, end;
+  uint32_t first_with_news;
+  uint32_t precedes; // All up to `precedes_until` is known to come before that grid's start.
+  Time precedes_until;
+} Grid;
+
+typedef struct {
+  ActorId actor;
+  uint32_t warp, block;
+  uint16_t number;
+  uint8_t has_news; // A bit for each Tier whose list holds it.
+  uint8_t peek_count, peeks_before_atomic;
+  uint32_t next_with_news[TIERS];
+  Time caught_up_at, departed_at;
+  Time fenced_at[LEVELS]; // Its latest release fence of at least that scope.
+  uint32_t last_pending;
+  Signal last_write, last_read;
+  struct {
+    uint32_t word, operation;
+  } peeks[PEEKS];
+} Thread;
+
+// A relaxed read that acquires at its thread's next fence.
+typedef struct {
+  Point channel;
+  Level level;
+  uint32_t next;
+} Pending;
+
+// A word that strong accesses use.
+typedef struct {
+  ActorId channel; // What was released through it to the device. Narrower ones are in a table.
+  ActorId value;   // Leads to those who read it.
+  bool is_lock, is_on_host;
+} Cell;
+
+// The accesses to one word that a later one may race with.
+typedef struct {
+  uint32_t threads[ACCESSES_IN_WORD]; // 0 for a free place.
+  Time times[ACCESSES_IN_WORD];
+  uint32_t operations[ACCESSES_IN_WORD];
+  uint16_t values[ACCESSES_IN_WORD];
+  uint8_t bytes[ACCESSES_IN_WORD];
+  bool is_agreed[ACCESSES_IN_WORD]; // A write of the value that was there, or that another wrote
+                                    // too.
+} Word;
+
+typedef struct {
+  Word words[WORDS_IN_LINE];
+} Line;
+
+typedef struct {
+  uint64_t begin, end;
+} Range;
+
+struct Detector {
+  Arena arena;
+  size_t memory_limit;
+  VEC(Operation) operations;
+  VEC(bool) is_peek; // By operation.
+  VEC(Grid) grids;
+  VEC(Range) host_memory;
+  Races races;
+  Table race_by_pair;
+  unsigned times_forgotten;
+
+  uint32_t era; // All below is emptied when a new one begins.
+  History history;
+  ActorId unknown;
+  POOL(Block) blocks;
+  POOL(Group) warps;
+  POOL(Thread) threads;
+  POOL(Pending) pending;
+  POOL(Cell) cells;
+  POOL(Line) lines;
+  Table block_by_number, cell_by_word, line_by_address, narrow_channels, barriers;
+  uint32_t last_block;
+  Time next_check; // Of the memory in use.
+  struct {
+    uint32_t earlier, later;
+    Time until;
+  } last_ordered; // Two threads.
+};
+
+// One event, with what it names looked up.
+typedef struct {
+  const Event *event;
+  const Operation *operation;
+  uint32_t thread_id;
+  Thread *thread;
+  Block *block;
+  uint64_t address; // In shared memory, made unique among clusters.
+} Step;
+
+// groups.c
+Grid *grid_numbered(Detector *detector, uint32_t number);
+// Fills in the step's thread and block, and makes the barriers that the event counts.
+void locate_thread(Detector *detector, Step *step);
+// Gives the thread edges from its groups. It must be called before an edge leaves the thread.
+void catch_up(Detector *detector, Thread *thread);
+// The thread will bring what it has learned or fenced to the next meeting of each group up to
+// `widest`.
+void note_news(Detector *detector, uint32_t thread, Tier widest);
+void pass_barrier(Detector *detector, const Step *step);
+Points sources_of(Detector *detector, uint32_t thread, Time time);
+Points targets_of(Detector *detector, uint32_t thread);
+Path path_between(Detector *detector, uint32_t earlier, Time time, uint32_t later);
+// The narrowest scope that holds both.
+Level level_between(const Detector *detector, uint32_t first, uint32_t second);
+
+// channels.c
+void publish(Detector *detector, const Step *step, uint32_t cell);
+void take_released(Detector *detector, const Step *step, uint32_t cell);
+void note_value_read(Detector *detector, const Step *step, uint32_t cell);
+void pass_fence(Detector *detector, const Step *step);
+uint32_t cell_at(Detector *detector, uint64_t word);
+// Through which the thread reaches others of that scope. 0 if it was never used.
+ActorId channel_of(const Detector *detector, uint32_t cell, Level level, const Thread *thread);
+
+// accesses.c
+void check_access(Detector *detector, const Step *step);
+
+// races.c
+void report_race(Detector *detector, const Step *step, uint32_t thread, Time time,
+                 uint32_t operation, Path path);
+bool is_reported(const Detector *detector, uint32_t first, uint32_t second);
+
+static inline Level level_of(const Operation *operation) {
+  return operation->scope == PTX_SCOPE_CTA       ? LEVEL_BLOCK
+         : operation->scope == PTX_SCOPE_CLUSTER ? LEVEL_CLUSTER
+                                                 : LEVEL_DEVICE;
+}
+
+static inline bool is_strong(const Operation *operation) {
+  return operation->order != PTX_ORDER_WEAK;
+}
+
+static inline bool acquires(const Operation *operation) {
+  return operation->order == PTX_ORDER_ACQUIRE || operation->order >= PTX_ORDER_ACQ_REL;
+}
+
+static inline bool releases(const Operation *operation) {
+  return operation->order >= PTX_ORDER_RELEASE;
+}
+
+static inline Point now_at(const Detector *detector, ActorId actor) {
+  return (Point){actor, detector->history.now};
+}
+
+#endif
