@@ -1,10 +1,12 @@
 foreach(test fatbin hangs loops verdicts)
   add_unit_test(verifier/${test} cudalint_verifier)
 endforeach()
-foreach(test gpu rewriting running)
+foreach(test gpu gpu_races rewriting running)
   add_script_test(verifier/${test})
 endforeach()
 set_tests_properties(verifier_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs (a GPU|nvcc)'")
+set_tests_properties(verifier_gpu_races PROPERTIES
+  SKIP_REGULAR_EXPRESSION "skipped 'needs (a GPU|nvcc|the analyzer)'")
 set_tests_properties(verifier_rewriting PROPERTIES SKIP_REGULAR_EXPRESSION "skipped 'needs nvcc'")
 
 foreach(helper fake_program rewrite_tool)
