@@ -23,8 +23,8 @@ static uint32_t find_block(Detector *detector, uint32_t grid, uint32_t number) {
   return id;
 }
 
-static void share_fences(Detector *detector, const Thread *thread, Group *group) {
-  Time shared = group->met_at;
+// The group already has the thread's fences up to the time `shared`.
+static void share_fences(Detector *detector, const Thread *thread, Group *group, Time shared) {
   for (Level level = LEVELS; level--;) {
     if (thread->fenced_at[level] <= shared)
       continue;
@@ -42,7 +42,7 @@ static void gather_news(Detector *detector, uint32_t *list, Tier tier, ActorId a
     Thread *thread = &detector->threads.items[id];
     add_edge(&detector->history, now_at(detector, thread->actor), actor);
     if (group)
-      share_fences(detector, thread, group);
+      share_fences(detector, thread, group, group->met_at);
     thread->has_news &= (uint8_t)~(1U << tier);
     id = thread->next_with_news[tier];
   }
@@ -126,9 +126,11 @@ void pass_barrier(Detector *detector, const Step *step) {
   if (step->operation->action == ACTION_ARRIVE) {
     catch_up(detector, thread);
     add_edge(&detector->history, now_at(detector, thread->actor), *barrier);
-    share_fences(detector, thread,
-                 scope == PTX_SCOPE_CLUSTER ? &detector->blocks.items[step->block->cluster].group
-                                            : group);
+    // A cluster borrows its first block's group, whose meetings leave the other blocks out.
+    if (scope == PTX_SCOPE_CLUSTER)
+      share_fences(detector, thread, &detector->blocks.items[step->block->cluster].group, 0);
+    else
+      share_fences(detector, thread, group, group->met_at);
   } else {
     add_edge(&detector->history, now_at(detector, *barrier), thread->actor);
     thread->departed_at = detector->history.now;
