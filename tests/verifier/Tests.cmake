@@ -1,6 +1,9 @@
 foreach(test fatbin hangs loops verdicts)
   add_unit_test(verifier/${test} cudalint_verifier)
 endforeach()
+foreach(test race_properties races)
+  add_unit_test(verifier/${test} cudalint_races)
+endforeach()
 foreach(test gpu gpu_races rewriting running)
   add_script_test(verifier/${test})
 endforeach()
@@ -21,3 +24,7 @@ set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
 
 # Compiled here so that it keeps up with the code; docs/verify-benchmarks.md says how to run it.
 add_library(fuzz_target OBJECT ${CMAKE_CURRENT_LIST_DIR}/fuzz.c)
+
+add_executable(bench_detector ${PROJECT_SOURCE_DIR}/bench/detector.c)
+set_target_properties(bench_detector PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(bench_detector PRIVATE cudalint_races)
