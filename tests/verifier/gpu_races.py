@@ -21,6 +21,7 @@ from pathlib import Path
 from tests.verifier.support import BUILD, PROGRAMS, needs_nvcc
 
 CUDALINT, RACES = BUILD / "cudalint", PROGRAMS / "races.cu"
+RULES = "lock-fence,dynamic-race,dynamic-hang"
 HAND_OFF = r"the lock went from .* to .* no fence"
 
 
@@ -109,7 +110,7 @@ class ModeTest(RaceTest):
     def verify(cls, modes, *options):
         """Starting a process on the GPU is slow, so tests share a run of several modes."""
         command = shlex.join([os.path.abspath(cls.program), *modes.split()])
-        words = ["--select", "lock-fence", "-arch=sm_90", "--timeout", "30", *options]
+        words = ["--select", RULES, "-arch=sm_90", "--timeout", "30", *options]
         return Outcome(RACES, *words, "--run", command)
 
     def assert_clean(self, modes):
