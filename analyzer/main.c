@@ -34,6 +34,10 @@ static const char *check_rule(Arena *arena, const char *id) {
              : arena_printf(arena, "there is no rule '%s'; `cudalint rules` lists them", id);
 }
 
+static const char *check_selection(Arena *arena, const char *id) {
+  return !strcmp(id, DYNAMIC_HANG) || !strcmp(id, DYNAMIC_RACE) ? NULL : check_rule(arena, id);
+}
+
 static int explain(Arena *arena, int count, char **words) {
   const char *problem = count == 1 ? check_rule(arena, words[0])
                                    : "explain takes one rule; `cudalint rules` lists them";
@@ -46,9 +50,9 @@ static int explain(Arena *arena, int count, char **words) {
 static const char *check_options(Arena *arena, const Options *options, bool verifies) {
   const char *problem = NULL;
   EACH (id, options->select)
-    problem = problem ? problem : check_rule(arena, *id);
+    problem = problem ? problem : check_selection(arena, *id);
   EACH (id, options->ignore)
-    problem = problem ? problem : check_rule(arena, *id);
+    problem = problem ? problem : check_selection(arena, *id);
   if (options->findings_path)
     return "--findings is an option of cudalint-verify";
   if (options->verify_option && !verifies)

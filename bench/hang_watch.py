@@ -69,7 +69,7 @@ def main() -> None:
         output_of(["nvcc", "-lineinfo", f"-arch={options.arch}", "-o", program, str(SOURCE)])
         findings.write_text(json.dumps({"version": 1, "findings": []}))
         watch = [options.verifier, "--findings", str(findings), "--backend", "gpu"]
-        watch += ["--format", "json", "--all", "--run"]
+        watch += ["--format", "json", "--all", "--ignore", "dynamic-race", "--run"]
         print_costs(program, watch)
         print_delays(program, watch)
 

@@ -141,7 +141,7 @@ __global__ void scan(const int *in, int *out, int *ticket, int *prefixes, volati
 __global__ void hash_table(int *keys, unsigned *payloads) {
   for (int key = 1 + blockIdx.x * BLOCK + threadIdx.x; key <= KEYS; key += THREADS) {
     unsigned slot = mix(key) % SLOTS;
-    while (atomicCAS(keys + slot, 0, key) != 0) // acquire
+    while (atomicCAS(keys + slot, 0, key) != 0) // access
       slot = (slot + 1) % SLOTS;
     payloads[slot] = mix(~key); // access
   }

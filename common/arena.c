@@ -83,3 +83,10 @@ void *vec_make_room(Arena *arena, void *items, size_t count, size_t *capacity, s
   void *larger = arena_alloc(arena, *capacity * item_size);
   return items ? memcpy(larger, items, count * item_size) : larger;
 }
+
+bool lists_text(Strings list, const char *text) {
+  EACH (item, list)
+    if (!strcmp(*item, text))
+      return true;
+  return false;
+}

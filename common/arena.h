@@ -3,6 +3,7 @@
 #define CUDALINT_ARENA_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct ArenaChunk ArenaChunk;
@@ -47,5 +48,7 @@ void *vec_make_room(Arena *arena, void *items, size_t count, size_t *capacity, s
 #define LAST(vec) ((vec).items[(vec).count - 1])
 
 typedef VEC(const char *) Strings;
+
+bool lists_text(Strings list, const char *text);
 
 #endif

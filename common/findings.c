@@ -4,8 +4,8 @@
 #include <string.h>
 
 const char *const severity_names[] = {"note", "warning", "error"};
-const char *const site_role_names[] = {"loop",    "poll",   "writer", "acquire",
-                                       "release", "access", "sync",   "launch"};
+const char *const site_role_names[] = {"loop",   "poll",  "writer", "acquire", "release",
+                                       "access", "rival", "sync",   "launch"};
 const char *const verdict_status_names[] = {"", "confirmed", "not-reproduced", "not-reached",
                                             "inconclusive"};
 const char *const fault_kind_names[] = {"",           "hang",      "race", "launch-failure",

@@ -28,6 +28,7 @@ typedef enum {
   SITE_ACQUIRE, // The operation that takes a lock.
   SITE_RELEASE, // The operation that gives it back.
   SITE_ACCESS,  // A data access under the lock.
+  SITE_RIVAL,   // Another access to that data.
   SITE_SYNC,    // The grid-wide sync.
   SITE_LAUNCH,  // The launch.
 } SiteRole;
@@ -113,6 +114,7 @@ typedef struct {
   bool exited;         // False if the program was stopped or never started.
   int exit_code;
   unsigned long kernels_launched, kernels_watched;
+  unsigned long events; // That the race detector was given.
 } Run;
 
 typedef struct {

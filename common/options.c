@@ -149,6 +149,11 @@ static void take_nvcc_flag(Reader *reader, Options *options) {
     PUSH(reader->arena, options->nvcc_flags, *++reader->word);
 }
 
+bool is_rule_selected(const Options *options, const char *rule) {
+  return (!options->select.count || lists_text(options->select, rule)) &&
+         !lists_text(options->ignore, rule);
+}
+
 const char *parse_options(Arena *arena, int count, char **words, Options *options) {
   Reader reader = {arena, words, words + count, NULL};
   bool in_nvcc_line = false;

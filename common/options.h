@@ -32,6 +32,12 @@ typedef struct {
 // Reads the words after the program's name and command. Returns NULL, or what is wrong with them.
 const char *parse_options(Arena *arena, int count, char **words, Options *options);
 
+bool is_rule_selected(const Options *options, const char *rule);
+
+// The rules of what `verify --all` finds by itself.
+#define DYNAMIC_HANG "dynamic-hang"
+#define DYNAMIC_RACE "dynamic-race"
+
 extern const char lint_options_help[];
 extern const char verify_options_help[];
 

@@ -127,10 +127,11 @@ json_t *report_to_json(const Report *report) {
   const Run *run = &report->run;
   if (run->backend)
     json_object_set_new(json, "run",
-                        json_pack("{ss so sI sI}", "backend", run->backend, "exit_code",
+                        json_pack("{ss so sI sI sI}", "backend", run->backend, "exit_code",
                                   run->exited ? json_integer(run->exit_code) : json_null(),
                                   "kernels_launched", (json_int_t)run->kernels_launched,
-                                  "kernels_watched", (json_int_t)run->kernels_watched));
+                                  "kernels_watched", (json_int_t)run->kernels_watched, "events",
+                                  (json_int_t)run->events));
   return json;
 }
 

@@ -7,10 +7,11 @@ add_library(cudalint_protocol STATIC protocol.c)
 target_link_libraries(cudalint_protocol PUBLIC cudalint_common)
 
 add_library(cudalint_verifier STATIC
-  driver.c evidence.c fatbin.c guard.c nvcc.c process.c programs.c rules.c verdicts.c verify.c
-  gpu/client.c gpu/device.c gpu/hang.c gpu/host.c gpu/stall.c gpu/watch.c
-  rewrite/calls.c rewrite/edits.c rewrite/flow.c rewrite/lockstep.c rewrite/plan.c
-  rewrite/probes.c rewrite/waits.c)
+  driver.c evidence.c fatbin.c guard.c nvcc.c process.c programs.c race_verdicts.c rules.c verdicts.c verify.c
+  gpu/client.c gpu/device.c gpu/grids.c gpu/hang.c gpu/host.c gpu/log.c gpu/order.c gpu/stall.c
+  gpu/watch.c rewrite/calls.c rewrite/edits.c rewrite/flow.c rewrite/lockstep.c rewrite/logger.c
+  rewrite/logging.c rewrite/operations.c rewrite/plan.c rewrite/probes.c rewrite/waits.c
+  rewrite/watchlist.c)
 target_link_libraries(cudalint_verifier
   PUBLIC cudalint_protocol cudalint_ptx cudalint_races dep::zstd dep::lz4 ${CMAKE_DL_LIBS})
 
@@ -20,7 +21,8 @@ target_link_libraries(cudalint-verify PRIVATE cudalint_verifier)
 find_package(CUDAToolkit 12.4 QUIET)
 if(TARGET CUDA::cupti AND TARGET CUDA::cuda_driver)
   find_package(Threads REQUIRED)
-  add_library(cudalint-inject MODULE inject/inject.c inject/modules.c inject/streams.c inject/works.c)
+  add_library(cudalint-inject MODULE
+    inject/inject.c inject/log.c inject/modules.c inject/order.c inject/streams.c inject/works.c)
   set_target_properties(cudalint-inject PROPERTIES C_VISIBILITY_PRESET hidden)
   target_link_libraries(cudalint-inject
     PRIVATE cudalint_protocol CUDA::cupti CUDA::cuda_driver Threads::Threads)

@@ -3,7 +3,7 @@
 #define CUDALINT_OBSERVATION_H
 
 #include "verifier/protocol.h"
-#include "verifier/rewrite/plan.h"
+#include "verifier/rewrite/watchlist.h"
 
 // CUDA_ERROR_ASSERT, _LAUNCH_FAILED and _COOPERATIVE_LAUNCH_TOO_LARGE in cuda.h.
 enum { STATUS_ASSERT = 710, STATUS_LAUNCH_FAILURE = 719, STATUS_GRID_TOO_LARGE = 720 };
@@ -31,6 +31,21 @@ typedef struct {
 
 typedef VEC(Waiters) Stall;
 
+typedef struct {
+  Race race;
+  const Probe *first, *second;
+  const Probe *release, *acquire; // NULL without a hand-off.
+  const Launch *launches[2];      // Of the first and the second.
+  unsigned cluster_sizes[2];
+  MemoryRecord allocation; // All zeroes if none is known to hold the address.
+} SeenRace;
+
+typedef struct {
+  unsigned long events, stray_events;
+  unsigned sampling_level; // At worst, one address in 2 to this power was watched.
+  unsigned times_forgotten;
+} RaceTally;
+
 typedef enum { ENDING_NOT_STARTED, ENDING_EXIT, ENDING_SIGNAL, ENDING_HANG, ENDING_TIMEOUT } Ending;
 
 typedef struct {
@@ -44,13 +59,27 @@ typedef struct {
   bool *reached;     // For each finding, whether a thread came to its loop.
   Stall stall;       // For a hang, the loops in it; for a time-out, any that were waiting.
   const char *doubt; // For a time-out, why that stall was not taken for a hang.
+
+  // From a run that logs.
+  VEC(SeenRace) races;
+  Probes probes;
+  RaceTally tally;
 } Observation;
+
+static inline bool launch_holds(const Launch *launch, const Probe *probe) {
+  for (size_t i = 0; launch->plan == probe->plan && i < launch->kernel->reachable.count; i++)
+    if (launch->kernel->reachable.items[i] == probe->function)
+      return true;
+  return false;
+}
 
 // What a back end is asked to do.
 typedef struct {
   Strings command;
   const Report *report;
   bool watch_all;
+  bool logs;   // For races, instead of watching for hangs.
+  bool delays; // See LogPlacement.
   Schedule schedule;
   double timeout;
   double patience; // If not 0, add no probes, and stop when a launch has run for this long.

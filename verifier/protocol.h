@@ -14,12 +14,17 @@
 // A byte array in each rewritten module, whose size is the module's number. That a launched kernel
 // has it beside it proves that the driver took our text.
 #define MODULE_NUMBER_SYMBOL "__cudalint_module"
+// In each module that logs: where the log's state lies in device memory, or 0 to log nothing.
+#define LOG_POINTER_SYMBOL "__cudalint_log_pointer"
+// These two are in the module that MESSAGE_LOG asks for.
+#define LOG_STATE_SYMBOL "__cudalint_log_state"
+#define MARKER_KERNEL "__cudalint_marker"
 // The name of the threads that CUPTI starts, which tells them from the program's own.
 #define CUPTI_THREAD_NAME "cudalint-cupti"
 
 typedef enum {
   MESSAGE_HELLO,   // The answer is MESSAGE_BOARD.
-  MESSAGE_BOARD,   // body: the path to map.
+  MESSAGE_BOARD,   // number: whether this run logs for races; body: the path to map.
   MESSAGE_TROUBLE, // body: why this process cannot be watched in full.
   // A module load is this exchange, in order. The runner may end it at once with MESSAGE_KEEP.
   MESSAGE_IMAGE,     // number: the board's address; body: what the program is loading.
@@ -31,6 +36,10 @@ typedef enum {
   MESSAGE_LINKED, // The program loads a module that was built with -rdc.
   MESSAGE_KERNEL, // number: a work id; body: a KernelRecord, then the kernel's name.
   MESSAGE_WORK,   // number: a work id whose kernels have all been sent; body: a WorkRecord.
+                  // The rest come only in a run that logs.
+  MESSAGE_LOG,    // number: the board's address. The answer is MESSAGE_PTX, with the marker kernel.
+  MESSAGE_ORDER,  // body: an OrderRecord.
+  MESSAGE_MEMORY, // body: a MemoryRecord.
 } MessageKind;
 
 typedef struct {
@@ -50,15 +59,43 @@ typedef struct {
   uint32_t grid[3], block[3];
   uint32_t is_cooperative;
   uint32_t module; // Its number if the kernel lies in a rewritten module, or 0.
+  // In a graph, a bit for each of its first kernels that is known not to come before this one.
+  uint64_t unordered_kernels;
 } KernelRecord;
 
 // Work is something that a stream can run: a launch of one shape, a graph, a copy, a host function.
 typedef struct {
   int32_t device;
-  uint32_t is_chain;       // A graph whose nodes run one at a time.
-  uint32_t has_other_work; // It holds more than kernels and quick graph nodes.
-  char api[52];
+  uint32_t is_chain;         // A graph whose nodes run one at a time.
+  uint32_t has_other_work;   // It holds more than kernels and quick graph nodes.
+  uint32_t has_hidden_order; // A graph with nodes that reach outside it, such as those of events.
+  char api[48];
 } WorkRecord;
+
+typedef enum {
+  STREAM_GETS_WORK,
+  STREAM_RECORDS_EVENT,
+  STREAM_AWAITS_EVENT,
+  HOST_AWAITS_STREAM,
+  HOST_AWAITS_EVENT,
+  HOST_AWAITS_ALL,
+} OrderKind;
+
+typedef enum { STREAM_NON_BLOCKING, STREAM_BLOCKING, STREAM_LEGACY } StreamKind;
+
+typedef struct {
+  OrderKind kind;
+  StreamKind stream_kind;
+  uint64_t stream;
+  uint64_t event;          // Or the instance of a graph that is launched.
+  uint32_t work, serial;   // Launches that log are numbered from 1; other work has 0.
+  uint64_t is_interleaved; // Another thread is in the middle of a launch.
+} OrderRecord;
+
+typedef struct {
+  uint64_t address, size;
+  uint64_t is_on_host; // Pinned or managed.
+} MemoryRecord;
 
 // Stands for all work that has no id of its own. The runner knows nothing of it.
 enum { UNKNOWN_WORK = 1 };
@@ -111,6 +148,36 @@ typedef struct {
   atomic_int fault;   // The status that ended the context while this work ran.
 } WorkTally;
 
+enum { FIRST_TARGET_WITH_LOG = 70, FIRST_TARGET_WITH_CLUSTERS = 90 };
+enum { PROBE_BEGIN = 1, PROBE_END, FIRST_PROBE };
+enum {
+  LOG_SIZE_BITS = 21,
+  LOG_SIZE = 1 << LOG_SIZE_BITS,
+  LOG_TAG_SHIFT = 24,
+  LOG_NUMBER_MASK = (1 << LOG_TAG_SHIFT) - 1,
+  LOG_CLUSTER_SHIFT = 10,
+  SWITCH_OF_ALL = 63,
+};
+
+// An Event, as the GPU writes it: in two halves, each with a tag above a number. The tag counts the
+// laps of the ring.
+typedef struct {
+  uint64_t address;
+  uint32_t probe;
+  uint16_t value;
+  uint16_t thread; // Below the size of its cluster.
+  uint32_t block;
+  uint32_t grid; // %gridid
+  uint32_t block_barriers, warp_barriers;
+} LogRecord;
+
+typedef struct {
+  _Alignas(1 << 16) _Atomic uint64_t taken; // How many records the runner has read.
+  _Atomic uint64_t switches;                // A bit for each finding whose probes are off.
+  uint32_t first_allowance, least_allowance;
+  _Alignas(1 << 12) LogRecord records[LOG_SIZE];
+} Log;
+
 typedef struct {
   _Alignas(1 << 16) volatile Signals signals;
   // Aligned so that pinning `signals` takes whole pages.
@@ -120,6 +187,7 @@ typedef struct {
   atomic_uint thread_count;
   HostThread threads[MAX_THREADS];
   WorkTally works[MAX_WORKS];
+  Log log; // Only a run that logs touches it.
 } Board;
 
 #endif

@@ -11,6 +11,7 @@ Check check_for(const Finding *finding) {
     Check check;
   } checks[] = {
       {"warp-spin", CHECK_SCHEDULE},
+      {"lock-fence", CHECK_RACE},
       {"plain-poll", CHECK_POLL},
       {"grid-sync-launch", CHECK_LAUNCH},
   };
@@ -91,6 +92,28 @@ bool names_kernel(const Finding *finding, const char *symbol) {
     if (is_kernel_named(symbol, *name))
       return true;
   return false;
+}
+
+// A function's variable comes last, after an E and its length, and before any discriminator.
+const char *variable_name(Arena *arena, const char *symbol) {
+  for (size_t at = strncmp(symbol, "_ZZ", 3) ? 0 : strlen(symbol); at--;) {
+    char *name = NULL;
+    size_t length = symbol[at] == 'E' && isdigit((unsigned char)symbol[at + 1])
+                        ? strtoul(symbol + at + 1, &name, 10)
+                        : 0;
+    if (length && length <= strlen(name) &&
+        (!name[length] || name[length] == '_' || name[length] == '$'))
+      return arena_strndup(arena, name, length);
+  }
+  return kernel_name(arena, symbol);
+}
+
+Span kernel_place(const Report *report, const char *symbol) {
+  EACH (file, report->files)
+    EACH (kernel, file->kernels)
+      if (is_kernel_named(symbol, kernel->name))
+        return kernel->at;
+  return (Span){"<unknown>", 1, 1, 1, 1};
 }
 
 bool is_same_file(const char *left, const char *right) {

@@ -3,6 +3,7 @@
 #define CUDALINT_VERIFIER_RULES_H
 
 #include "common/findings.h"
+#include "common/options.h"
 
 typedef enum {
   CHECK_NONE,      // Nothing here can confirm it.
@@ -10,6 +11,7 @@ typedef enum {
   CHECK_POLL,      // A wait on a read that the compiler or a cache can keep.
   CHECK_LAUNCH,    // A plain launch that fails.
   CHECK_GRID_SIZE, // A cooperative launch that may not fit the GPU.
+  CHECK_RACE,      // Accesses that nothing orders.
 } Check;
 
 Check check_for(const Finding *finding);
@@ -26,6 +28,10 @@ bool is_kernel_named(const char *symbol, const char *name);
 bool names_kernel(const Finding *finding, const char *symbol);
 // "ns::push" for _ZN2ns4pushIiEEvPT_. A symbol that is not mangled is its own name.
 const char *kernel_name(Arena *arena, const char *symbol);
+// "tile" for a function's _ZZ4scanPiE4tile.
+const char *variable_name(Arena *arena, const char *symbol);
+// Where the report has the kernel's definition, or a place that stands for none.
+Span kernel_place(const Report *report, const char *symbol);
 // Whether two paths name one file. Where one does not exist on this machine, the last parts decide.
 bool is_same_file(const char *left, const char *right);
 

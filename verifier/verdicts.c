@@ -1,6 +1,7 @@
 #include "verifier/verdicts.h"
 
 #include "verifier/evidence.h"
+#include "verifier/race_verdicts.h"
 #include "verifier/rewrite/probes.h"
 #include "verifier/rules.h"
 
@@ -10,6 +11,10 @@ enum { FIRST_INDEPENDENT_TARGET = 70 };
 
 #define DELETED_LOOP                                                                               \
   "nvcc deleted the loop: the PTX of '%s' has none from %s:%u, so threads go on without waiting"
+
+static const char no_lines[] =
+    "the kernel's PTX has no line information; build it with -lineinfo (for a PyTorch extension, "
+    "extra_compile_args={'nvcc': ['-lineinfo']} or extra_cuda_cflags=['-lineinfo'])";
 
 typedef struct {
   Arena *arena;
@@ -180,9 +185,7 @@ static Verdict judge_wait(const Case *c, const Observation *run) {
   if (launches.unwatched)
     return verdict(VERDICT_INCONCLUSIVE, launches.unwatched->obstacle);
   if (launches.without_lines)
-    return adding(arena,
-                  verdict(VERDICT_INCONCLUSIVE,
-                          "the kernel's PTX has no line information; build it with -lineinfo"),
+    return adding(arena, verdict(VERDICT_INCONCLUSIVE, no_lines),
                   describe_interruption(arena, run));
   // What is left of a deleted loop may have been moved to where no thread goes.
   if (launches.without_loop)
@@ -344,18 +347,62 @@ static Verdict judge_unchecked(const Case *c) {
   if (!launches.any)
     return not_launched(c, c->trial->native, launches);
   return verdict(VERDICT_INCONCLUSIVE,
-                 arena_printf(c->arena,
-                              "%s ran, but the verifier confirms only hangs and failed "
-                              "launches, not races",
+                 arena_printf(c->arena, "%s ran, but the verifier has no check for this rule",
                               describe_launch(c->arena, launches.any)));
 }
 
+static Verdict judge_accesses(const Case *c, const Observation *run) {
+  Arena *arena = c->arena;
+  const SeenRace *seen = best_race_for(run, c->finding);
+  if (seen) {
+    const char *evidence = describe_race(arena, seen, c->finding);
+    return seen->race.is_doubtful ? verdict(VERDICT_INCONCLUSIVE, evidence)
+                                  : confirmed(FAULT_RACE, evidence);
+  }
+  Launches launches = launches_of(run, c->finding);
+  bool has_probes = false;
+  unsigned long count = accesses_of(run, c->finding, &has_probes);
+  if (!launches.any && !count)
+    return not_launched(c, run, launches);
+  const char *reason = launches.unwatched       ? launches.unwatched->obstacle
+                       : launches.without_lines ? no_lines
+                       : launches.any ? describe_blind_spot(arena, launches.any, c->finding)
+                                      : NULL;
+  if (!reason && !has_probes)
+    reason = "no access in the kernel's PTX comes from these lines; build the program again";
+  if (reason || run->trouble)
+    return verdict(VERDICT_INCONCLUSIVE, reason ? reason : run->trouble);
+  if (launches.unfinished)
+    return cut_short(c, run, launches.unfinished);
+  if (!count && !run->tally.sampling_level)
+    return not_seen(c, run,
+                    arena_printf(arena, "%s ran, but no thread came to these accesses",
+                                 describe_launch(arena, launches.any)));
+  return verdict(count ? VERDICT_NOT_REPRODUCED : VERDICT_INCONCLUSIVE,
+                 arena_printf(arena, "%lu access%s at these lines, and no two that lacked an order",
+                              count, count == 1 ? "" : "es"));
+}
+
+static Verdict judge_race(const Case *c) {
+  const Trial *trial = c->trial;
+  if (!trial->logged)
+    return judge_unchecked(c);
+  Verdict result = judge_accesses(c, trial->logged);
+  if (trial->delayed && result.status == VERDICT_NOT_REPRODUCED) {
+    Verdict delayed = judge_accesses(c, trial->delayed);
+    if (delayed.status == VERDICT_CONFIRMED)
+      return adding(
+          c->arena, delayed,
+          "the flagged acquire was held back, so that another thread took the lock first");
+  }
+  return adding(c->arena, result, describe_coverage(c->arena, &trial->logged->tally));
+}
+
 Verdict verdict_for(Arena *arena, const Trial *trial, const Finding *finding) {
-  static Verdict (*const judges[])(const Case *) = {[CHECK_NONE] = judge_unchecked,
-                                                    [CHECK_SCHEDULE] = judge_schedule,
-                                                    [CHECK_POLL] = judge_poll,
-                                                    [CHECK_LAUNCH] = judge_launch,
-                                                    [CHECK_GRID_SIZE] = judge_grid_size};
+  static Verdict (*const judges[])(const Case *) = {
+      [CHECK_NONE] = judge_unchecked,      [CHECK_SCHEDULE] = judge_schedule,
+      [CHECK_POLL] = judge_poll,           [CHECK_LAUNCH] = judge_launch,
+      [CHECK_GRID_SIZE] = judge_grid_size, [CHECK_RACE] = judge_race};
   Verdict result = judges[check_for(finding)](&(Case){arena, trial, finding});
   if (!trial->synthetic_launch)
     return result;
@@ -383,6 +430,29 @@ bool needs_unwatched_run(const Trial *trial) {
   return any_finding_needs(trial, probe_may_matter);
 }
 
+bool needs_logged_run(const Trial *trial) {
+  EACH (finding, trial->report->findings)
+    if (check_for(finding) == CHECK_RACE &&
+        (!trial->native || !finding->kernels.count || launches_of(trial->native, finding).any))
+      return true;
+  return false;
+}
+
+// A section that lacks only the fence after its acquire shows that only when it follows another. In
+// a long run it has.
+bool needs_delayed_run(const Trial *trial) {
+  enum { FEW_EVENTS = 4096 };
+  Arena scratch = {0};
+  bool is_needed = false;
+  EACH (finding, trial->report->findings)
+    is_needed |= check_for(finding) == CHECK_RACE && finding->severity != SEVERITY_NOTE &&
+                 trial->logged->tally.events < FEW_EVENTS &&
+                 judge_accesses(&(Case){&scratch, trial, finding}, trial->logged).status ==
+                     VERDICT_NOT_REPRODUCED;
+  arena_free(&scratch);
+  return is_needed;
+}
+
 Verdict verdict_from_ptx(Arena *arena, const Plan *plan, const Finding *finding,
                          const char *reason) {
   Verdict result = verdict(VERDICT_INCONCLUSIVE, reason);
@@ -405,11 +475,7 @@ Verdict verdict_from_ptx(Arena *arena, const Plan *plan, const Finding *finding,
 // Without line information the loop has no place, so its kernel's is the next best.
 static Span place_of_hang(const Report *report, const Waiters *waiters) {
   Span place = loop_place(waiters->loop);
-  EACH (file, report->files)
-    EACH (kernel, file->kernels)
-      if (!place.file && waiters->launch && is_kernel_named(waiters->launch->symbol, kernel->name))
-        place = kernel->at;
-  return place.file ? place : (Span){"<unknown>", 1, 1, 1, 1};
+  return place.file ? place : kernel_place(report, waiters->launch ? waiters->launch->symbol : "");
 }
 
 bool find_dynamic_hang(Arena *arena, const Trial *trial, Finding *finding) {
@@ -424,7 +490,7 @@ bool find_dynamic_hang(Arena *arena, const Trial *trial, Finding *finding) {
   EACH (waiters, run->stall)
     if (is_endless(&waiters->loop->loop->waiting))
       first = waiters;
-  *finding = (Finding){.rule = "dynamic-hang",
+  *finding = (Finding){.rule = DYNAMIC_HANG,
                        .severity = SEVERITY_ERROR,
                        .message = "threads wait in this loop for ever",
                        .at = place_of_hang(trial->report, first),

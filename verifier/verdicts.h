@@ -10,11 +10,14 @@ typedef struct {
   unsigned target;              // The lowest architecture stated; 0 if none was.
   const char *synthetic_launch; // What a generated driver launched; NULL for the user's own main.
   const Observation *native;
-  const Observation *lockstep, *unwatched; // NULL if that run was not needed.
+  // NULL if that run was not needed. With nothing but races to look for, `logged` is also `native`.
+  const Observation *lockstep, *unwatched, *logged, *delayed;
 } Trial;
 
 bool needs_lockstep_run(const Trial *trial);
 bool needs_unwatched_run(const Trial *trial);
+bool needs_logged_run(const Trial *trial);
+bool needs_delayed_run(const Trial *trial);
 // `finding` is one of the trial's report.
 Verdict verdict_for(Arena *arena, const Trial *trial, const Finding *finding);
 // For a program that could not be run, for the reason given.

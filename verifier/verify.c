@@ -1,4 +1,5 @@
-// The pipeline: sort the files into programs, build each, run it up to three times, and judge.
+// The pipeline: sort the files into programs, build each, run it as often as its findings need, and
+// judge.
 #include "verifier/verify.h"
 
 #include "verifier/driver.h"
@@ -8,6 +9,7 @@
 #include "verifier/nvcc.h"
 #include "verifier/process.h"
 #include "verifier/programs.h"
+#include "verifier/race_verdicts.h"
 #include "verifier/rules.h"
 #include "verifier/verdicts.h"
 
@@ -43,6 +45,20 @@ static void leave_open(Finding *finding, const char *reason) {
     finding->verdict = (Verdict){.status = VERDICT_INCONCLUSIVE, .evidence = reason};
 }
 
+static void tell_of_gaps(const Job *job, const Observation *run) {
+  const Launch *unwatched = NULL;
+  EACH (launch, run->launches)
+    unwatched = launch->obstacle ? launch : unwatched;
+  const char *interruption = describe_interruption(job->arena, run);
+  if (run->trouble)
+    say("%s", run->trouble);
+  if (interruption)
+    say("%s", interruption);
+  if (unwatched && job->options->watch_all)
+    say("kernel '%s' was not watched: %s", kernel_name(job->arena, unwatched->symbol),
+        unwatched->obstacle);
+}
+
 // With several programs, the exit code is that of the first that did not return 0.
 static void add_to_run(Job *job, const Observation *native) {
   Run *run = &job->report->run;
@@ -50,20 +66,11 @@ static void add_to_run(Job *job, const Observation *native) {
     run->exited = native->ending == ENDING_EXIT;
     run->exit_code = native->status;
   }
-  const Launch *unwatched = NULL;
   EACH (launch, native->launches) {
     run->kernels_launched += launch->count;
     run->kernels_watched += launch->obstacle ? 0 : launch->count;
-    unwatched = launch->obstacle ? launch : unwatched;
   }
-  const char *interruption = describe_interruption(job->arena, native);
-  if (native->trouble)
-    say("%s", native->trouble);
-  if (interruption)
-    say("%s", interruption);
-  if (unwatched && job->options->watch_all)
-    say("kernel '%s' was not watched: %s", kernel_name(job->arena, unwatched->symbol),
-        unwatched->obstacle);
+  tell_of_gaps(job, native);
 }
 
 static const char *observe(const Job *job, RunRequest request, const Observation **result) {
@@ -72,14 +79,20 @@ static const char *observe(const Job *job, RunRequest request, const Observation
   return watch_on_gpu(job->arena, &request, job->capability, observation);
 }
 
-static const char *run_trial(Job *job, Strings command, Trial *trial) {
-  const Options *options = job->options;
-  double usual = options->run_command ? COMMAND_TIMEOUT : SOURCE_TIMEOUT;
-  RunRequest request = {.command = command,
-                        .report = trial->report,
-                        .watch_all = options->watch_all,
-                        .timeout = options->timeout > 0 ? options->timeout : usual};
-  say("running %s", trial->synthetic_launch ? trial->synthetic_launch : "the program");
+// Whether --all is to look for this, beyond what was flagged.
+static bool looks_for(const Options *options, const char *rule) {
+  return options->watch_all && is_rule_selected(options, rule);
+}
+
+static bool has_only_races(const Report *report) {
+  EACH (finding, report->findings)
+    if (check_for(finding) != CHECK_RACE)
+      return false;
+  return true;
+}
+
+static const char *watch_for_hangs(Job *job, RunRequest request, Trial *trial) {
+  request.watch_all = looks_for(job->options, DYNAMIC_HANG);
   const char *problem = observe(job, request, &trial->native);
   if (problem)
     return problem;
@@ -97,6 +110,54 @@ static const char *run_trial(Job *job, Strings command, Trial *trial) {
     problem = observe(job, request, &trial->unwatched);
   }
   return problem;
+}
+
+// The probes for hangs must not disturb what a poll reads, so races have a run of their own.
+static const char *watch_for_races(Job *job, RunRequest request, Trial *trial) {
+  request.logs = true;
+  request.watch_all = looks_for(job->options, DYNAMIC_RACE);
+  if (trial->native)
+    say("running it again to log its accesses");
+  // Nothing ends a hang in this run, so it gets little more time than the first took to reach it.
+  if (trial->native && trial->native->ending == ENDING_HANG)
+    request.timeout = 2 * trial->native->seconds + 1;
+  const char *problem = observe(job, request, &trial->logged);
+  if (problem)
+    return problem;
+  const Observation *logged = trial->logged;
+  job->report->run.events += logged->tally.events;
+  if (!trial->native)
+    add_to_run(job, trial->native = logged);
+  else if (request.watch_all && trial->native->ending == ENDING_EXIT)
+    tell_of_gaps(job, logged);
+  const char *coverage = describe_coverage(job->arena, &logged->tally);
+  if (coverage && request.watch_all)
+    say("%s", coverage);
+  if (!needs_delayed_run(trial))
+    return NULL;
+  say("running it again with the flagged acquires held back");
+  request.delays = true;
+  request.watch_all = false;
+  return observe(job, request, &trial->delayed);
+}
+
+static const char *run_trial(Job *job, Strings command, Trial *trial) {
+  const Options *options = job->options;
+  double usual = options->run_command ? COMMAND_TIMEOUT : SOURCE_TIMEOUT;
+  RunRequest request = {.command = command,
+                        .report = trial->report,
+                        .timeout = options->timeout > 0 ? options->timeout : usual};
+  say("running %s", trial->synthetic_launch ? trial->synthetic_launch : "the program");
+  bool wants_races = looks_for(options, DYNAMIC_RACE) || needs_logged_run(trial);
+  if (wants_races && has_only_races(trial->report) && !looks_for(options, DYNAMIC_HANG))
+    return watch_for_races(job, request, trial);
+  const char *problem = watch_for_hangs(job, request, trial);
+  if (problem || !trial->native->launches.count)
+    return problem;
+  bool has_ended = trial->native->ending == ENDING_EXIT || trial->native->ending == ENDING_SIGNAL;
+  return needs_logged_run(trial) || (looks_for(options, DYNAMIC_RACE) && has_ended)
+             ? watch_for_races(job, request, trial)
+             : NULL;
 }
 
 // `launch` is NULL for a program with its own main.
@@ -117,8 +178,11 @@ static const char *try_program(Job *job, Program *program, Strings command,
     if (!launch || launch_reaches(launch, finding))
       offer(finding, verdict_for(job->arena, &trial, finding));
   Finding hang;
-  if (job->options->watch_all && find_dynamic_hang(job->arena, &trial, &hang))
+  if (looks_for(job->options, DYNAMIC_HANG) && find_dynamic_hang(job->arena, &trial, &hang))
     PUSH(job->arena, job->report->findings, hang);
+  // Made-up inputs, such as indices that are all 0, make races of their own.
+  if (looks_for(job->options, DYNAMIC_RACE) && trial.logged && !launch)
+    add_dynamic_races(job->arena, trial.logged, trial.report, job->report);
   return NULL;
 }
 

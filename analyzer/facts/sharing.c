@@ -214,16 +214,18 @@ void note_locked_writes(Arena *arena, const Subject *subject, Map *locked_writes
     EACH (write, lock->section) {
       const char *key = (*write)->op == OP_STORE ? guard_key(arena, lock, *write) : NULL;
       if (key)
-        *map_slot(arena, locked_writes, key, strlen(key)) = subject->root;
+        *map_slot(arena, locked_writes, key, strlen(key)) =
+            (void *)user_place((*write)->place).span;
     }
   }
 }
 
-static bool is_written_by_other_kernel(const Subject *subject, const Lock *lock,
-                                       const Value *read) {
+static const Span *write_by_other_kernel(const Subject *subject, const Lock *lock,
+                                         const Value *read) {
   const char *key = guard_key(subject->graph->arena, lock, read);
-  return key && map_get(subject->locked_writes, key, strlen(key)) &&
-         !is_written(subject, read->operands[0]);
+  return key && !is_written(subject, read->operands[0])
+             ? map_get(subject->locked_writes, key, strlen(key))
+             : NULL;
 }
 
 GuardedAccesses find_guarded_accesses(Subject *subject, const Lock *lock) {
@@ -242,13 +244,19 @@ GuardedAccesses find_guarded_accesses(Subject *subject, const Lock *lock) {
   EACH (access, own) {
     if (reach == SCOPE_THREAD || !is_data(subject, *access))
       continue;
-    GuardedAccess entry = {*access, SCOPE_THREAD, find_followers(subject, lock, *access)};
+    GuardedAccess entry = {.access = *access, .followers = find_followers(subject, lock, *access)};
     spend(subject->graph, rivals.count);
-    if (is_written_by_other_kernel(subject, lock, *access))
+    const Span *elsewhere = write_by_other_kernel(subject, lock, *access);
+    if (elsewhere) {
       entry.scope = reach;
+      PUSH(arena, entry.rivals, *elsewhere);
+    }
     EACH (rival, rivals) {
-      if (entry.scope >= reach || (!is_write(*access) && !is_write(*rival)) ||
+      if ((!is_write(*access) && !is_write(*rival)) ||
           !may_alias((*access)->operands[0], (*rival)->operands[0]))
+        continue;
+      PUSH(arena, entry.rivals, *user_place((*rival)->place).span);
+      if (entry.scope >= reach)
         continue;
       Scope distance = narrower(
           reach, distance_between(subject, *access, *rival, entry.followers != SCOPE_THREAD));

@@ -33,13 +33,6 @@ void hand_over_launches(Arena *arena, Jobs jobs) {
   }
 }
 
-static bool lists(Strings list, const char *text) {
-  EACH (item, list)
-    if (!strcmp(*item, text))
-      return true;
-  return false;
-}
-
 // One header may be reached by several spellings of its path.
 static const char *place_key(Arena *arena, Span at) {
   return arena_printf(arena, "%s:%u:%u", resolved_path(arena, at.file), at.line, at.column);
@@ -76,7 +69,7 @@ static void merge(Arena *arena, Finding *into, const Finding *other) {
   if (other->severity > into->severity)
     *into = *other;
   EACH (kernel, minor.kernels)
-    if (!lists(into->kernels, *kernel))
+    if (!lists_text(into->kernels, *kernel))
       PUSH(arena, into->kernels, *kernel);
   merge_note(arena, into, (Note){minor.at, "the same fault shows here"});
   EACH (note, minor.notes)
@@ -88,10 +81,6 @@ static void merge(Arena *arena, Finding *into, const Finding *other) {
     if (is_new)
       PUSH(arena, into->sites, *site);
   }
-}
-
-static bool is_selected(const Options *options, const char *rule) {
-  return (!options->select.count || lists(options->select, rule)) && !lists(options->ignore, rule);
 }
 
 Report link_report(Arena *arena, Jobs jobs, const Options *options) {
@@ -109,7 +98,7 @@ Report link_report(Arena *arena, Jobs jobs, const Options *options) {
       const Job *user = candidate->lone_root
                             ? map_get(&users, candidate->lone_root, strlen(candidate->lone_root))
                             : NULL;
-      if ((user && user != job) || !is_selected(options, finding->rule) ||
+      if ((user && user != job) || !is_rule_selected(options, finding->rule) ||
           is_suppressed(arena, &sources, finding))
         continue;
       const char *bug =

@@ -179,6 +179,22 @@ static const char *verb(const Value *access) {
   return is_write(access) ? "written" : "read";
 }
 
+// The verifier has to watch the other side of a race too, which may be in a section that is fenced.
+static void add_rivals(Check *check, Finding *finding, const Faults *faults) {
+  EACH (each, faults->accesses) {
+    EACH (rival, (*each)->rivals) {
+      bool is_new = true;
+      spend(check->subject->graph, finding->sites.count);
+      EACH (site, finding->sites)
+        is_new = is_new &&
+                 (site->at.line != rival->line || site->at.file != rival->file ||
+                  site->callers.count || site->role == SITE_ACQUIRE || site->role == SITE_RELEASE);
+      if (is_new)
+        PUSH(check->arena, finding->sites, (Site){.role = SITE_RIVAL, .at = *rival});
+    }
+  }
+}
+
 static void report_faults(Check *check, const Lock *lock, const Faults *faults) {
   const Value *chief = faults->chief->access, *narrow_fence = faults->diagnosis.narrow_fence;
   const char *lock_name = name_of(check->arena, lock->acquire->operands[0]);
@@ -208,6 +224,7 @@ static void report_faults(Check *check, const Lock *lock, const Faults *faults) 
     add_note(check, finding, span_for((*release)->place), "it is released here");
     add_site(check, finding, SITE_RELEASE, (*release)->place, lock_name);
   }
+  add_rivals(check, finding, faults);
   add_call_notes(check, finding);
   finding->fix = remedy(check, &faults->diagnosis, faults->chief->scope);
 }

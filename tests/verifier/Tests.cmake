@@ -1,4 +1,4 @@
-foreach(test fatbin hangs loops verdicts)
+foreach(test fatbin hangs logs loops verdicts)
   add_unit_test(verifier/${test} cudalint_verifier)
 endforeach()
 foreach(test race_properties races)

@@ -1,8 +1,11 @@
-// Usage: rewrite_tool FINDINGS.json MODULE native|lockstep
-// Prints the module's PTX with probes, and on stderr a line for each loop.
+// Usage: rewrite_tool FINDINGS.json MODULE native|lockstep|log|log-all|marker
+// Prints the module's PTX with probes, and on stderr a line for each loop, or for each probe of a
+// log.
 #include "common/files.h"
 #include "common/report.h"
 #include "verifier/fatbin.h"
+#include "verifier/rewrite/logger.h"
+#include "verifier/rewrite/logging.h"
 #include "verifier/rewrite/probes.h"
 #include "verifier/rules.h"
 
@@ -22,6 +25,28 @@ static void print_loops(Arena *arena, const Plan *plan) {
   }
 }
 
+static void print_logging(Arena *arena, Plan *plan, bool watch_all) {
+  static const char *const actions[] = {"read",  "write",  "update", "result",
+                                        "fence", "arrive", "depart", "unknown"};
+  Probes probes = {0};
+  Watchlist list = choose_probes(arena, plan, watch_all, &probes);
+  fputs(add_logging(arena, &list, (LogPlacement){UINT64_C(1) << 40, 1, true}), stdout);
+  for (size_t i = FIRST_PROBE; i < probes.count; i++) {
+    const Probe *probe = probes.items[i];
+    const PtxFunction *function = &plan->ptx.functions.items[probe->function];
+    unsigned roles = probe->operation.roles;
+    fprintf(
+        stderr, "%s %s%s%s%s%s%s\n", kernel_name(arena, function->name),
+        actions[probe->operation.action],
+        list.statements[probe->function][probe->statement - function->statements.items].treatment ==
+                LOG_SAMPLE
+            ? " sampled"
+            : "",
+        roles & ROLE_DATA ? " data" : "", roles & ROLE_ACQUIRE ? " acquire" : "",
+        roles & ROLE_RELEASE ? " release" : "", probe->is_stand_in ? " stand-in" : "");
+  }
+}
+
 static const char *rewrite(Arena *arena, char **words) {
   Report report = {0};
   size_t size = 0;
@@ -38,6 +63,14 @@ static const char *rewrite(Arena *arena, char **words) {
     plan->waits.items[i]->slot = i;
   EACH (kernel, plan->kernels)
     kernel->registers = 32;
+  if (!strcmp(words[2], "marker")) {
+    fputs(marker_module(arena, UINT64_C(1) << 40), stdout);
+    return NULL;
+  }
+  if (!strncmp(words[2], "log", strlen("log"))) {
+    print_logging(arena, plan, !strcmp(words[2], "log-all"));
+    return NULL;
+  }
   Schedule schedule = strcmp(words[2], "lockstep") ? SCHEDULE_NATIVE : SCHEDULE_LOCKSTEP;
   fputs(add_probes(arena, plan, (Placement){UINT64_C(1) << 40, 1, schedule}), stdout);
   print_loops(arena, plan);

@@ -181,9 +181,9 @@ TEST(a_note_on_the_size_of_a_grid_is_judged_by_cooperative_launches_alone) {
 }
 
 TEST(a_hang_that_no_finding_explains_becomes_one) {
-  Scene *scene = scene_of("lock-fence", LOCK_LOOP);
+  Scene *scene = scene_of("newer-rule", LOCK_LOOP);
   Trial trial = trial_of(scene, hung(scene, SCHEDULE_NATIVE, 1));
-  expect(trial, VERDICT_INCONCLUSIVE, "not races");
+  expect(trial, VERDICT_INCONCLUSIVE, "no check for this rule");
   Finding hang;
   assert_true(find_dynamic_hang(&arena, &trial, &hang));
   assert_string_equal(hang.rule, "dynamic-hang");

@@ -1,6 +1,8 @@
 #include "verifier/gpu/client.h"
 
 #include "verifier/fatbin.h"
+#include "verifier/rewrite/logger.h"
+#include "verifier/rewrite/logging.h"
 #include "verifier/rewrite/probes.h"
 #include "verifier/rules.h"
 
@@ -13,6 +15,8 @@ bool open_client(Client *client) {
     return false;
   client->board =
       mmap(NULL, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED, client->board_file, 0);
+  if (client->board != MAP_FAILED && client->request->logs)
+    open_log(client->arena, &client->reader, client->request, &client->board->log);
   return client->board != MAP_FAILED;
 }
 
@@ -55,6 +59,9 @@ static bool answer_image(Client *client, Message image) {
   if (!plan)
     return send_text(client->socket, MESSAGE_KEEP, 0, "");
   PUSH(client->arena, client->modules, (Module){.plan = plan});
+  if (client->request->logs)
+    LAST(client->modules).watchlist =
+        choose_probes(client->arena, plan, client->request->watch_all, &client->reader.probes);
   VEC(char) names = {0};
   EACH (kernel, plan->kernels)
     for (size_t i = 0; kernel->has_probes && i <= strlen(kernel->function->name); i++)
@@ -63,6 +70,11 @@ static bool answer_image(Client *client, Message image) {
     LAST(client->modules).obstacle = arena_printf(
         client->arena, "the program has more than %d loops that can wait, too many to watch",
         MAX_WAITS);
+    names.count = 0;
+  }
+  if (client->request->logs && plan->ptx.target < FIRST_TARGET_WITH_LOG) {
+    LAST(client->modules).obstacle =
+        "races are watched only in PTX for sm_70 or later; build it with -arch=sm_70 or higher";
     names.count = 0;
   }
   MessageKind answer = names.count ? MESSAGE_KERNELS : MESSAGE_KEEP;
@@ -95,8 +107,11 @@ static bool answer_registers(Client *client, Message registers) {
   Placement placement = {client->board_address + offsetof(Board, signals), module->number,
                          schedule_of(client, module)};
   Arena scratch = {0};
-  bool sent =
-      send_text(client->socket, MESSAGE_PTX, 0, add_probes(&scratch, module->plan, placement));
+  LogPlacement log = {client->board_address + offsetof(Board, log), module->number,
+                      client->request->delays};
+  bool sent = send_text(client->socket, MESSAGE_PTX, 0,
+                        client->request->logs ? add_logging(&scratch, &module->watchlist, log)
+                                              : add_probes(&scratch, module->plan, placement));
   arena_free(&scratch);
   return sent;
 }
@@ -121,8 +136,10 @@ static const char *why_unread(const Client *client, const char *symbol) {
     return arena_printf(client->arena, "a module could not be read (%s)", client->unread_ptx);
   return arena_printf(client->arena,
                       "the kernel's module holds no PTX for this GPU; build it with -gencode "
-                      "arch=compute_%u,code=compute_%u",
-                      client->capability, client->capability);
+                      "arch=compute_%u,code=compute_%u (for a PyTorch extension, set "
+                      "TORCH_CUDA_ARCH_LIST=%u.%u+PTX)",
+                      client->capability, client->capability, client->capability / 10,
+                      client->capability % 10);
 }
 
 // Kernels of several modules can share a name, so the module's number decides where there is one.
@@ -167,6 +184,11 @@ static void note_work(Client *client, Message message) {
   work->is_described = true;
 }
 
+static void note_order_of(Client *client, Message message) {
+  const OrderRecord *record = (const OrderRecord *)message.body;
+  note_order(&client->reader.grids, record, work_with_id(client, record->work));
+}
+
 static bool is_well_formed(const Client *client, Message message) {
   switch (message.kind) {
   case MESSAGE_REGISTERS:
@@ -176,6 +198,13 @@ static bool is_well_formed(const Client *client, Message message) {
     return message.number < MAX_WORKS && message.size >= sizeof(KernelRecord);
   case MESSAGE_WORK:
     return message.number < MAX_WORKS && message.size == sizeof(WorkRecord);
+  case MESSAGE_LOG:
+    return client->request->logs;
+  case MESSAGE_ORDER:
+    return client->request->logs && message.size == sizeof(OrderRecord) &&
+           ((const OrderRecord *)message.body)->work < MAX_WORKS;
+  case MESSAGE_MEMORY:
+    return client->request->logs && message.size == sizeof(MemoryRecord);
   default:
     return true;
   }
@@ -184,7 +213,7 @@ static bool is_well_formed(const Client *client, Message message) {
 static bool handle(Client *client, Message message) {
   switch (message.kind) {
   case MESSAGE_HELLO:
-    return send_text(client->socket, MESSAGE_BOARD, 0,
+    return send_text(client->socket, MESSAGE_BOARD, client->request->logs,
                      arena_printf(client->arena, "/proc/%d/fd/%d", getpid(), client->board_file));
   case MESSAGE_IMAGE:
     return answer_image(client, message);
@@ -205,6 +234,16 @@ static bool handle(Client *client, Message message) {
     return true;
   case MESSAGE_WORK:
     note_work(client, message);
+    return true;
+  case MESSAGE_LOG:
+    restart_log(&client->reader);
+    return send_text(client->socket, MESSAGE_PTX, 0,
+                     marker_module(client->arena, message.number + offsetof(Board, log)));
+  case MESSAGE_ORDER:
+    note_order_of(client, message);
+    return true;
+  case MESSAGE_MEMORY:
+    note_memory(&client->reader, *(const MemoryRecord *)message.body);
     return true;
   default:
     return false;
@@ -247,7 +286,9 @@ static void record_work(const Client *client, size_t id, Works running, Observat
   }
 }
 
-void record_client(const Client *client, Observation *observation) {
+void record_client(Client *client, Observation *observation) {
+  if (client->request->logs)
+    close_log(&client->reader, observation);
   Works running = running_works(client->arena, client);
   for (size_t id = 0; id < client->works.count; id++)
     if (client->works.items[id])

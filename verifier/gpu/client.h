@@ -2,23 +2,16 @@
 #ifndef CUDALINT_CLIENT_H
 #define CUDALINT_CLIENT_H
 
-#include "verifier/observation.h"
+#include "verifier/gpu/log.h"
 
 #include <sys/types.h>
 
 typedef struct {
   Plan *plan;
+  Watchlist watchlist;  // In a run that logs.
   unsigned number;      // 0 unless it was rewritten.
   const char *obstacle; // Why it could not be.
 } Module;
-
-typedef struct {
-  WorkRecord record;
-  bool is_described;
-  VEC(Launch) launches;
-} Work;
-
-typedef VEC(const Work *) Works;
 
 typedef struct {
   Arena *arena;
@@ -34,6 +27,7 @@ typedef struct {
   Map passed_over;                // The kernels that --all takes for someone else's library.
   const char *trouble, *unread_ptx;
   bool loads_linked_code;
+  LogReader reader; // In a run that logs.
 } Client;
 
 // Makes the board. Returns false, with errno set, if that fails.
@@ -42,8 +36,8 @@ bool open_client(Client *client);
 bool serve_client(Client *client);
 // The work that is running now. One that the process could not describe has `is_described` false.
 Works running_works(Arena *arena, const Client *client);
-// Adds all that the process did to the observation.
-void record_client(const Client *client, Observation *observation);
+// Adds all that the process did to the observation. It may be called once.
+void record_client(Client *client, Observation *observation);
 void close_client(Client *client);
 
 #endif

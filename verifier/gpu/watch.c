@@ -133,12 +133,25 @@ static void tick(Watch *watch) {
   }
 }
 
+// Returns how long the next wait for a message may be.
+static int read_logs(Watch *watch) {
+  enum { MESSAGES_AT_A_TIME = 256 };
+  if (!watch->request->logs)
+    return TICK_MILLISECONDS / 4;
+  for (int i = 0; i < MESSAGES_AT_A_TIME && serve(watch, 0); i++)
+    continue;
+  bool has_read = false;
+  EACH (watched, watch->processes)
+    has_read |= read_log(&(*watched)->client.reader);
+  return !has_read;
+}
+
 static Ending watch_until_end(Watch *watch) {
   const RunRequest *request = watch->request;
   Observation *observation = watch->observation;
   double start = monotonic_time();
   for (double next_tick = start;;) {
-    serve(watch, TICK_MILLISECONDS / 4);
+    serve(watch, read_logs(watch));
     int status = 0;
     double now = monotonic_time();
     observation->seconds = now - start;

@@ -18,9 +18,6 @@ _Thread_local bool in_callback;
 // it. That thread's own name is kept here meanwhile.
 static _Thread_local char own_name[16];
 
-typedef const CUpti_CallbackData *Call;
-#define PARAMETERS(call, function) ((function##_params *)(call)->functionParams)
-
 void report_trouble(const char *what, CUresult status) {
   const char *name = "an unknown error";
   cuGetErrorName(status, &name);
@@ -53,15 +50,14 @@ static void on_unload(Call call) {
   forget_kernels();
 }
 
-// The forms that end in _ptsz take stream 0 to be the thread's own.
-static CUstream stream_meant(Call call, CUstream stream) {
+CUstream stream_meant(Call call, CUstream stream) {
   return !stream && strstr(call->functionName, "_ptsz") ? CU_STREAM_PER_THREAD : stream;
 }
 
 static void launch(Call call, CUfunction function, CUstream stream, KernelRecord record) {
   stream = stream_meant(call, stream);
   if (!is_capturing(stream))
-    begin_work(stream, kernel_work(call->functionName, function, record));
+    begin_work(stream, kernel_work(call->functionName, function, record), NULL);
 }
 
 #define SHAPE_OF(p)                                                                                \
@@ -91,14 +87,15 @@ static void on_extended_launch(Call call) {
 
 static void on_graph_launch(Call call) {
   CUstream stream = stream_meant(call, PARAMETERS(call, cuGraphLaunch)->hStream);
+  CUgraphExec graph = PARAMETERS(call, cuGraphLaunch)->hGraph;
   if (!is_capturing(stream))
-    begin_work(stream, graph_work(PARAMETERS(call, cuGraphLaunch)->hGraph));
+    begin_work(stream, graph_work(graph), graph);
 }
 
 static void submit_other_work(Call call, CUstream stream) {
   stream = stream_meant(call, stream);
   if (!is_capturing(stream))
-    begin_work(stream, other_work(call->functionName));
+    begin_work(stream, other_work(call->functionName), NULL);
 }
 
 // cuStreamAddCallback begins with its stream too.
@@ -167,7 +164,7 @@ static void on_context_end(Call call) {
 
 typedef struct {
   const char *pattern; // For fnmatch, with extended patterns.
-  void (*on_entry)(Call), (*on_success)(Call);
+  Handler on_entry, on_success;
   bool may_block; // It can wait for running kernels.
 } Route;
 
@@ -198,6 +195,7 @@ static const Route routes[] = {
 // The runtime resets a device without a public driver call.
 static const Route device_reset = {"cudaDeviceReset", on_context_end, NULL, true};
 static const Route *route_of[CUPTI_DRIVER_TRACE_CBID_SIZE];
+static Handler order_handler_of[CUPTI_DRIVER_TRACE_CBID_SIZE];
 
 static void follow_route(const Route *route, Call call) {
   bool is_entry = call->callbackSite == CUPTI_API_ENTER;
@@ -218,6 +216,14 @@ static void follow_route(const Route *route, Call call) {
     route->on_success(call);
 }
 
+static void follow_driver_call(CUpti_CallbackId id, Call call) {
+  if (route_of[id])
+    follow_route(route_of[id], call);
+  if (order_handler_of[id] && call->callbackSite == CUPTI_API_EXIT &&
+      *(const CUresult *)call->functionReturnValue == CUDA_SUCCESS)
+    order_handler_of[id](call);
+}
+
 static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                  const void *data) {
   (void)unused;
@@ -226,9 +232,12 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
   in_callback = true;
   if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
     forget_streams(((const CUpti_ResourceData *)data)->context);
+    forget_log(((const CUpti_ResourceData *)data)->context);
     forget_kernels();
+  } else if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
+    follow_route(&device_reset, data);
   } else {
-    follow_route(domain == CUPTI_CB_DOMAIN_RUNTIME_API ? &device_reset : route_of[id], data);
+    follow_driver_call(id, data);
   }
   in_callback = false;
 }
@@ -245,9 +254,11 @@ static CUptiResult subscribe(void) {
   CUptiResult status = cuptiSubscribe(&subscriber, on_callback, NULL);
   for (uint32_t id = 1; status == CUPTI_SUCCESS && id < COUNT_OF(route_of); id++) {
     const char *name;
-    if (cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS)
-      route_of[id] = route_for(name);
-    if (route_of[id])
+    if (cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS)
+      continue;
+    route_of[id] = route_for(name);
+    order_handler_of[id] = runner.logs ? order_handler_for(name) : NULL;
+    if (route_of[id] || order_handler_of[id])
       status = cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
   if (status == CUPTI_SUCCESS)
@@ -280,6 +291,7 @@ static bool map_board(void) {
   if (!send_text(runner.socket, MESSAGE_HELLO, 0, "") ||
       !receive_message(&runner.arena, runner.socket, &answer))
     return false;
+  runner.logs = answer.number;
   int file = open(answer.body, O_RDWR | O_CLOEXEC);
   if (file < 0)
     return false;

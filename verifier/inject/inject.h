@@ -14,7 +14,12 @@ typedef struct {
   pid_t process;
   Arena arena;
   Board *board;
+  bool logs; // For races.
 } Link;
+
+typedef const CUpti_CallbackData *Call;
+typedef void (*Handler)(Call);
+#define PARAMETERS(call, function) ((function##_params *)(call)->functionParams)
 
 extern Link runner;
 // Set while we call the driver ourselves, so that those calls are not watched.
@@ -22,6 +27,19 @@ extern _Thread_local bool in_callback;
 
 // inject.c
 void report_trouble(const char *what, CUresult status);
+
+// The forms that end in _ptsz take stream 0 to be the thread's own.
+CUstream stream_meant(Call call, CUstream stream);
+
+// log.c. `graph` is NULL for other work.
+void begin_logged_work(CUstream stream, uint32_t work, const void *graph);
+void end_logged_work(void);
+void forget_log(CUcontext context);
+
+// order.c
+bool name_stream(CUstream stream, OrderRecord *record);
+// What to do when that driver call has succeeded; NULL for nothing.
+Handler order_handler_for(const char *function);
 
 // modules.c
 void replace_image(const void **image);
@@ -33,10 +51,16 @@ uint32_t other_work(const char *api);
 uint32_t graph_work(CUgraphExec executable);
 void describe_graph(CUgraphExec executable, CUgraph graph);
 void forget_kernels(void);
+// Where each module of the work that logs keeps its pointer to the log. Needs the runner's lock.
+typedef VEC(CUdeviceptr) LogPointers;
+LogPointers log_pointers_of(uint32_t work);
 
 // streams.c
 bool is_capturing(CUstream stream);
-void begin_work(CUstream stream, uint32_t work);
+bool is_fault(CUresult status);
+// Lets the GPU reach it, at the same address.
+CUresult pin_memory(void *memory, size_t size);
+void begin_work(CUstream stream, uint32_t work, const void *graph);
 void end_work(CUresult status);
 void note_status(CUresult status);
 void await_streams(void);

@@ -24,7 +24,7 @@ static volatile uint64_t *marker_of(const Slot *slot) {
 }
 
 // These statuses end all work in the context (see CUresult in cuda.h).
-static bool is_fault(CUresult status) {
+bool is_fault(CUresult status) {
   return status == CUDA_ERROR_ILLEGAL_ADDRESS || status == CUDA_ERROR_LAUNCH_TIMEOUT ||
          status == CUDA_ERROR_ASSERT ||
          (status >= CUDA_ERROR_HARDWARE_STACK_ERROR && status <= CUDA_ERROR_LAUNCH_FAILED);
@@ -88,18 +88,17 @@ static void prepare(void) {
 }
 
 // The pinning ends with the context that did it, so it is checked each time.
-static CUresult pin_signals(void) {
+CUresult pin_memory(void *memory, size_t size) {
   CUdeviceptr address = 0;
-  CUresult status = cuMemHostGetDevicePointer(&address, runner.board, 0);
+  CUresult status = cuMemHostGetDevicePointer(&address, memory, 0);
   if (status != CUDA_SUCCESS) {
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     cuThreadExchangeStreamCaptureMode(&mode);
-    cuMemHostRegister(runner.board, offsetof(Board, shares_memory),
-                      CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
+    cuMemHostRegister(memory, size, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
     cuThreadExchangeStreamCaptureMode(&mode);
-    status = cuMemHostGetDevicePointer(&address, runner.board, 0);
+    status = cuMemHostGetDevicePointer(&address, memory, 0);
   }
-  return !status && address != (uintptr_t)runner.board ? CUDA_ERROR_NOT_SUPPORTED : status;
+  return !status && address != (uintptr_t)memory ? CUDA_ERROR_NOT_SUPPORTED : status;
 }
 
 static CUresult write_marker(CUstream stream, const Slot *slot, uint64_t serial, uint32_t work) {
@@ -113,7 +112,7 @@ bool is_capturing(CUstream stream) {
   return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
-void begin_work(CUstream stream, uint32_t work) {
+void begin_work(CUstream stream, uint32_t work, const void *graph) {
   pthread_once(&first_work, prepare);
   runner.board->works[work].launches++;
   open_work.work = work;
@@ -124,7 +123,7 @@ void begin_work(CUstream stream, uint32_t work) {
 
   Slot *slot = &slots[id % MAX_STREAMS];
   pthread_mutex_lock(&slot->lock);
-  CUresult status = pin_signals();
+  CUresult status = pin_memory(runner.board, offsetof(Board, shares_memory));
   if (status == CUDA_SUCCESS)
     status = write_marker(stream, slot, slot->serial + 1, work);
   if (status == CUDA_SUCCESS) {
@@ -132,6 +131,8 @@ void begin_work(CUstream stream, uint32_t work) {
     slot->context = context;
     open_work.slot = slot;
     open_work.stream = stream;
+    if (runner.logs)
+      begin_logged_work(stream, work, graph);
     return;
   }
   pthread_mutex_unlock(&slot->lock);
@@ -149,6 +150,7 @@ void end_work(CUresult status) {
     }
   }
   if (open_work.slot) {
+    end_logged_work();
     write_marker(open_work.stream, open_work.slot, open_work.slot->serial, 0);
     pthread_mutex_unlock(&open_work.slot->lock);
   }

@@ -11,7 +11,7 @@ typedef struct {
   KernelRecord launch;
 } WorkKey;
 
-static Map ids;
+static Map ids, log_pointers;
 static uint32_t last_id = UNKNOWN_WORK;
 // A function's handle can be used again once its module or context is gone.
 static _Atomic uint64_t generation;
@@ -33,6 +33,24 @@ static uint32_t new_id(const WorkKey *key) {
   return *id = ++last_id;
 }
 
+LogPointers log_pointers_of(uint32_t work) {
+  const LogPointers *pointers = map_get(&log_pointers, &work, sizeof work);
+  return pointers ? *pointers : (LogPointers){0};
+}
+
+static void add_log_pointer(uint32_t work, CUmodule module) {
+  CUdeviceptr pointer = 0;
+  if (cuModuleGetGlobal(&pointer, NULL, module, LOG_POINTER_SYMBOL))
+    return;
+  LogPointers **pointers =
+      (LogPointers **)map_slot(&runner.arena, &log_pointers, &work, sizeof work);
+  *pointers = *pointers ? *pointers : NEW(&runner.arena, LogPointers);
+  EACH (known, **pointers)
+    if (*known == pointer)
+      return;
+  PUSH(&runner.arena, **pointers, pointer);
+}
+
 // A launch may name its kernel by a CUkernel, cast to a CUfunction.
 static void send_kernel(uint32_t work, CUfunction function, KernelRecord record) {
   CUmodule module = NULL;
@@ -45,6 +63,8 @@ static void send_kernel(uint32_t work, CUfunction function, KernelRecord record)
     cuModuleGetGlobal(NULL, &number, module, MODULE_NUMBER_SYMBOL);
   }
   record.module = (uint32_t)number;
+  if (number && runner.logs)
+    add_log_pointer(work, module);
 
   Arena scratch = {0};
   size_t size = sizeof record + strlen(name);
@@ -89,7 +109,47 @@ uint32_t graph_work(CUgraphExec executable) {
   return work ? work : UNKNOWN_WORK;
 }
 
-static bool send_kernel_node(uint32_t work, CUgraphNode node) {
+enum { MOST_ORDERED_NODES = 64 };
+
+static CUgraphNodeType type_of(CUgraphNode node) {
+  CUgraphNodeType type = CU_GRAPH_NODE_TYPE_HOST;
+  cuGraphNodeGetType(node, &type);
+  return type;
+}
+
+// Adds a bit for each node that leads to this one.
+static void find_ancestors(const CUgraphNode *nodes, size_t count, CUgraphNode node,
+                           uint64_t *found) {
+  CUgraphNode parents[MOST_ORDERED_NODES];
+  CUgraphEdgeData edges[MOST_ORDERED_NODES];
+  size_t parent_count = MOST_ORDERED_NODES;
+  if (cuGraphNodeGetDependencies_v2(node, parents, edges, &parent_count))
+    *found = UINT64_MAX;
+  for (size_t pair = 0; *found != UINT64_MAX && pair < count * parent_count; pair++) {
+    size_t i = pair % count;
+    if (nodes[i] == parents[pair / count] && !(*found >> i & 1)) {
+      *found |= UINT64_C(1) << i;
+      find_ancestors(nodes, count, nodes[i], found);
+    }
+  }
+}
+
+// The kernels of a child graph would shift the numbering, so none are given then.
+static uint64_t unordered_kernels(const CUgraphNode *nodes, size_t count, CUgraphNode node) {
+  if (count > MOST_ORDERED_NODES)
+    return 0;
+  uint64_t ancestors = 0, unordered = 0;
+  find_ancestors(nodes, count, node, &ancestors);
+  for (size_t i = 0, kernel = 0; i < count; i++) {
+    if (type_of(nodes[i]) == CU_GRAPH_NODE_TYPE_GRAPH)
+      return 0;
+    if (type_of(nodes[i]) == CU_GRAPH_NODE_TYPE_KERNEL)
+      unordered |= (~ancestors >> i & 1) << kernel++;
+  }
+  return unordered;
+}
+
+static bool send_kernel_node(uint32_t work, CUgraphNode node, uint64_t unordered) {
   CUDA_KERNEL_NODE_PARAMS p = {0};
   CUkernelNodeAttrValue attribute = {0};
   if (cuGraphKernelNodeGetParams(node, &p))
@@ -98,11 +158,12 @@ static bool send_kernel_node(uint32_t work, CUgraphNode node) {
   send_kernel(work, p.func ? p.func : (CUfunction)p.kern,
               (KernelRecord){.grid = {p.gridDimX, p.gridDimY, p.gridDimZ},
                              .block = {p.blockDimX, p.blockDimY, p.blockDimZ},
-                             .is_cooperative = attribute.cooperative != 0});
+                             .is_cooperative = attribute.cooperative != 0,
+                             .unordered_kernels = unordered});
   return true;
 }
 
-static void send_nodes(uint32_t work, CUgraph graph, WorkRecord *record) {
+static void send_nodes(uint32_t work, CUgraph graph, bool is_child, WorkRecord *record) {
   Arena scratch = {0};
   size_t count = 0, roots = 0;
   cuGraphGetRootNodes(graph, NULL, &roots);
@@ -114,15 +175,19 @@ static void send_nodes(uint32_t work, CUgraph graph, WorkRecord *record) {
   }
   for (size_t i = 0; i < count; i++) {
     size_t dependents = 0;
-    CUgraphNodeType type = CU_GRAPH_NODE_TYPE_HOST;
+    CUgraphNodeType type = type_of(nodes[i]);
     CUgraph child;
     cuGraphNodeGetDependentNodes_v2(nodes[i], NULL, NULL, &dependents);
-    cuGraphNodeGetType(nodes[i], &type);
+    record->has_hidden_order |=
+        type != CU_GRAPH_NODE_TYPE_KERNEL && type != CU_GRAPH_NODE_TYPE_MEMCPY &&
+        type != CU_GRAPH_NODE_TYPE_MEMSET && type != CU_GRAPH_NODE_TYPE_GRAPH &&
+        type != CU_GRAPH_NODE_TYPE_EMPTY;
     record->is_chain &= roots == 1 && dependents <= 1;
     if (type == CU_GRAPH_NODE_TYPE_KERNEL)
-      record->has_other_work |= !send_kernel_node(work, nodes[i]);
+      record->has_other_work |= !send_kernel_node(
+          work, nodes[i], runner.logs && !is_child ? unordered_kernels(nodes, count, nodes[i]) : 0);
     else if (type == CU_GRAPH_NODE_TYPE_GRAPH && !cuGraphChildGraphNodeGetGraph(nodes[i], &child))
-      send_nodes(work, child, record);
+      send_nodes(work, child, true, record);
     else if (type == CU_GRAPH_NODE_TYPE_HOST || type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
       record->has_other_work = true;
   }
@@ -134,7 +199,7 @@ void describe_graph(CUgraphExec executable, CUgraph graph) {
   uint32_t work = new_id(&(WorkKey){.handle = executable});
   if (work != UNKNOWN_WORK) {
     WorkRecord record = {.is_chain = true};
-    send_nodes(work, graph, &record);
+    send_nodes(work, graph, false, &record);
     send_work(work, "cuGraphLaunch", record);
   }
   pthread_mutex_unlock(&runner.lock);

@@ -81,7 +81,8 @@ typedef VEC(Race) Races;
 
 typedef struct Detector Detector;
 
-// On passing `memory_limit` bytes, it forgets the past and goes on.
+// On passing `memory_limit` bytes, it forgets the past and goes on. It reserves address space in
+// proportion to that limit.
 Detector *new_detector(size_t memory_limit);
 void free_detector(Detector *detector);
 // Each returns the number by which events name it.

@@ -41,8 +41,7 @@ static void explain_hand_off(Detector *detector, const HandOff *hand_off, Race *
   Signal release = hand_off->release, acquire = hand_off->acquire;
   race->release = party_of(detector, release.thread, release.operation);
   race->acquire = party_of(detector, acquire.thread, acquire.operation);
-  Points access = sources_of(detector, hand_off->first, hand_off->time),
-         second = targets_of(detector, hand_off->second);
+  Points access = sources_of(detector, hand_off->first, hand_off->time);
   if (release.thread != hand_off->first &&
       (release.time < hand_off->time ||
        !leads(detector, access, targets_of(detector, release.thread)))) {

@@ -10,8 +10,7 @@ bool reads_clock(const PtxInstruction *instruction) {
   return false;
 }
 
-// NULL for an indirect call.
-static const PtxFunction *callee_of(const CallGraph *graph, const PtxInstruction *call) {
+const PtxFunction *callee_of(const CallGraph *graph, const PtxInstruction *call) {
   const PtxOperand *name = ptx_destination(call);
   if (!name || name->kind != PTX_OPERAND_NAME || name->symbol)
     return NULL;

@@ -18,6 +18,8 @@ typedef struct {
 } CallGraph;
 
 CallGraph build_call_graph(Arena *arena, const PtxModule *module);
+// NULL for an indirect call.
+const PtxFunction *callee_of(const CallGraph *graph, const PtxInstruction *call);
 CallEffects call_effects(const CallGraph *graph, const PtxInstruction *call);
 // The function and all that it can call.
 Indices reachable_functions(Arena *arena, const CallGraph *graph, size_t function);

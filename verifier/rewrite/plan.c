@@ -47,6 +47,17 @@ static unsigned agreement(const Planner *planner, const PtxLocation *location,
   return score;
 }
 
+// The chain of a function that was not inlined ends early. A destructor runs far from the
+// declaration that stands for its call, so only the lines of data are held to their callers.
+bool comes_from_site(Arena *arena, Plan *plan, const PtxLocation *location, const Site *site) {
+  Planner planner = {arena, plan};
+  const PtxLocation *frame = frame_within(&planner, location, site->at);
+  EACH (caller, site->callers)
+    if (frame && frame->inlined_at && site->role != SITE_ACQUIRE && site->role != SITE_RELEASE)
+      frame = frame_within(&planner, frame->inlined_at, *caller);
+  return frame;
+}
+
 // The locations of the branches that close or leave the loop, and of its poll. Other instructions
 // may have been moved in from elsewhere. A bare `L: bra L` often has none of its own, so the
 // branches into it count too.
@@ -201,7 +212,8 @@ bool is_of_concern(const PtxModule *ptx, const Report *report, bool watch_all) {
     if (names_any_kernel(ptx, finding))
       return true;
     EACH (file, ptx->files)
-      if (is_about_a_wait(finding) && is_same_file(file->path, loop_site(finding).at.file))
+      if ((is_about_a_wait(finding) || check_for(finding) == CHECK_RACE) &&
+          is_same_file(file->path, loop_site(finding).at.file))
         return true;
   }
   return watch_all && (ptx->files.count || holds_linted_kernel(ptx, report));
@@ -268,8 +280,7 @@ bool is_loop_deleted(const Plan *plan, const PlannedKernel *kernel, const Findin
   return true;
 }
 
-// The innermost frame in a file that was linted, or else the outermost.
-static Span place_of(const Plan *plan, const PtxLocation *frame) {
+Span source_place(const Plan *plan, const PtxLocation *frame) {
   Span place = {0};
   for (; frame; frame = frame->inlined_at) {
     const char *path = ptx_file_path(&plan->ptx, frame->file);
@@ -294,7 +305,7 @@ Span loop_place(const PlannedLoop *loop) {
   Span place = {0};
   Locations locations = branch_locations(&scratch, loop->flow, loop->loop);
   for (size_t i = 0; i < locations.count && !place.file; i++)
-    place = place_of(loop->plan, locations.items[i]);
+    place = source_place(loop->plan, locations.items[i]);
   arena_free(&scratch);
   return place;
 }

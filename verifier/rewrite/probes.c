@@ -421,23 +421,28 @@ static void probe_function(Prober *prober, size_t index) {
 
 // More registers could make a valid launch too large. They are allotted in eights, and up to 32
 // cost no occupancy on any GPU.
-static void cap_registers(Prober *prober, const PlannedKernel *kernel) {
+void cap_registers(Edits *edits, const Plan *plan, const PlannedKernel *kernel, unsigned least) {
   const PtxFunction *function = kernel->function;
-  const char *head = prober->plan->ptx.text + function->begin;
+  const char *head = plan->ptx.text + function->begin;
   if (!kernel->registers || memmem(head, function->body_begin - function->begin, ".maxnreg", 8))
     return;
   unsigned cap = kernel->registers < 32 ? 32 : (kernel->registers + 7) / 8 * 8;
-  prober->at = function->body_begin - 1;
-  EMIT(prober, ".maxnreg %u\n", cap < 255 ? cap : 255);
+  cap = cap > least ? cap : least;
+  insert_text(edits, function->body_begin - 1, ".maxnreg %u\n", cap < 255 ? cap : 255);
+}
+
+void declare_module_number(Edits *edits, const Plan *plan, unsigned number) {
+  insert_text(edits, plan->ptx.header_end, "\n.visible .global .b8 " MODULE_NUMBER_SYMBOL "[%u];\n",
+              number);
 }
 
 static void declare_variables(Prober *prober) {
+  declare_module_number(&prober->edits, prober->plan, prober->placement.module);
   prober->at = prober->plan->ptx.header_end;
   EMIT(prober,
-       "\n.visible .global .b8 " MODULE_NUMBER_SYMBOL "[%u];\n"
        ".global .align 128 .b32 __cudalint_activity[32];\n"
        ".global .align 128 .b32 __cudalint_reached[%zu];\n",
-       prober->placement.module, prober->plan->report->findings.count + 32);
+       prober->plan->report->findings.count + 32);
   EACH (wait, prober->plan->waits)
     EMIT(prober, ".global .align 128 .b8 __cudalint_wait%zu[128];\n", (*wait)->slot);
 }
@@ -447,7 +452,7 @@ const char *add_probes(Arena *arena, const Plan *plan, Placement placement) {
   declare_variables(&prober);
   EACH (kernel, plan->kernels)
     if (kernel->has_probes)
-      cap_registers(&prober, kernel);
+      cap_registers(&prober.edits, plan, kernel, 0);
   for (size_t i = 0; i < plan->ptx.functions.count; i++)
     if (plan->functions[i].has_probes && plan->ptx.functions.items[i].has_body)
       probe_function(&prober, i);

@@ -2,6 +2,7 @@
 #define CUDALINT_PROBES_H
 
 #include "verifier/protocol.h"
+#include "verifier/rewrite/edits.h"
 #include "verifier/rewrite/plan.h"
 
 typedef struct {
@@ -12,6 +13,11 @@ typedef struct {
 
 // The module's text with probes. Each of the plan's waits must have been given its slot.
 const char *add_probes(Arena *arena, const Plan *plan, Placement placement);
+
+// These two serve the probes for races too. The kernel may use `least` registers, or as many as
+// built.
+void cap_registers(Edits *edits, const Plan *plan, const PlannedKernel *kernel, unsigned least);
+void declare_module_number(Edits *edits, const Plan *plan, unsigned number);
 
 // Which fields of a WaitSample the probe of this loop fills in.
 typedef struct {

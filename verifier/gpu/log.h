@@ -1,0 +1,28 @@
+// Reads one process's log as it is written, and feeds the race detector.
+#ifndef CUDALINT_LOG_H
+#define CUDALINT_LOG_H
+
+#include "verifier/gpu/grids.h"
+
+typedef struct {
+  Log *log;
+  const RunRequest *request;
+  Grids grids;
+  Probes probes;
+  size_t probes_added; // To the detector.
+  VEC(MemoryRecord) memory;
+  size_t races_looked_at;
+  bool *is_confirmed; // For each finding.
+  RaceTally tally;
+} LogReader;
+
+void open_log(Arena *arena, LogReader *reader, const RunRequest *request, Log *log);
+// Takes some of what has come. Returns whether there was any.
+bool read_log(LogReader *reader);
+// For a new context, whose tickets start again from 0.
+void restart_log(LogReader *reader);
+void note_memory(LogReader *reader, MemoryRecord record);
+// Reads the rest, adds all that it showed to the observation, and frees the detector.
+void close_log(LogReader *reader, Observation *observation);
+
+#endif

@@ -1,0 +1,124 @@
+// Tells the runner of each call that orders launches, and of each allocation. A call whose effect
+// on order is not read here is taken to put all that came before it ahead of all that comes after.
+#include "verifier/inject/inject.h"
+
+#include <fnmatch.h>
+
+bool name_stream(CUstream stream, OrderRecord *record) {
+  unsigned long long id = 0;
+  unsigned flags = 0;
+  if (cuStreamGetId(stream, &id) || cuStreamGetFlags(stream, &flags))
+    return false;
+  record->stream = id;
+  record->stream_kind = !stream || stream == CU_STREAM_LEGACY ? STREAM_LEGACY
+                        : flags & CU_STREAM_NON_BLOCKING      ? STREAM_NON_BLOCKING
+                                                              : STREAM_BLOCKING;
+  return true;
+}
+
+static void send_record(MessageKind kind, const void *record, size_t size) {
+  pthread_mutex_lock(&runner.lock);
+  send_message(runner.socket, (Message){kind, 0, record, size});
+  pthread_mutex_unlock(&runner.lock);
+}
+
+static void tell_of_stream(Call call, OrderKind kind, CUstream stream, CUevent event) {
+  OrderRecord record = {.kind = kind, .event = (uintptr_t)event};
+  stream = stream_meant(call, stream);
+  if (!is_capturing(stream) && name_stream(stream, &record))
+    send_record(MESSAGE_ORDER, &record, sizeof record);
+}
+
+// cuEventRecordWithFlags begins with the same two parameters.
+static void after_event_record(Call call) {
+  const cuEventRecord_params *p = call->functionParams;
+  tell_of_stream(call, STREAM_RECORDS_EVENT, p->hStream, p->hEvent);
+}
+
+static void after_stream_wait(Call call) {
+  const cuStreamWaitEvent_params *p = call->functionParams;
+  tell_of_stream(call, STREAM_AWAITS_EVENT, p->hStream, p->hEvent);
+}
+
+// These all begin with their stream. A host function tells the host how far the stream has come.
+static void after_stream_is_done(Call call) {
+  tell_of_stream(call, HOST_AWAITS_STREAM, PARAMETERS(call, cuStreamSynchronize)->hStream, NULL);
+}
+
+static void after_event_is_done(Call call) {
+  OrderRecord record = {.kind = HOST_AWAITS_EVENT,
+                        .event = (uintptr_t)PARAMETERS(call, cuEventSynchronize)->hEvent};
+  send_record(MESSAGE_ORDER, &record, sizeof record);
+}
+
+// A copy to pageable memory returns only when it is done.
+static void after_copy_to_host(Call call) {
+  tell_of_stream(call, HOST_AWAITS_STREAM, PARAMETERS(call, cuMemcpyAsync)->hStream, NULL);
+}
+
+// Through the legacy stream, even a fill orders the others. All three widths have one layout.
+static void after_fill(Call call) {
+  tell_of_stream(call, STREAM_GETS_WORK, PARAMETERS(call, cuMemsetD32Async)->hStream, NULL);
+}
+
+static void after_anything_else(Call call) {
+  (void)call;
+  send_record(MESSAGE_ORDER, &(OrderRecord){.kind = HOST_AWAITS_ALL}, sizeof(OrderRecord));
+}
+
+// Every allocator begins with the place for the address, and the size.
+static void tell_of_memory(Call call, bool is_on_host) {
+  const cuMemAlloc_v2_params *p = call->functionParams;
+  send_record(MESSAGE_MEMORY, &(MemoryRecord){*p->dptr, p->bytesize, is_on_host},
+              sizeof(MemoryRecord));
+}
+
+static void after_device_allocation(Call call) {
+  tell_of_memory(call, false);
+}
+
+static void after_host_allocation(Call call) {
+  tell_of_memory(call, true);
+}
+
+// A pool may hand out what another stream has freed, and then orders the two itself.
+static void after_pool_allocation(Call call) {
+  tell_of_memory(call, false);
+  after_anything_else(call);
+}
+
+static void after_registration(Call call) {
+  const cuMemHostRegister_v2_params *p = call->functionParams;
+  send_record(MESSAGE_MEMORY, &(MemoryRecord){(uintptr_t)p->p, p->bytesize, true},
+              sizeof(MemoryRecord));
+}
+
+Handler order_handler_for(const char *function) {
+  // The first match counts. Launches and the plain copies go through begin_logged_work().
+  static const struct {
+    const char *pattern;
+    Handler on_success;
+  } handlers[] = {
+      {"cuEventRecord*", after_event_record},
+      {"cuStreamWaitEvent*", after_stream_wait},
+      {"cu@(StreamSynchronize|StreamQuery|StreamAddCallback|LaunchHostFunc)*",
+       after_stream_is_done},
+      {"cuEvent@(Synchronize|Query)", after_event_is_done},
+      {"cuMemcpy@(Async|DtoHAsync_v2)?(_ptsz)", after_copy_to_host},
+      {"cuMemcpy[HD]toDAsync_v2?(_ptsz)", NULL},
+      {"cuMemsetD@(8|16|32)Async?(_ptsz)", after_fill},
+      {"cuMemAlloc_v2", after_device_allocation},
+      {"cuMem@(HostAlloc|AllocHost_v2|AllocManaged)", after_host_allocation},
+      {"cuMemAlloc?(FromPool)Async*", after_pool_allocation},
+      {"cuMemHostRegister*", after_registration},
+      {"cu@(*Synchronize|Memcpy|Memset|MemFree|MemUnmap|MemPrefetch|MemHostUnregister|"
+       "StreamWaitValue|StreamWriteValue|StreamBatchMemOp|"
+       "*ExternalSemaphoresAsync|*Ctx@(Wait|Record)Event|EventElapsedTime|CtxDestroy|"
+       "DevicePrimaryCtxReset)*",
+       after_anything_else},
+  };
+  for (size_t i = 0; i < COUNT_OF(handlers); i++)
+    if (!fnmatch(handlers[i].pattern, function, FNM_EXTMATCH))
+      return handlers[i].on_success;
+  return NULL;
+}

@@ -1,0 +1,160 @@
+#include "verifier/rewrite/operations.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+// How many instructions back an address is followed.
+enum { DEEPEST_SOURCE = 6 };
+
+bool is_register(const PtxOperand *operand) {
+  return operand->symbol && operand->symbol->kind == PTX_SYMBOL_REGISTER &&
+         !operand->symbol->in_module;
+}
+
+// `writer` is NULL for an operand that is read.
+static void note_use(RegisterUse *use, const PtxOperand *operand, const PtxInstruction *writer) {
+  if (is_register(operand) && writer) {
+    use->writes[operand->symbol->index]++;
+    use->last_writer[operand->symbol->index] = writer;
+  } else if (is_register(operand)) {
+    use->is_read[operand->symbol->index] = true;
+  }
+  EACH (part, operand->parts)
+    note_use(use, part, writer);
+}
+
+RegisterUse find_register_use(Arena *arena, const PtxFunction *function) {
+  size_t count = function->symbols.count;
+  RegisterUse use = {NEW_ARRAY(arena, bool, count), NEW_ARRAY(arena, unsigned, count),
+                     NEW_ARRAY(arena, const PtxInstruction *, count)};
+  EACH (statement, function->statements) {
+    const PtxInstruction *instruction = &statement->instruction;
+    if (instruction->guard)
+      note_use(&use, instruction->guard, NULL);
+    EACH (operand, instruction->operands)
+      note_use(&use, operand,
+               instruction->has_result && operand == instruction->operands.items ? instruction
+                                                                                 : NULL);
+  }
+  return use;
+}
+
+static bool is_read(const RegisterUse *use, const PtxOperand *operand) {
+  EACH (part, operand->parts)
+    if (is_read(use, part))
+      return true;
+  return is_register(operand) && use->is_read[operand->symbol->index];
+}
+
+bool is_result_used(const RegisterUse *use, const PtxInstruction *instruction) {
+  return instruction->has_result && is_read(use, instruction->operands.items);
+}
+
+PtxSpace space_accessed(const PtxInstruction *instruction) {
+  const PtxSymbol *base = ptx_address(instruction)->parts.items->symbol;
+  PtxSpace space = base && base->kind == PTX_SYMBOL_VARIABLE ? base->space : instruction->space;
+  return space == PTX_SPACE_SHARED_CLUSTER ? PTX_SPACE_SHARED : space;
+}
+
+// The lanes of ldmatrix and stmatrix name rows that other lanes receive, so those are left out.
+bool is_shareable_access(const PtxInstruction *instruction) {
+  bool is_access = (instruction->class >= PTX_LOAD && instruction->class <= PTX_REDUCTION) ||
+                   instruction->class == PTX_MBARRIER;
+  const PtxOperand *address = is_access ? ptx_address(instruction) : NULL;
+  return address && address->parts.count &&
+         (address->parts.items->symbol || address->parts.items->kind == PTX_OPERAND_NUMBER) &&
+         space_accessed(instruction) <= PTX_SPACE_SHARED && !strstr(instruction->opcode, "matrix");
+}
+
+unsigned bytes_accessed(const PtxInstruction *instruction) {
+  enum { WIDEST = 32 };
+  unsigned long size = instruction->bits / 8;
+  EACH (qualifier, instruction->qualifiers)
+    if (!fnmatch("v[248]", *qualifier, 0))
+      size *= strtoul(*qualifier + 1, NULL, 10);
+  return !size ? 1 : size < WIDEST ? (unsigned)size : WIDEST;
+}
+
+bool is_warp_barrier(const PtxInstruction *instruction) {
+  return instruction->class == PTX_COLLECTIVE && !strcmp(instruction->opcode, "bar");
+}
+
+static const PtxInstruction *only_writer(const RegisterUse *use, const PtxOperand *operand) {
+  return is_register(operand) && use->writes[operand->symbol->index] == 1
+             ? use->last_writer[operand->symbol->index]
+             : NULL;
+}
+
+const PtxOperand *barrier_name(const PtxInstruction *barrier) {
+  return barrier->has_result < barrier->operands.count
+             ? &barrier->operands.items[barrier->has_result]
+             : NULL;
+}
+
+bool is_whole_barrier(const RegisterUse *use, const PtxInstruction *barrier) {
+  if (!is_warp_barrier(barrier))
+    return barrier->scope == PTX_SCOPE_CTA &&
+           barrier->operands.count == (barrier->has_result ? 3 : 1);
+  const PtxOperand *mask = barrier_name(barrier);
+  const PtxInstruction *writer = mask ? only_writer(use, mask) : NULL;
+  if (writer && !strcmp(writer->opcode, "mov") && !writer->guard)
+    mask = &LAST(writer->operands);
+  return mask && mask->kind == PTX_OPERAND_NUMBER && (uint32_t)mask->value == UINT32_MAX;
+}
+
+bool may_synchronise_unseen(const CallGraph *calls, const PtxInstruction *instruction) {
+  if (instruction->class == PTX_CALL) {
+    const PtxFunction *callee = callee_of(calls, instruction);
+    return callee && !callee->has_body &&
+           fnmatch("@(vprintf|__assertfail)", callee->name, FNM_EXTMATCH);
+  }
+  if (instruction->class != PTX_UNKNOWN)
+    return false;
+  // These move data that the detector does not see, and order nothing.
+  if (!strcmp(instruction->opcode, "cp"))
+    return ptx_has_qualifier(instruction, "bulk") || ptx_has_qualifier(instruction, "mbarrier");
+  return fnmatch("@(tex|tld4|txq|su@(ld|st|red|q)|wmma|wgmma|alloca|stack*|discard)",
+                 instruction->opcode, FNM_EXTMATCH);
+}
+
+// nvcc writes a register more than once only to carry it round a loop, or out of a branch.
+static bool changes_in(const RegisterUse *use, const Flow *flow, const Loop *loop,
+                       const PtxOperand *operand, unsigned depth) {
+  const PtxInstruction *writer =
+      is_register(operand) ? use->last_writer[operand->symbol->index] : NULL;
+  bool is_inside = false;
+  EACH (index, loop->blocks) {
+    const Block *block = &flow->blocks.items[*index];
+    const PtxStatement *statements = flow->function->statements.items;
+    is_inside |= writer && writer >= &statements[block->first].instruction &&
+                 writer <= &statements[block->end - 1].instruction;
+  }
+  for (size_t i = 1; is_inside && depth && i < writer->operands.count; i++)
+    if (changes_in(use, flow, loop, &writer->operands.items[i], depth - 1))
+      return true;
+  return is_inside && !only_writer(use, operand);
+}
+
+bool is_poll(const RegisterUse *use, const Flow *flow, size_t statement) {
+  const Loop *loop = flow->blocks.items[flow->block_of[statement]].loop;
+  const PtxOperand *address = ptx_address(&flow->function->statements.items[statement].instruction);
+  return loop && !loop->waiting.advances &&
+         !changes_in(use, flow, loop, address->parts.items, DEEPEST_SOURCE);
+}
+
+static const PtxSymbol *variable_behind(const RegisterUse *use, const PtxOperand *operand,
+                                        unsigned depth) {
+  if (operand->symbol && operand->symbol->kind == PTX_SYMBOL_VARIABLE)
+    return operand->symbol;
+  const PtxInstruction *writer = depth ? only_writer(use, operand) : NULL;
+  const PtxSymbol *found = NULL;
+  if (writer && !fnmatch("@(mov|add|mad|cvt|cvta|mapa)", writer->opcode, FNM_EXTMATCH))
+    for (size_t i = 1; i < writer->operands.count && !found; i++)
+      found = variable_behind(use, &writer->operands.items[i], depth - 1);
+  return found;
+}
+
+const PtxSymbol *variable_accessed(const RegisterUse *use, const PtxInstruction *instruction) {
+  return variable_behind(use, ptx_address(instruction)->parts.items, DEEPEST_SOURCE);
+}

@@ -1,0 +1,333 @@
+// Data is sampled by address, and synchronisation is always logged. A relaxed access counts as
+// synchronisation only in a wait, or where a fence of its kernel could give it something to carry.
+#include "verifier/rewrite/watchlist.h"
+
+#include "verifier/protocol.h"
+#include "verifier/rewrite/operations.h"
+#include "verifier/rules.h"
+
+#include <string.h>
+
+typedef struct {
+  bool releases, acquires, has_narrow_scopes, polls_past_cache;
+} Habits;
+
+// What the findings say of one statement.
+typedef struct {
+  unsigned roles;
+  Findings findings;
+  bool is_stand_in, is_flagged_poll;
+} Flags;
+
+typedef struct {
+  Arena *arena;
+  Plan *plan;
+  bool watch_all;
+  Probes *probes;
+  Habits module;
+  Habits *habits; // For each function, those of the kernels that reach it.
+  Flags **flags;
+} Chooser;
+
+static const PtxFunction *function_at(const Chooser *chooser, size_t index) {
+  return &chooser->plan->ptx.functions.items[index];
+}
+
+static bool is_in_waiting_loop(const Flow *flow, size_t statement) {
+  const Loop *loop = flow->blocks.items[flow->block_of[statement]].loop;
+  return loop && !loop->waiting.advances;
+}
+
+// It is accepted practice to poll with these.
+static bool polls_past_cache(const Flow *flow, size_t statement) {
+  const PtxInstruction *read = &flow->function->statements.items[statement].instruction;
+  return read->class == PTX_LOAD && (read->cache == PTX_CACHE_CG || read->cache == PTX_CACHE_CV) &&
+         is_in_waiting_loop(flow, statement);
+}
+
+static void add_habits(Habits *habits, const Flow *flow) {
+  for (size_t i = 0; i < flow->function->statements.count; i++) {
+    const PtxInstruction *instruction = &flow->function->statements.items[i].instruction;
+    if (instruction->class == PTX_BARRIER || instruction->order == PTX_ORDER_WEAK) {
+      habits->polls_past_cache |= polls_past_cache(flow, i);
+      continue;
+    }
+    habits->releases |= instruction->order >= PTX_ORDER_RELEASE;
+    habits->acquires |=
+        instruction->order >= PTX_ORDER_ACQUIRE && instruction->order != PTX_ORDER_RELEASE;
+    habits->has_narrow_scopes |= instruction->scope < PTX_SCOPE_GPU;
+  }
+}
+
+static unsigned role_at(SiteRole role, const PtxInstruction *instruction) {
+  bool is_atomic = instruction->class >= PTX_ATOMIC;
+  if (role == SITE_ACQUIRE)
+    return instruction->class == PTX_ATOMIC ||
+                   (instruction->class == PTX_LOAD && instruction->order != PTX_ORDER_WEAK)
+               ? ROLE_ACQUIRE
+               : 0;
+  if (role == SITE_RELEASE)
+    return instruction->class != PTX_LOAD ? ROLE_RELEASE : 0;
+  return !is_atomic && (instruction->order == PTX_ORDER_WEAK || instruction->is_volatile)
+             ? ROLE_DATA
+             : 0;
+}
+
+static void add_finding(Arena *arena, Flags *flags, const Finding *finding) {
+  if (!holds_finding(flags->findings, finding))
+    PUSH(arena, flags->findings, finding);
+}
+
+// Returns whether some instruction comes from the site.
+static bool flag_site(const Chooser *chooser, size_t index, const Finding *finding,
+                      const Site *site) {
+  const PtxFunction *function = function_at(chooser, index);
+  bool found = false;
+  for (size_t i = 0; i < function->statements.count; i++) {
+    const PtxStatement *statement = &function->statements.items[i];
+    if (!is_shareable_access(&statement->instruction) ||
+        !comes_from_site(chooser->arena, chooser->plan, statement->location, site))
+      continue;
+    Flags *flags = &chooser->flags[index][i];
+    unsigned role =
+        check_for(finding) == CHECK_RACE ? role_at(site->role, &statement->instruction) : 0;
+    flags->is_flagged_poll |= check_for(finding) == CHECK_POLL && site->role != SITE_WRITER &&
+                              statement->instruction.class == PTX_LOAD;
+    flags->roles |= role;
+    if (role)
+      add_finding(chooser->arena, flags, finding);
+    found |= role != 0;
+  }
+  return found;
+}
+
+// The compiler may have moved the access, or merged it with another, and given it some other line.
+static void add_stand_ins(const Chooser *chooser, size_t index, const Finding *finding) {
+  const PtxFunction *function = function_at(chooser, index);
+  for (size_t i = 0; i < function->statements.count; i++) {
+    const PtxInstruction *instruction = &function->statements.items[i].instruction;
+    Flags *flags = &chooser->flags[index][i];
+    if (!is_shareable_access(instruction) || instruction->order != PTX_ORDER_WEAK || flags->roles)
+      continue;
+    flags->is_stand_in = true;
+    add_finding(chooser->arena, flags, finding);
+  }
+}
+
+// Returns whether the kernel holds the finding's lock.
+static bool flag_kernel(const Chooser *chooser, const PlannedKernel *kernel,
+                        const Finding *finding) {
+  bool has_lock = false, has_data = false, lacks_a_line = false;
+  EACH (site, finding->sites) {
+    bool found = false;
+    EACH (function, kernel->reachable)
+      found |= flag_site(chooser, *function, finding, site);
+    bool is_lock = site->role == SITE_ACQUIRE || site->role == SITE_RELEASE;
+    has_lock |= found && is_lock;
+    has_data |= found && !is_lock;
+    lacks_a_line |= !found && site->role == SITE_ACCESS;
+  }
+  EACH (function, kernel->reachable)
+    if (has_lock && lacks_a_line && names_kernel(finding, kernel->function->name))
+      add_stand_ins(chooser, *function, finding);
+  return has_lock || has_data;
+}
+
+static void choose_kernel(const Chooser *chooser, PlannedKernel *kernel) {
+  Plan *plan = chooser->plan;
+  kernel->has_probes = chooser->watch_all;
+  EACH (finding, plan->report->findings)
+    kernel->has_probes |= flag_kernel(chooser, kernel, finding);
+  EACH (function, kernel->reachable) {
+    plan->functions[*function].has_probes |=
+        kernel->has_probes && function_at(chooser, *function)->has_body;
+    EACH (other, kernel->reachable)
+      add_habits(&chooser->habits[*function], &plan->functions[*other].flow);
+  }
+}
+
+typedef struct {
+  const Chooser *chooser;
+  size_t function, statement;
+  const RegisterUse *use;
+  const PtxInstruction *instruction;
+} Place;
+
+static uint32_t add_probe(const Place *place, Operation operation) {
+  const Chooser *chooser = place->chooser;
+  const Flags *flags = &chooser->flags[place->function][place->statement];
+  const PtxSymbol *variable = is_shareable_access(place->instruction)
+                                  ? variable_accessed(place->use, place->instruction)
+                                  : NULL;
+  Probe *probe = NEW(chooser->arena, Probe);
+  *probe = (Probe){.operation = operation,
+                   .plan = chooser->plan,
+                   .function = place->function,
+                   .statement =
+                       &function_at(chooser, place->function)->statements.items[place->statement],
+                   .variable = variable ? variable->name : NULL,
+                   .findings = flags->findings,
+                   .is_stand_in = flags->is_stand_in && !flags->roles,
+                   .is_flagged_poll = flags->is_flagged_poll,
+                   .may_be_released = chooser->habits[place->function].releases,
+                   .has_narrow_scopes = chooser->module.has_narrow_scopes};
+  PUSH(chooser->arena, *chooser->probes, probe);
+  return (uint32_t)chooser->probes->count - 1;
+}
+
+static Operation operation_of(const Place *place, Action action) {
+  const PtxInstruction *instruction = place->instruction;
+  const Chooser *chooser = place->chooser;
+  Operation operation = {action, instruction->order, instruction->scope,
+                         bytes_accessed(instruction),
+                         chooser->flags[place->function][place->statement].roles};
+  bool signals_past_cache =
+      instruction->class == PTX_STORE && chooser->module.polls_past_cache &&
+      (instruction->cache == PTX_CACHE_CG || instruction->cache == PTX_CACHE_WT);
+  if (signals_past_cache ||
+      polls_past_cache(&chooser->plan->functions[place->function].flow, place->statement)) {
+    operation.order = PTX_ORDER_RELAXED;
+    operation.scope = PTX_SCOPE_GPU;
+  }
+  return operation;
+}
+
+static Watching watch_access(const Place *place) {
+  const Chooser *chooser = place->chooser;
+  PtxClass class = place->instruction->class;
+  bool reads =
+      class == PTX_LOAD || (class == PTX_ATOMIC && is_result_used(place->use, place->instruction));
+  Operation operation = operation_of(place, class == PTX_LOAD    ? ACTION_READ
+                                            : class == PTX_STORE ? ACTION_WRITE
+                                                                 : ACTION_UPDATE);
+  const Habits *habits = &chooser->habits[place->function];
+  bool may_carry_order =
+      habits->releases ||
+      (reads &&
+       (habits->acquires ||
+        is_poll(place->use, &chooser->plan->functions[place->function].flow, place->statement)));
+  bool is_strong = operation.order != PTX_ORDER_WEAK;
+  Watching watching = {LOG_SAMPLE, 0, 0};
+  if (operation.roles & (ROLE_ACQUIRE | ROLE_RELEASE) ||
+      (is_strong && may_carry_order && !operation.roles))
+    watching.treatment = LOG_ALWAYS;
+  else if (!chooser->watch_all &&
+           !chooser->flags[place->function][place->statement].findings.count &&
+           !(is_strong && reads))
+    return (Watching){0};
+  *(class == PTX_LOAD && is_strong ? &watching.after : &watching.before) =
+      add_probe(place, operation);
+  if (reads && class == PTX_ATOMIC)
+    watching.after = add_probe(place, operation_of(place, ACTION_RESULT));
+  if (watching.after && watching.treatment == LOG_SAMPLE && !operation.roles)
+    LAST(*chooser->probes)->is_sampled_signal = true;
+  return watching;
+}
+
+static Watching watch_mbarrier(const Place *place) {
+  const PtxInstruction *instruction = place->instruction;
+  bool waits =
+      ptx_has_qualifier(instruction, "try_wait") || ptx_has_qualifier(instruction, "test_wait");
+  Operation operation = {waits ? ACTION_RESULT : ACTION_UPDATE, instruction->order,
+                         instruction->scope, 0, 0};
+  if (waits)
+    return (Watching){LOG_ALWAYS, 0, add_probe(place, operation)};
+  if (ptx_has_qualifier(instruction, "arrive") || ptx_has_qualifier(instruction, "arrive_drop"))
+    return (Watching){LOG_ALWAYS, add_probe(place, operation), 0};
+  return (Watching){0};
+}
+
+static Watching watch_barrier(const Place *place, bool may_count) {
+  const PtxInstruction *barrier = place->instruction;
+  if (may_count && is_whole_barrier(place->use, barrier))
+    return (Watching){is_warp_barrier(barrier) ? COUNT_WARP_BARRIER : COUNT_BLOCK_BARRIER, 0, 0};
+  Watching watching = {LOG_ALWAYS, 0, 0};
+  if (!ptx_has_qualifier(barrier, "wait"))
+    watching.before =
+        add_probe(place, (Operation){.action = ACTION_ARRIVE, .scope = barrier->scope});
+  if (!ptx_has_qualifier(barrier, "arrive"))
+    watching.after =
+        add_probe(place, (Operation){.action = ACTION_DEPART, .scope = barrier->scope});
+  return watching;
+}
+
+static Watching watch_instruction(const Place *place, bool counts_block, bool counts_warp) {
+  const PtxInstruction *instruction = place->instruction;
+  if (is_shareable_access(instruction))
+    return instruction->class == PTX_MBARRIER ? watch_mbarrier(place) : watch_access(place);
+  if (instruction->class == PTX_BARRIER || is_warp_barrier(instruction))
+    return watch_barrier(place, is_warp_barrier(instruction) ? counts_warp : counts_block);
+  if (instruction->class == PTX_FENCE && instruction->order != PTX_ORDER_WEAK)
+    return (Watching){
+        LOG_ALWAYS, 0,
+        add_probe(place, (Operation){ACTION_FENCE, instruction->order, instruction->scope, 0, 0})};
+  if (may_synchronise_unseen(&place->chooser->plan->calls, instruction))
+    return (Watching){LOG_ALWAYS, add_probe(place, (Operation){.action = ACTION_UNKNOWN}), 0};
+  bool leaves = instruction->class == PTX_CALL || instruction->class == PTX_RETURN ||
+                instruction->class == PTX_EXIT;
+  return (Watching){leaves ? LOG_PENDING : LOG_NOTHING, 0, 0};
+}
+
+static bool shares_nothing(const Chooser *chooser, size_t index) {
+  EACH (statement, function_at(chooser, index)->statements) {
+    const PtxInstruction *instruction = &statement->instruction;
+    if (instruction->opcode &&
+        (is_shareable_access(instruction) || instruction->class == PTX_FENCE ||
+         instruction->class == PTX_BARRIER || is_warp_barrier(instruction)))
+      return false;
+  }
+  return true;
+}
+
+// The counts are kept in registers, which a callee cannot see.
+static bool may_count_barriers(const Chooser *chooser, size_t index) {
+  Indices reachable = reachable_functions(chooser->arena, &chooser->plan->calls, index);
+  EACH (callee, reachable)
+    if (*callee != index && !shares_nothing(chooser, *callee))
+      return false;
+  return function_at(chooser, index)->is_kernel;
+}
+
+static Watching *watch_function(const Chooser *chooser, size_t index) {
+  const PtxFunction *function = function_at(chooser, index);
+  RegisterUse use = find_register_use(chooser->arena, function);
+  bool counts_block = may_count_barriers(chooser, index), counts_warp = counts_block;
+  // A mask in a register may be the whole warp too, and pair with one that is known to be.
+  EACH (statement, function->statements)
+    if (is_warp_barrier(&statement->instruction) &&
+        !is_whole_barrier(&use, &statement->instruction))
+      counts_warp = false;
+  Watching *watchings = NEW_ARRAY(chooser->arena, Watching, function->statements.count);
+  for (size_t i = 0; i < function->statements.count; i++) {
+    const PtxStatement *statement = &function->statements.items[i];
+    if (statement->kind == PTX_STATEMENT_INSTRUCTION)
+      watchings[i] = watch_instruction(&(Place){chooser, index, i, &use, &statement->instruction},
+                                       counts_block, counts_warp);
+  }
+  return watchings;
+}
+
+Watchlist choose_probes(Arena *arena, Plan *plan, bool watch_all, Probes *probes) {
+  size_t count = plan->ptx.functions.count;
+  Chooser chooser = {arena,
+                     plan,
+                     watch_all,
+                     probes,
+                     .habits = NEW_ARRAY(arena, Habits, count),
+                     .flags = NEW_ARRAY(arena, Flags *, count)};
+  while (probes->count < FIRST_PROBE)
+    PUSH(arena, *probes, NULL);
+  plan->waits.count = 0;
+  for (size_t i = 0; i < count; i++) {
+    plan->functions[i].has_probes = false;
+    chooser.flags[i] = NEW_ARRAY(arena, Flags, function_at(&chooser, i)->statements.count);
+    add_habits(&chooser.module, &plan->functions[i].flow);
+  }
+  EACH (kernel, plan->kernels)
+    choose_kernel(&chooser, kernel);
+  Watchlist list = {plan, probes, NEW_ARRAY(arena, Watching *, count)};
+  for (size_t i = 0; i < count; i++)
+    if (plan->functions[i].has_probes)
+      list.statements[i] = watch_function(&chooser, i);
+  return list;
+}

@@ -1,0 +1,52 @@
+// Decides which instructions of a module are logged for the race detector, and as what.
+#ifndef CUDALINT_WATCHLIST_H
+#define CUDALINT_WATCHLIST_H
+
+#include "verifier/races/detector.h"
+#include "verifier/rewrite/plan.h"
+
+// One operation of the detector, and where it comes from.
+typedef struct {
+  Operation operation;
+  const Plan *plan;
+  size_t function;
+  const PtxStatement *statement;
+  const char *variable; // What its address is computed from; may be NULL.
+  Findings findings;    // Those that name its line.
+  // It is watched in the place of a flagged line that left no instruction of its own.
+  bool is_stand_in;
+  bool is_flagged_poll;   // Of a finding about a wait, which says all there is to say.
+  bool has_narrow_scopes; // Its module has.
+  // A strong read in a kernel with no fences is sampled like data. It could still take what another
+  // kernel releases, so with sampling a race that starts in such a kernel is in doubt.
+  bool is_sampled_signal, may_be_released;
+  unsigned long events;
+} Probe;
+
+// By the number that the log gives them.
+typedef VEC(Probe *) Probes;
+
+typedef enum {
+  LOG_NOTHING,
+  LOG_SAMPLE, // If its address is in the sample.
+  LOG_ALWAYS,
+  COUNT_BLOCK_BARRIER,
+  COUNT_WARP_BARRIER,
+  LOG_PENDING, // Only the read that the thread has put off logging.
+} Treatment;
+
+typedef struct {
+  Treatment treatment;
+  uint32_t before, after; // The numbers of its probes; 0 for none.
+} Watching;
+
+typedef struct {
+  const Plan *plan;
+  const Probes *probes;
+  Watching **statements; // For each function that has probes, and each of its statements.
+} Watchlist;
+
+// Adds to `probes`, and sets `has_probes` throughout the plan.
+Watchlist choose_probes(Arena *arena, Plan *plan, bool watch_all, Probes *probes);
+
+#endif
