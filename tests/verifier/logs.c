@@ -30,7 +30,8 @@ static Stage *new_stage(bool watch_all, unsigned access_line) {
   static Log log;
   log.taken = log.switches = 0;
   Stage *stage = NEW(&arena, Stage);
-  Finding finding = {.rule = "lock-fence", .severity = SEVERITY_ERROR};
+  Finding finding = {
+      .rule = "lock-fence", .severity = SEVERITY_ERROR, .at = {"a.cu", 11, 1, 11, 9}};
   PUSH(&arena, finding.kernels, "push");
   PUSH(&arena, finding.sites, (Site){.role = SITE_ACQUIRE, .at = {"a.cu", 10, 1, 10, 9}});
   PUSH(&arena, finding.sites,
