@@ -1,5 +1,5 @@
 // The race detector's speed and memory on synthetic streams that have no race. Each stream runs in
-// a process of its own. Arguments choose the streams whose names start with one of them.
+// a process of its own, and its median is shown. Arguments choose the streams whose names start with one of them.
 #include "verifier/races/detector.h"
 
 #include <err.h>
@@ -16,7 +16,7 @@
 #define INPUT UINT64_C(0x20000000)
 #define OUTPUT UINT64_C(0x30000000)
 
-enum { BLOCK = 256, BUCKETS = 1 << 13, TILE = 32, RESIDENT_BLOCKS = 64 };
+enum { BLOCK = 256, BUCKETS = 1 << 13, TILE = 32, RESIDENT_BLOCKS = 64, ROUNDS = 5 };
 static const uint16_t tile_threads = TILE * TILE;
 
 typedef struct {
@@ -144,19 +144,33 @@ static double seconds_used(void) {
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+static int by_value(const void *left, const void *right) {
+  return (*(const double *)left > *(const double *)right) -
+         (*(const double *)left < *(const double *)right);
+}
+
+// Each round starts with no memory, so it pays for its page faults.
 static void measure(const Workload *workload) {
-  double start = seconds_used();
-  Stream stream = new_stream();
-  workload->generate(&stream, workload->size);
-  double seconds = seconds_used() - start;
-  if (races_so_far(stream.detector).count)
-    errx(EXIT_FAILURE, "%s: a false race", workload->name);
+  double seconds[ROUNDS];
+  Stream stream;
+  unsigned forgotten = 0;
+  for (unsigned round = 0; round < ROUNDS; round++) {
+    double start = seconds_used();
+    stream = new_stream();
+    workload->generate(&stream, workload->size);
+    seconds[round] = seconds_used() - start;
+    if (races_so_far(stream.detector).count)
+      errx(EXIT_FAILURE, "%s: a false race", workload->name);
+    forgotten = times_forgotten(stream.detector);
+    free_detector(stream.detector);
+  }
+  qsort(seconds, ROUNDS, sizeof *seconds, by_value);
+  double median = seconds[ROUNDS / 2];
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);
   printf("| %s | %llu | %.3f | %.1f | %ld | %u |\n", workload->name,
-         (unsigned long long)stream.events, seconds, (double)stream.events / seconds / 1e6,
-         usage.ru_maxrss / 1024, times_forgotten(stream.detector));
-  free_detector(stream.detector);
+         (unsigned long long)stream.events, median, (double)stream.events / median / 1e6,
+         usage.ru_maxrss / 1024, forgotten);
 }
 
 static bool measure_apart(const Workload *workload) {

@@ -225,6 +225,8 @@ def main() -> None:
     names = options.only.split(",") if options.only else list(PROGRAMS)
     if not set(names) <= set(PROGRAMS):
         parser.error(f"the programs are {', '.join(PROGRAMS)}")
+    # A user's first run pays for compiling the rewritten module, so every run here does.
+    os.environ["CUDA_CACHE_DISABLE"] = "1"
     racecheck = None if options.skip_racecheck else shutil.which("compute-sanitizer")
     if not racecheck and not options.skip_racecheck:
         print("compute-sanitizer is not on the PATH, so racecheck is left out.\n", flush=True)

@@ -3,15 +3,27 @@
 import json
 import subprocess
 
-from tests.verifier.support import BUILD, PROGRAMS, VerifierTest, described, finding, needs_nvcc
+from tests.verifier.support import (
+    BUILD,
+    PROGRAMS,
+    VerifierTest,
+    described,
+    finding,
+    kernels_in,
+    needs_nvcc,
+    span,
+)
 
-WAITS, ORDERS = PROGRAMS / "waits.cu", PROGRAMS / "orders.cu"
+WAITS, ORDERS, RACES = (PROGRAMS / f"{name}.cu" for name in ("waits", "orders", "races"))
 
 
 @needs_nvcc
 class Rewriting(VerifierTest):
     def rewrite(self, module, source, kernels, schedule="native"):
         findings = [finding(source, "plain-poll", kernel) for kernel in kernels]
+        return self.run_tool(module, source, findings, schedule)
+
+    def run_tool(self, module, source, findings, schedule):
         path = self.folder / "findings.json"
         path.write_text(
             json.dumps({"version": 1, "findings": findings, "files": [described(source)]})
@@ -65,3 +77,37 @@ class Rewriting(VerifierTest):
     def test_a_fat_binary_without_ptx(self):
         module = self.nvcc("-fatbin", "-gencode=arch=compute_80,code=sm_80", ORDERS)
         self.assertEqual(self.rewrite(module, ORDERS, []).stderr, "no PTX\n")
+
+    def test_logging_assembles_for_every_kind_of_synchronisation(self):
+        for flag in ("-lineinfo", "-G"):
+            with self.subTest(flag):
+                module = self.nvcc("-ptx", "-arch=sm_90", flag, RACES)
+                done = self.rewrite(module, RACES, [], "log-all")
+                actions = {line.split()[1] for line in done.stderr.splitlines()}
+                self.assertLessEqual(
+                    {"read", "write", "update", "result", "fence", "arrive", "depart"}, actions
+                )
+                self.assemble(done)
+        self.assemble(self.rewrite(module, RACES, [], "marker"))
+
+    def test_only_flagged_kernels_are_logged(self):
+        module = self.nvcc("-ptx", "-arch=sm_90", "-lineinfo", RACES)
+        first = next(k for k in kernels_in(RACES) if k["name"] == "lone_holder")["line"]
+        sites = [
+            {**span(RACES, first + offset), "role": role, "name": role}
+            for offset, role in ((1, "acquire"), (3, "access"), (4, "release"))
+        ]
+        flagged = {**sites[1], "rule": "lock-fence", "severity": "error", "message": "m"}
+        flagged |= {"kernels": ["lone_holder"], "sites": sites}
+        done = self.run_tool(module, RACES, [flagged], "log")
+        self.assertEqual(
+            done.stderr.replace("lone_holder ", "").splitlines(),
+            [
+                "update acquire",
+                "result acquire",
+                "read sampled data",
+                "write sampled data",
+                "update release",
+            ],
+        )
+        self.assemble(done)

@@ -1,10 +1,12 @@
 // Sets up the log on the GPU, and marks in it where each launch that has probes begins and ends.
+#include "common/map.h"
 #include "verifier/inject/inject.h"
 
 typedef struct {
   CUcontext context; // NULL until the log is open.
   CUfunction marker;
   CUdeviceptr state;
+  Map graph_ends; // From a graph's instance to the event that follows its last marker.
 } DeviceLog;
 
 // These two are guarded by the runner's lock.
@@ -15,6 +17,7 @@ static atomic_uint open_launches;
 static _Thread_local struct {
   uint32_t serial;
   CUstream stream;
+  CUevent graph_end;
   bool is_counted;
 } open_launch;
 
@@ -38,7 +41,7 @@ static CUresult open_device_log(CUcontext context) {
 void forget_log(CUcontext context) {
   pthread_mutex_lock(&runner.lock);
   if (device_log.context == context)
-    device_log.context = NULL;
+    device_log = (DeviceLog){0};
   pthread_mutex_unlock(&runner.lock);
 }
 
@@ -57,6 +60,16 @@ static uint32_t allowance_of(uint32_t work) {
              : log->least_allowance;
 }
 
+// An instance of a graph waits for its own last launch, in any stream, and its grids keep their
+// ids. The markers must wait likewise, or two launches would look like one.
+static CUevent end_of_graph(const void *graph) {
+  CUevent *event = (CUevent *)map_slot(&runner.arena, &device_log.graph_ends, (const void *)&graph,
+                                       sizeof graph);
+  if (!*event)
+    cuEventCreate(event, CU_EVENT_DISABLE_TIMING);
+  return *event;
+}
+
 void begin_logged_work(CUstream stream, uint32_t work, const void *graph) {
   OrderRecord record = {.kind = STREAM_GETS_WORK,
                         .event = (uintptr_t)graph,
@@ -71,10 +84,13 @@ void begin_logged_work(CUstream stream, uint32_t work, const void *graph) {
   CUresult status = pointers.count && !device_log.context ? open_device_log(context) : CUDA_SUCCESS;
   bool is_logged = pointers.count && device_log.context == context;
   record.serial = open_launch.serial = is_logged ? ++last_serial : 0;
+  open_launch.graph_end = is_logged && graph ? end_of_graph(graph) : NULL;
   send_message(runner.socket, (Message){MESSAGE_ORDER, 0, (const char *)&record, sizeof record});
   pthread_mutex_unlock(&runner.lock);
   if (is_logged) {
     open_launch.stream = stream;
+    if (open_launch.graph_end)
+      status = cuStreamWaitEvent(stream, open_launch.graph_end, 0);
     EACH (pointer, pointers)
       status = status ? status
                       : cuStreamWriteValue64(stream, *pointer, device_log.state,
@@ -91,6 +107,8 @@ void begin_logged_work(CUstream stream, uint32_t work, const void *graph) {
 void end_logged_work(void) {
   if (open_launch.serial)
     mark(PROBE_END, 0);
+  if (open_launch.serial && open_launch.graph_end)
+    cuEventRecord(open_launch.graph_end, open_launch.stream);
   open_launches -= open_launch.is_counted;
   open_launch.serial = 0;
   open_launch.is_counted = false;

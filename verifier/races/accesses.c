@@ -1,6 +1,7 @@
 // Checks each access against the few that its word remembers (PTX ISA 8.7.1).
 #include "verifier/races/state.h"
 
+#include <limits.h>
 #include <string.h>
 
 typedef struct {
@@ -8,7 +9,7 @@ typedef struct {
   const Step *step;
   Word *word;
   uint64_t address; // Of the word.
-  uint8_t bytes;
+  unsigned bytes, marks;
 } Access;
 
 static const Operation *operation_in(const Access *access, unsigned place) {
@@ -58,101 +59,152 @@ static bool check_pair(const Access *access, unsigned place) {
   return path == PATH_FOUND;
 }
 
-static bool overlaps(const Access *access, unsigned place) {
-  return access->word->threads[place] && access->word->bytes[place] & access->bytes;
+// A set of places, as the lowest bit of each one's byte.
+typedef uint32_t Places;
+
+#define EACH_PLACE(place, set)                                                                     \
+  for (Places rest = (set), place;                                                                 \
+       rest && (place = (unsigned)__builtin_ctz(rest) / CHAR_BIT, true); rest &= rest - 1)
+
+// Those that have any of these bits.
+static Places places_with(const Word *word, unsigned marks) {
+  const uint32_t ones = 0x01010101, low = 0x7f7f7f7f;
+  uint32_t found = word->marks & marks * ones;
+  return (((found & low) + low) | found) >> (CHAR_BIT - 1) & ones;
 }
 
-// A place that is free, or that holds the same access again; or else the oldest, and a read if any.
+static unsigned bytes_in(const Word *word, unsigned place) {
+  return word->marks >> place * CHAR_BIT & MARK_BYTES;
+}
+
+static void set_marks(Word *word, unsigned place, unsigned marks) {
+  word->marks = (word->marks & ~(0xffU << place * CHAR_BIT)) | marks << place * CHAR_BIT;
+}
+
+static unsigned oldest_of(const Word *word, Places places) {
+  unsigned oldest = 0;
+  Time least = UINT32_MAX;
+  EACH_PLACE (place, places) {
+    oldest = word->times[place] < least ? place : oldest;
+    least = word->times[place] < least ? word->times[place] : least;
+  }
+  return oldest;
+}
+
+// A place that holds the same access again, or is free; or else the oldest, and a read if any.
+static unsigned place_for(const Access *access) {
+  const Word *word = access->word;
+  const Places all = 0x01010101, used = places_with(word, MARK_BYTES);
+  for (unsigned place = 0; place < ACCESSES_IN_WORD; place++)
+    if (word->threads[place] == access->step->thread_id &&
+        word->operations[place] == access->step->event->operation &&
+        bytes_in(word, place) == access->bytes)
+      return place;
+  if (used != all)
+    return (unsigned)__builtin_ctz(all & ~used) / CHAR_BIT;
+  Places reads = all & ~places_with(word, MARK_CHANGES);
+  return oldest_of(word, reads ? reads : all);
+}
+
 static void remember(const Access *access, bool is_agreed) {
   Word *word = access->word;
   const Step *step = access->step;
-  unsigned chosen = 0;
-  uint64_t least = UINT64_MAX;
-  for (unsigned place = 0; place < ACCESSES_IN_WORD; place++) {
-    bool repeats = word->threads[place] == step->thread_id &&
-                   word->operations[place] == step->event->operation &&
-                   word->bytes[place] == access->bytes;
-    uint64_t worth = repeats ? 0
-                     : !word->threads[place]
-                         ? 1
-                         : (uint64_t)(1 + (operation_in(access, place)->action != ACTION_READ))
-                                   << 32 |
-                               word->times[place];
-    chosen = worth < least ? place : chosen;
-    least = worth < least ? worth : least;
-  }
-  word->threads[chosen] = step->thread_id;
-  word->times[chosen] = access->detector->history.now;
-  word->operations[chosen] = step->event->operation;
-  word->values[chosen] = step->event->value;
-  word->bytes[chosen] = access->bytes;
-  word->is_agreed[chosen] = is_agreed;
+  unsigned place = place_for(access);
+  word->threads[place] = step->thread_id;
+  word->times[place] = access->detector->history.now;
+  word->operations[place] = step->event->operation;
+  word->values[place] = step->event->value;
+  set_marks(word, place, access->bytes | access->marks | (is_agreed ? MARK_AGREED : 0));
+}
+
+// Those that need no order with this access, whichever threads made them.
+static Places peers_of(const Access *access) {
+  return places_with(access->word, access->marks & MARK_DEVICE_WIDE);
 }
 
 static void check_read(const Access *access) {
-  for (unsigned place = 0; place < ACCESSES_IN_WORD; place++)
-    if (overlaps(access, place) && operation_in(access, place)->action != ACTION_READ &&
-        !access->word->is_agreed[place])
-      check_pair(access, place);
+  const Word *word = access->word;
+  EACH_PLACE (place, places_with(word, access->bytes) & places_with(word, MARK_CHANGES) &
+                         ~places_with(word, MARK_AGREED) & ~peers_of(access))
+    check_pair(access, place);
   remember(access, false);
 }
 
-static bool stores_same_value(const Access *access, unsigned place) {
-  return access->step->operation->action == ACTION_WRITE &&
-         operation_in(access, place)->action == ACTION_WRITE &&
-         access->word->bytes[place] == access->bytes &&
-         access->word->values[place] == access->step->event->value;
+static Places same_stores(const Access *access) {
+  const Word *word = access->word;
+  Places same = 0;
+  EACH_PLACE (place, places_with(word, access->marks & MARK_STORES))
+    if (word->values[place] == access->step->event->value && bytes_in(word, place) == access->bytes)
+      same |= 1U << place * CHAR_BIT;
+  return same;
 }
 
-static bool changes_nothing(const Access *access) {
-  const Word *word = access->word;
+static bool is_latest_among(const Word *word, Places some, Places all) {
   Time latest = 0;
-  bool is_same = false;
-  for (unsigned place = 0;
-       access->step->operation->action == ACTION_WRITE && place < ACCESSES_IN_WORD; place++) {
-    if (!overlaps(access, place) || operation_in(access, place)->action == ACTION_READ ||
-        word->times[place] < latest)
+  bool is_among = false;
+  EACH_PLACE (place, all) {
+    if (word->times[place] < latest)
       continue;
     latest = word->times[place];
-    is_same = stores_same_value(access, place);
+    is_among = some >> place * CHAR_BIT & 1;
   }
-  return is_same;
+  return is_among;
 }
 
 // It is accepted practice for several threads to store one value. Each may then read it back.
 static void check_write(const Access *access) {
   Word *word = access->word;
-  bool is_agreed = changes_nothing(access);
-  for (unsigned place = 0; place < ACCESSES_IN_WORD; place++) {
-    if (!overlaps(access, place) ||
-        (is_agreed && operation_in(access, place)->action == ACTION_READ))
-      continue;
-    if (stores_same_value(access, place))
-      word->is_agreed[place] = word->is_agreed[place] || path_from(access, place) != PATH_FOUND;
-    else if (check_pair(access, place) && !is_strong(access->step->operation) && !is_agreed &&
-             !(word->bytes[place] & ~access->bytes))
-      word->threads[place] = 0;
-  }
+  Places overlapping = places_with(word, access->bytes), same = same_stores(access);
+  Places writes = overlapping & places_with(word, MARK_CHANGES);
+  bool is_agreed = same && is_latest_among(word, same, writes);
+  EACH_PLACE (place, same & ~places_with(word, MARK_AGREED))
+    if (path_from(access, place) != PATH_FOUND)
+      word->marks |= (uint32_t)MARK_AGREED << place * CHAR_BIT;
+  EACH_PLACE (place, (is_agreed ? writes : overlapping) & ~same & ~peers_of(access))
+    if (check_pair(access, place) && !is_strong(access->step->operation) && !is_agreed &&
+        !(bytes_in(word, place) & ~access->bytes))
+      set_marks(word, place, 0);
   remember(access, is_agreed);
 }
 
+static unsigned marks_of(const Operation *operation) {
+  bool is_device_wide = is_strong(operation) && level_of(operation) == LEVEL_DEVICE &&
+                        !(operation->roles & ROLE_DATA);
+  return (operation->action != ACTION_READ ? MARK_CHANGES : 0U) |
+         (operation->action == ACTION_WRITE ? MARK_STORES : 0U) |
+         (is_device_wide ? MARK_DEVICE_WIDE : 0U);
+}
+
+static Peeks *peeks_of(const Detector *detector, const Step *step) {
+  return &detector->peeks[step->thread_id % PEEKING_THREADS];
+}
+
+void note_atomic_result(Detector *detector, const Step *step) {
+  Peeks *peeks = peeks_of(detector, step);
+  if (peeks->thread == step->thread_id)
+    peeks->before_atomic = UINT8_MAX;
+}
+
 static void note_peeks(Detector *detector, const Step *step) {
-  Thread *thread = step->thread;
+  Peeks *peeks = peeks_of(detector, step);
   Action action = step->operation->action;
-  uint32_t word = (uint32_t)(step->address / WORD_SIZE), operation = step->event->operation;
-  unsigned checked = action == ACTION_UPDATE ? (1U << PEEKS) - 1
-                     : action == ACTION_READ ? thread->peeks_before_atomic
-                                             : 0;
+  uint32_t word = (uint32_t)(step->address / WORD_SIZE), operation = step->event->operation + 1;
+  unsigned checked = peeks->thread != step->thread_id ? 0
+                     : action == ACTION_UPDATE        ? UINT8_MAX
+                     : action == ACTION_READ          ? peeks->before_atomic
+                                                      : 0;
   for (unsigned i = 0; checked && i < PEEKS; i++)
-    if (checked >> i & 1 && thread->peeks[i].word == word &&
-        thread->peeks[i].operation != operation + 1 && thread->peeks[i].operation)
-      detector->is_peek.items[thread->peeks[i].operation - 1] = true;
+    if (peeks->reads[i].word == word && checked >> i & 1 && peeks->reads[i].operation &&
+        peeks->reads[i].operation != operation)
+      detector->is_peek.items[peeks->reads[i].operation - 1] = true;
   if (action != ACTION_READ || step->operation->roles & ROLE_DATA)
     return;
-  unsigned next = thread->peek_count++ % PEEKS;
-  thread->peeks[next].word = word;
-  thread->peeks[next].operation = operation + 1;
-  thread->peeks_before_atomic &= (uint8_t)~(1U << next);
+  if (peeks->thread != step->thread_id)
+    *peeks = (Peeks){.thread = step->thread_id};
+  unsigned next = peeks->count++ % PEEKS;
+  peeks->reads[next].word = word;
+  peeks->reads[next].operation = operation;
+  peeks->before_atomic &= (uint8_t)~(1U << next);
 }
 
 void check_access(Detector *detector, const Step *step) {
@@ -165,8 +217,12 @@ void check_access(Detector *detector, const Step *step) {
   uint32_t bytes = (uint32_t)(((UINT64_C(1) << step->operation->size) - 1) << first);
   note_peeks(detector, step);
   for (unsigned i = first / WORD_SIZE; i < WORDS_IN_LINE && bytes >> i * WORD_SIZE; i++) {
-    Access access = {detector, step, &line->words[i],
-                     step->address - first + (uint64_t)i * WORD_SIZE, bytes >> i * WORD_SIZE & 0xf};
+    Access access = {detector,
+                     step,
+                     &line->words[i],
+                     step->address - first + (uint64_t)i * WORD_SIZE,
+                     bytes >> i * WORD_SIZE & MARK_BYTES,
+                     marks_of(step->operation)};
     if (step->operation->action == ACTION_READ)
       check_read(&access);
     else

@@ -79,7 +79,9 @@ void publish(Detector *detector, const Step *step, uint32_t cell) {
     Time fence = releases(operation) ? detector->history.now : thread->fenced_at[level];
     if (fence)
       send(detector, step, cell, level, (Point){thread->actor, fence});
-    send_fences_of_others(detector, step, cell, level, fence);
+    if (thread->departed_at > fence || step->block->group.met_at > fence ||
+        detector->warps.items[thread->warp].met_at > fence)
+      send_fences_of_others(detector, step, cell, level, fence);
   }
 }
 
@@ -102,9 +104,10 @@ void take_released(Detector *detector, const Step *step, uint32_t id) {
     if (acquires(step->operation) || !cell->is_lock) {
       acquire(detector, step, channel);
     } else {
-      detector->pending.items[++detector->pending.last] =
-          (Pending){channel, level, thread->last_pending};
-      thread->last_pending = detector->pending.last;
+      uint32_t pending = detector->free_pending ? detector->free_pending : ++detector->pending.last;
+      detector->free_pending = detector->pending.items[detector->free_pending].next;
+      detector->pending.items[pending] = (Pending){channel, level, thread->last_pending};
+      thread->last_pending = pending;
     }
   }
 }
@@ -127,7 +130,10 @@ static void acquire_pending(Detector *detector, const Step *step) {
       continue;
     }
     acquire(detector, step, pending->channel);
+    uint32_t freed = *link;
     *link = pending->next;
+    pending->next = detector->free_pending;
+    detector->free_pending = freed;
   }
 }
 

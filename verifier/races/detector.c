@@ -37,6 +37,8 @@ void forget_past(Detector *detector) {
   if ((pool).last * sizeof *(pool).items > SLACK / 2)                                              \
     discard((pool).items, pool_size(detector));                                                    \
   (pool).last = 0
+  for (uint32_t i = 0; i <= detector->threads.last && i < PEEKING_THREADS; i++)
+    detector->peeks[i].thread = 0;
   EACH_POOL(EMPTY, detector);
   Table *tables[] = {&detector->block_by_number, &detector->cell_by_word,
                      &detector->line_by_address, &detector->narrow_channels, &detector->barriers};
@@ -45,7 +47,7 @@ void forget_past(Detector *detector) {
   detector->era++;
   detector->next_check = detector->history.now = detector->history.search = 0;
   detector->unknown = new_actor(&detector->history);
-  detector->last_block = detector->last_ordered.later = 0;
+  detector->last_block = detector->free_pending = detector->last_ordered.later = 0;
 }
 
 Detector *new_detector(size_t memory_limit) {
@@ -53,6 +55,7 @@ Detector *new_detector(size_t memory_limit) {
   Detector *detector = NEW(&arena, Detector);
   for (size_t side = 0; side < COUNT_OF(detector->history.queues); side++)
     detector->history.queues[side] = NEW_ARRAY(&arena, Cursor, QUEUE_SIZE);
+  detector->peeks = NEW_ARRAY(&arena, Peeks, PEEKING_THREADS);
   detector->arena = arena;
   detector->memory_limit = memory_limit;
 #define RESERVE(pool) (pool).items = reserve(pool_size(detector))
@@ -90,13 +93,12 @@ unsigned times_forgotten(const Detector *detector) {
   return detector->times_forgotten;
 }
 
-static void use_words(Detector *detector, const Step *step,
-                      void (*use)(Detector *, const Step *, uint32_t)) {
-  uint64_t word = step->address - step->address % WORD_SIZE;
-  do {
+static inline void use_words(Detector *detector, const Step *step, uint32_t first_cell,
+                             void (*use)(Detector *, const Step *, uint32_t)) {
+  use(detector, step, first_cell);
+  uint64_t end = step->address + step->operation->size;
+  for (uint64_t word = (step->address | (WORD_SIZE - 1)) + 1; word < end; word += WORD_SIZE)
     use(detector, step, cell_at(detector, word));
-    word += WORD_SIZE;
-  } while (word < step->address + step->operation->size);
 }
 
 // A read is checked after it has acquired, and before it counts as having seen the write.
@@ -106,14 +108,18 @@ static void access_memory(Detector *detector, const Step *step) {
                      ? operation->roles != ROLE_DATA
                      : operation->roles & ROLE_RELEASE && !(operation->roles & ROLE_DATA);
   bool reads = operation->action == ACTION_READ || operation->action == ACTION_RESULT;
-  if (signals && reads && is_strong(operation))
-    use_words(detector, step, take_released);
+  signals &= !reads || is_strong(operation);
+  uint32_t cell = signals ? cell_at(detector, step->address - step->address % WORD_SIZE) : 0;
+  if (signals && reads)
+    use_words(detector, step, cell, take_released);
   if (operation->action == ACTION_RESULT)
-    step->thread->peeks_before_atomic = UINT8_MAX;
+    note_atomic_result(detector, step);
   else if (operation->size)
     check_access(detector, step);
-  if (signals && (!reads || is_strong(operation)))
-    use_words(detector, step, reads ? note_value_read : publish);
+  if (signals && reads)
+    use_words(detector, step, cell, note_value_read);
+  else if (signals)
+    use_words(detector, step, cell, publish);
 }
 
 void add_event(Detector *detector, const Event *event) {

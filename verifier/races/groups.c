@@ -98,19 +98,24 @@ void catch_up(Detector *detector, Thread *thread) {
   thread->caught_up_at = history->now;
 }
 
+static void enlist(uint32_t *list, Thread *thread, uint32_t id, Tier tier) {
+  thread->next_with_news[tier] = *list;
+  *list = id;
+}
+
 void note_news(Detector *detector, uint32_t id, Tier widest) {
   Thread *thread = &detector->threads.items[id];
+  unsigned missing = ((2U << widest) - 1) & ~(unsigned)thread->has_news;
+  if (!missing)
+    return;
+  thread->has_news |= (uint8_t)missing;
   Block *block = &detector->blocks.items[thread->block];
-  uint32_t *lists[] = {&detector->warps.items[thread->warp].first_with_news,
-                       &block->group.first_with_news,
-                       &detector->grids.items[block->grid].first_with_news};
-  for (Tier tier = 0; tier <= widest && tier < TIERS; tier++) {
-    if (thread->has_news >> tier & 1)
-      continue;
-    thread->has_news |= (uint8_t)(1U << tier);
-    thread->next_with_news[tier] = *lists[tier];
-    *lists[tier] = id;
-  }
+  if (missing >> IN_WARP & 1)
+    enlist(&detector->warps.items[thread->warp].first_with_news, thread, id, IN_WARP);
+  if (missing >> IN_BLOCK & 1)
+    enlist(&block->group.first_with_news, thread, id, IN_BLOCK);
+  if (missing >> IN_GRID & 1)
+    enlist(&detector->grids.items[block->grid].first_with_news, thread, id, IN_GRID);
 }
 
 void pass_barrier(Detector *detector, const Step *step) {
@@ -190,6 +195,8 @@ Path path_between(Detector *detector, uint32_t earlier, Time time, uint32_t late
                *second = &detector->threads.items[later];
   const Block *block = &detector->blocks.items[second->block];
   if (first->block == second->block && time < block->group.met_at)
+    return PATH_FOUND;
+  if (was_handed_over(&detector->history, (Point){first->actor, time}, second->actor))
     return PATH_FOUND;
   uint32_t grid = detector->blocks.items[first->block].grid;
   if (grid != block->grid &&

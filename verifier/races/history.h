@@ -72,4 +72,13 @@ static inline void add_edge(History *history, Point from, ActorId to) {
   source->last_out = target->last_in = id;
 }
 
+// Whether the last thing that `to` learned came straight from `from`, through one actor between.
+// That is how a lock passes on, and it takes no search.
+static inline bool was_handed_over(const History *history, Point from, ActorId to) {
+  const Edge *second = &history->edges.items[history->actors.items[to].last_in];
+  const Edge *first = &history->edges.items[second->last_into_from];
+  return first->from.actor == from.actor && first->from.time >= from.time &&
+         first->to.time <= second->from.time;
+}
+
 #endif

@@ -11,6 +11,7 @@ typedef enum { LEVEL_BLOCK, LEVEL_CLUSTER, LEVEL_DEVICE, LEVELS } Level;
 typedef enum { IN_WARP, IN_BLOCK, IN_GRID, TIERS } Tier;
 
 enum { GROUP_SIZE = 32, WORD_SIZE = 4, WORDS_IN_LINE = 8, ACCESSES_IN_WORD = 4, PEEKS = 4 };
+enum { PEEKING_THREADS = 1 << 14 };
 
 // The latest strong access that may be part of a hand-off.
 typedef struct {
@@ -51,16 +52,22 @@ typedef struct {
   uint32_t warp, block;
   uint16_t number;
   uint8_t has_news; // A bit for each Tier whose list holds it.
-  uint8_t peek_count, peeks_before_atomic;
   uint32_t next_with_news[TIERS];
   Time caught_up_at, departed_at;
   Time fenced_at[LEVELS]; // Its latest release fence of at least that scope.
   uint32_t last_pending;
   Signal last_write, last_read;
-  struct {
-    uint32_t word, operation;
-  } peeks[PEEKS];
 } Thread;
+
+// A thread's latest reads. One thread that checks its peek again speaks for all, so threads share
+// these records, and the latest to read takes one over.
+typedef struct {
+  uint32_t thread;
+  uint8_t count, before_atomic; // The second has a bit for each read.
+  struct {
+    uint32_t word, operation; // The operation's number plus 1.
+  } reads[PEEKS];
+} Peeks;
 
 // A relaxed read that acquires at its thread's next fence.
 typedef struct {
@@ -76,15 +83,22 @@ typedef struct {
   bool is_lock, is_on_host;
 } Cell;
 
-// The accesses to one word that a later one may race with.
+// What is known of an access without looking up its operation.
+enum {
+  MARK_BYTES = 0xf, // Those of the word that it touches; none for a free place.
+  MARK_CHANGES = 1 << 4,
+  MARK_STORES = 1 << 5,
+  MARK_DEVICE_WIDE = 1 << 6, // Morally strong with every other that has this mark.
+  MARK_AGREED = 1 << 7, // A store of the value that was there, or that another thread stored too.
+};
+
+// The accesses to one word that a later one may race with. It fills one cache line.
 typedef struct {
-  uint32_t threads[ACCESSES_IN_WORD]; // 0 for a free place.
+  _Alignas(64) uint32_t threads[ACCESSES_IN_WORD];
   Time times[ACCESSES_IN_WORD];
   uint32_t operations[ACCESSES_IN_WORD];
   uint16_t values[ACCESSES_IN_WORD];
-  uint8_t bytes[ACCESSES_IN_WORD];
-  bool is_agreed[ACCESSES_IN_WORD]; // A write of the value that was there, or that another wrote
-                                    // too.
+  uint32_t marks; // A byte for each.
 } Word;
 
 typedef struct {
@@ -100,6 +114,7 @@ struct Detector {
   size_t memory_limit;
   VEC(Operation) operations;
   VEC(bool) is_peek; // By operation.
+  Peeks *peeks;
   VEC(Grid) grids;
   VEC(Range) host_memory;
   Races races;
@@ -116,7 +131,7 @@ struct Detector {
   POOL(Cell) cells;
   POOL(Line) lines;
   Table block_by_number, cell_by_word, line_by_address, narrow_channels, barriers;
-  uint32_t last_block;
+  uint32_t last_block, free_pending;
   Time next_check; // Of the memory in use.
   struct {
     uint32_t earlier, later;
@@ -161,6 +176,7 @@ ActorId channel_of(const Detector *detector, uint32_t cell, Level level, const T
 
 // accesses.c
 void check_access(Detector *detector, const Step *step);
+void note_atomic_result(Detector *detector, const Step *step);
 
 // races.c
 void report_race(Detector *detector, const Step *step, uint32_t thread, Time time,
