@@ -1,5 +1,6 @@
 // The race detector's speed and memory on synthetic streams that have no race. Each stream runs in
-// a process of its own, and its median is shown. Arguments choose the streams whose names start with one of them.
+// a process of its own, and its median is shown. Arguments choose the streams whose names start
+// with one of them.
 #include "verifier/races/detector.h"
 
 #include <err.h>
@@ -46,7 +47,7 @@ static Stream new_stream(void) {
 static void emit(Stream *stream, Event *event, uint32_t operation, uint64_t address) {
   event->operation = operation;
   event->address = address;
-  event->value = (uint16_t)(++stream->events % UINT16_MAX);
+  event->value = (uint16_t)++stream->events;
   add_event(stream->detector, event);
 }
 

@@ -1,11 +1,11 @@
-// Correct programs that check their own results. `race_watch NAME` runs one and prints
-// "NAME MILLISECONDS"; a further argument, `pause`, lets a watcher catch up between launches.
+// Correct programs that check their own results and print their kernel's time. -DPROGRAM=NAME builds
+// one; the kernels are templates so that its module holds no other.
 // A comment at the end of a line gives the role that a finding would give it.
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
-#include <unistd.h>
 #include <vector>
+
+#pragma nv_diag_suppress declared_but_not_referenced // The other programs' sizes.
 
 constexpr int THREADS = 1 << 20, BLOCK = 256, BLOCKS = THREADS / BLOCK;
 constexpr int LOCKED_ITEMS = 1 << 24, REDUCED_ITEMS = 1 << 26;
@@ -41,6 +41,7 @@ __device__ int block_sum(int own) {
   return threadIdx.x == 0 ? sums[0] : 0;
 }
 
+template <int>
 __global__ void lock(const int *in, int *mutex, int *total) {
   int sum = 0;
   for (int i = blockIdx.x * BLOCK + threadIdx.x; i < LOCKED_ITEMS; i += THREADS)
@@ -56,6 +57,7 @@ __global__ void lock(const int *in, int *mutex, int *total) {
   }
 }
 
+template <int>
 __global__ void bucket_locks(int *mutexes, int *heads, Node *nodes) {
   int own = 1 + blockIdx.x * BLOCK + threadIdx.x;
   int key = mix(own) % CHAINED_KEYS, bucket = mix(key) % BUCKETS;
@@ -78,6 +80,7 @@ __global__ void bucket_locks(int *mutexes, int *heads, Node *nodes) {
   }
 }
 
+template <int>
 __global__ void reduction(const int *in, int *partials, int *arrivals, int *total) {
   __shared__ bool is_last;
   int sum = 0;
@@ -103,6 +106,7 @@ __global__ void reduction(const int *in, int *partials, int *arrivals, int *tota
 }
 
 // The ticket, not the block's number, picks the tile, so the tile before it has always started.
+template <int>
 __global__ void scan(const int *in, int *out, int *ticket, int *prefixes, volatile int *ready) {
   __shared__ int sums[BLOCK], shared_tile, shared_prefix;
   if (threadIdx.x == 0)
@@ -138,6 +142,7 @@ __global__ void scan(const int *in, int *out, int *ticket, int *prefixes, volati
     out[first + i] = shared_prefix + through_own - own + items[i];
 }
 
+template <int>
 __global__ void hash_table(int *keys, unsigned *payloads) {
   for (int key = 1 + blockIdx.x * BLOCK + threadIdx.x; key <= KEYS; key += THREADS) {
     unsigned slot = mix(key) % SLOTS;
@@ -147,6 +152,7 @@ __global__ void hash_table(int *keys, unsigned *payloads) {
   }
 }
 
+template <int>
 __global__ void stencil(const float *in, float *out) {
   constexpr int WIDTH = PATCH_WIDTH + 2, HEIGHT = PATCH_HEIGHT + 2;
   __shared__ float patch[HEIGHT][WIDTH];
@@ -165,6 +171,7 @@ __global__ void stencil(const float *in, float *out) {
   }
 }
 
+template <int>
 __global__ void tiled_product(const float *a, const float *b, float *c) {
   __shared__ float left[TILE][TILE], right[TILE][TILE];
   int x = threadIdx.x, y = threadIdx.y, row = blockIdx.y * TILE + y, column = blockIdx.x * TILE + x;
@@ -201,7 +208,7 @@ static int input_at(int index) {
   return mix(index % PERIOD) % 16;
 }
 
-static int input_sum(int count) {
+inline int input_sum(int count) {
   int sum = 0;
   for (int i = 0; i < PERIOD; i++)
     sum += input_at(i) * (count / PERIOD + (i < count % PERIOD));
@@ -232,8 +239,6 @@ template <class T> static std::vector<T> download(const T *items, size_t count) 
   return copy;
 }
 
-static bool pauses;
-
 // The mean of the launches after the first. Each starts with `count` zeroes at `state`.
 template <class Launch> static float milliseconds(int *state, size_t count, Launch launch) {
   constexpr int TIMED = 3;
@@ -242,10 +247,6 @@ template <class Launch> static float milliseconds(int *state, size_t count, Laun
   CUDA(cudaEventCreate(&end));
   float total = 0;
   for (int i = 0; i <= TIMED; i++) {
-    if (pauses && i) {
-      CUDA(cudaDeviceSynchronize());
-      usleep(200000);
-    }
     if (count)
       CUDA(cudaMemsetAsync(state, 0, count * sizeof(int)));
     CUDA(cudaEventRecord(start));
@@ -260,19 +261,19 @@ template <class Launch> static float milliseconds(int *state, size_t count, Laun
   return total / TIMED;
 }
 
-static float run_lock() {
+template <int ZERO> float run_lock() {
   const int *in = input<int>(LOCKED_ITEMS);
   int *state = allocate<int>(2);
-  float time = milliseconds(state, 2, [&] { lock<<<BLOCKS, BLOCK>>>(in, state, state + 1); });
+  float time = milliseconds(state, 2, [&] { lock<ZERO><<<BLOCKS, BLOCK>>>(in, state, state + 1); });
   REQUIRE(download(state, 2)[1] == input_sum(LOCKED_ITEMS));
   return time;
 }
 
-static float run_bucket_locks() {
+template <int ZERO> float run_bucket_locks() {
   int *mutexes = allocate<int>(2 * BUCKETS), *heads = mutexes + BUCKETS;
   Node *nodes = allocate<Node>(1 + NODES);
   float time = milliseconds(mutexes, 2 * BUCKETS,
-                            [&] { bucket_locks<<<NODES / BLOCK, BLOCK>>>(mutexes, heads, nodes); });
+                            [&] { bucket_locks<ZERO><<<NODES / BLOCK, BLOCK>>>(mutexes, heads, nodes); });
   std::vector<int> expected(CHAINED_KEYS), found(CHAINED_KEYS);
   for (int own = 1; own <= NODES; own++)
     expected[mix(own) % CHAINED_KEYS]++;
@@ -287,21 +288,21 @@ static float run_bucket_locks() {
   return time;
 }
 
-static float run_reduction() {
+template <int ZERO> float run_reduction() {
   const int *in = input<int>(REDUCED_ITEMS);
   int *state = allocate<int>(2), *partials = allocate<int>(BLOCKS);
   float time =
-      milliseconds(state, 2, [&] { reduction<<<BLOCKS, BLOCK>>>(in, partials, state, state + 1); });
+      milliseconds(state, 2, [&] { reduction<ZERO><<<BLOCKS, BLOCK>>>(in, partials, state, state + 1); });
   REQUIRE(download(state, 2)[1] == input_sum(REDUCED_ITEMS));
   return time;
 }
 
-static float run_scan() {
+template <int ZERO> float run_scan() {
   const int *in = input<int>(SCANNED_ITEMS);
   int *out = allocate<int>(SCANNED_ITEMS), *prefixes = allocate<int>(2 * BLOCKS + 1);
   int *ready = prefixes + BLOCKS, *ticket = ready + BLOCKS;
   float time = milliseconds(prefixes, 2 * BLOCKS + 1,
-                            [&] { scan<<<BLOCKS, BLOCK>>>(in, out, ticket, prefixes, ready); });
+                            [&] { scan<ZERO><<<BLOCKS, BLOCK>>>(in, out, ticket, prefixes, ready); });
   int index = 0, sum = 0;
   for (int scanned : download(out, SCANNED_ITEMS)) {
     sum += input_at(index++);
@@ -310,10 +311,10 @@ static float run_scan() {
   return time;
 }
 
-static float run_hash_table() {
+template <int ZERO> float run_hash_table() {
   int *keys = allocate<int>(SLOTS);
   unsigned *payloads = allocate<unsigned>(SLOTS);
-  float time = milliseconds(keys, SLOTS, [&] { hash_table<<<BLOCKS, BLOCK>>>(keys, payloads); });
+  float time = milliseconds(keys, SLOTS, [&] { hash_table<ZERO><<<BLOCKS, BLOCK>>>(keys, payloads); });
   std::vector<int> stored = download(keys, SLOTS);
   std::vector<unsigned> values = download(payloads, SLOTS);
   std::vector<bool> seen(1 + KEYS);
@@ -329,11 +330,11 @@ static float run_hash_table() {
   return time;
 }
 
-static float run_stencil() {
+template <int ZERO> float run_stencil() {
   const float *in = input<float>(FIELD_SIDE * FIELD_SIDE);
   float *out = allocate<float>(FIELD_SIDE * FIELD_SIDE);
   const dim3 grid(32, BLOCKS / 32), block(PATCH_WIDTH, PATCH_HEIGHT);
-  float time = milliseconds(nullptr, 0, [&] { stencil<<<grid, block>>>(in, out); });
+  float time = milliseconds(nullptr, 0, [&] { stencil<ZERO><<<grid, block>>>(in, out); });
   auto cell = [](int y, int x) { return input_at(clamped(y) * FIELD_SIDE + clamped(x)); };
   // The first row, the last, and rows at every height within a patch.
   for (int row = 0; row < FIELD_SIDE + 127; row += 127) {
@@ -346,12 +347,12 @@ static float run_stencil() {
   return time;
 }
 
-static float run_tiled_product() {
+template <int ZERO> float run_tiled_product() {
   constexpr int CELLS = MATRIX_SIDE * MATRIX_SIDE;
   const float *a = input<float>(2 * CELLS), *b = a + CELLS;
   float *c = allocate<float>(CELLS);
   const dim3 grid(MATRIX_SIDE / TILE, MATRIX_SIDE / TILE), block(TILE, TILE);
-  float time = milliseconds(nullptr, 0, [&] { tiled_product<<<grid, block>>>(a, b, c); });
+  float time = milliseconds(nullptr, 0, [&] { tiled_product<ZERO><<<grid, block>>>(a, b, c); });
   std::vector<float> product = download(c, CELLS);
   for (int cell = 0; cell < CELLS; cell += 251) {
     int row = cell / MATRIX_SIDE, column = cell % MATRIX_SIDE, sum = 0;
@@ -362,24 +363,9 @@ static float run_tiled_product() {
   return time;
 }
 
-int main(int count, char **arguments) {
-  const struct {
-    const char *name;
-    float (*run)();
-  } programs[] = {{"lock", run_lock},
-                  {"bucket_locks", run_bucket_locks},
-                  {"reduction", run_reduction},
-                  {"scan", run_scan},
-                  {"hash_table", run_hash_table},
-                  {"stencil", run_stencil},
-                  {"tiled_product", run_tiled_product}};
-  pauses = count == 3 && !std::strcmp(arguments[2], "pause");
-  for (auto program : programs) {
-    if (count == 2 + pauses && !std::strcmp(arguments[1], program.name)) {
-      std::printf("%s %.4f\n", program.name, program.run());
-      return 0;
-    }
-  }
-  std::fprintf(stderr, "usage: race_watch NAME [pause]\n");
-  return 2;
+#define PASTE(a, b) a##b
+#define RUN(name) PASTE(run_, name)<0>()
+
+int main() {
+  std::printf("milliseconds %.4f\n", RUN(PROGRAM));
 }

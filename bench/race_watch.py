@@ -34,9 +34,9 @@ class Run:
     stdout: str
     stderr: str
 
-    def milliseconds(self, name: str) -> float | None:
+    def milliseconds(self) -> float | None:
         """The first time printed: the verifier may run the program again, with delays."""
-        match = re.search(rf"^{name} ([\d.]+)$", f"{self.stdout}\n{self.stderr}", re.MULTILINE)
+        match = re.search(r"^milliseconds ([\d.]+)$", f"{self.stdout}\n{self.stderr}", re.MULTILINE)
         return float(match[1]) if match else None
 
     def report(self) -> Json:
@@ -142,7 +142,7 @@ def mean_cell(ratios: list[float], rows: int) -> str:
 
 @dataclass
 class Bench:
-    program: str
+    programs: Path
     verifier: str
     racecheck: str | None
     folder: Path
@@ -154,15 +154,15 @@ class Bench:
         words += ["--timeout", str(RUN_SECONDS), *([] if is_forced else ["--all"])]
         return timed([*words, "--run", shlex.join(command)], 3 * RUN_SECONDS)
 
-    def print_kernel_times(self, names: list[str], pauses: bool) -> dict[str, Run]:
+    def print_kernel_times(self, names: list[str]) -> dict[str, Run]:
         """Returns the native runs."""
         print_heading("program", "native, ms", "watched, ms", "ratio", "events", "checks")
         natives, ratios = {}, []
         for name in names:
-            command = [self.program, name, *(["pause"] if pauses else [])]
+            command = [str(self.programs / name)]
             native = natives[name] = timed(command, RUN_SECONDS)
             forced = self.watch(name, command, is_forced=True)
-            own, watched = native.milliseconds(name), forced.milliseconds(name)
+            own, watched = native.milliseconds(), forced.milliseconds()
             ratio = watched / own if own and watched else None
             ratios += [ratio] if ratio else []
             print_row(
@@ -181,7 +181,7 @@ class Bench:
         if not self.racecheck or name in WITHOUT_SHARED_MEMORY:
             return "-", ""
         command = [self.racecheck, "--tool", "racecheck", "--error-exitcode", "3"]
-        run = timed([*command, self.program, name], RACECHECK_SECONDS)
+        run = timed([*command, str(self.programs / name)], RACECHECK_SECONDS)
         if run.status is None:
             return f"> {RACECHECK_SECONDS}", ""
         run.stderr += run.stdout  # It reports on stdout.
@@ -193,8 +193,8 @@ class Bench:
         )
         ratios = []
         for name in names:
-            native = natives.get(name) or timed([self.program, name], RUN_SECONDS)
-            watched = self.watch(name, [self.program, name], is_forced=False)
+            native = natives[name]
+            watched = self.watch(name, [str(self.programs / name)], is_forced=False)
             counts = watched.report().get("run", {})
             is_whole = native.status == 0 and counts.get("exit_code") == 0
             ratio = watched.seconds / native.seconds if is_whole else None
@@ -217,10 +217,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--verifier", default="build/cudalint-verify")
     parser.add_argument("--arch", default="sm_90", help="the GPU's architecture")
-    parser.add_argument("--program", help=f"{SOURCE.name}, built with -lineinfo and PTX")
+    parser.add_argument("--programs", help="a folder that keeps the built programs")
     parser.add_argument("--only", metavar="NAMES", help="these programs alone, comma-separated")
     parser.add_argument("--skip-racecheck", action="store_true")
-    parser.add_argument("--pause", action="store_true", help="rest between the timed launches")
     options = parser.parse_args()
     names = options.only.split(",") if options.only else list(PROGRAMS)
     if not set(names) <= set(PROGRAMS):
@@ -231,16 +230,16 @@ def main() -> None:
     if not racecheck and not options.skip_racecheck:
         print("compute-sanitizer is not on the PATH, so racecheck is left out.\n", flush=True)
     with tempfile.TemporaryDirectory() as folder:
-        program = os.path.abspath(options.program or f"{folder}/race_watch")
-        if not options.program:
-            flags = ["-O2", "-lineinfo", f"-arch={options.arch}"]
-            subprocess.run(["nvcc", *flags, "-o", program, str(SOURCE)], check=True)
+        programs = Path(options.programs or folder).resolve()
+        for name in (name for name in names if not (programs / name).exists()):
+            flags = ["-O2", "-lineinfo", f"-arch={options.arch}", f"-DPROGRAM={name}"]
+            subprocess.run(["nvcc", *flags, "-o", programs / name, SOURCE], check=True)
         # The first process to use a GPU pays for waking it.
-        timed([program, "bucket_locks"], RUN_SECONDS)
-        bench = Bench(program, options.verifier, racecheck, Path(folder))
-        natives = bench.print_kernel_times(names, options.pause)
+        timed([str(programs / names[0])], RUN_SECONDS)
+        bench = Bench(programs, options.verifier, racecheck, Path(folder))
+        natives = bench.print_kernel_times(names)
         print()
-        bench.print_process_times(names, {} if options.pause else natives)
+        bench.print_process_times(names, natives)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@
 enum { DETECTOR_MEBIBYTES = 1280, RECORDS_AT_A_TIME = 1 << 16, RECORDS_BETWEEN_RECEIPTS = 1 << 12 };
 // The logarithms of how many accesses a launch logs before it samples. A flagged line shows its
 // race within a few. Under --all, the first launches of each kernel get more.
-enum { FLAGGED_ALLOWANCE = 14, FIRST_ALLOWANCE = 18 };
+enum { FLAGGED_ALLOWANCE = 12, FIRST_ALLOWANCE = 18 };
 
 void open_log(Arena *arena, LogReader *reader, const RunRequest *request, Log *log) {
   *reader = (LogReader){

@@ -8,7 +8,6 @@ typedef struct {
   Detector *detector;
   const Step *step;
   Word *word;
-  uint64_t address; // Of the word.
   unsigned bytes, marks;
 } Access;
 
@@ -30,7 +29,7 @@ static bool was_observed(const Access *access, unsigned place) {
   Detector *detector = access->detector;
   const Operation *old = operation_in(access, place);
   uint32_t cell = is_strong(old) && old->action != ACTION_READ
-                      ? table_get(&detector->cell_by_word, access->address, 0)
+                      ? access->word->cell
                       : 0;
   ActorId value = cell ? detector->cells.items[cell].value : 0;
   Points targets = targets_of(detector, access->step->thread_id);
@@ -82,20 +81,23 @@ static void set_marks(Word *word, unsigned place, unsigned marks) {
 }
 
 static unsigned oldest_of(const Word *word, Places places) {
-  unsigned oldest = 0;
-  Time least = UINT32_MAX;
-  EACH_PLACE (place, places) {
-    oldest = word->times[place] < least ? place : oldest;
-    least = word->times[place] < least ? word->times[place] : least;
+  uint64_t least = UINT64_MAX;
+  for (unsigned place = 0; place < ACCESSES_IN_WORD; place++) {
+    uint64_t is_left_out = ~places >> place * CHAR_BIT & 1;
+    uint64_t age = (is_left_out << 32 | word->times[place]) * ACCESSES_IN_WORD + place;
+    least = age < least ? age : least;
   }
-  return oldest;
+  return least % ACCESSES_IN_WORD;
 }
 
 // A place that holds the same access again, or is free; or else the oldest, and a read if any.
 static unsigned place_for(const Access *access) {
   const Word *word = access->word;
   const Places all = 0x01010101, used = places_with(word, MARK_BYTES);
+  bool has_thread = false;
   for (unsigned place = 0; place < ACCESSES_IN_WORD; place++)
+    has_thread |= word->threads[place] == access->step->thread_id;
+  for (unsigned place = 0; has_thread && place < ACCESSES_IN_WORD; place++)
     if (word->threads[place] == access->step->thread_id &&
         word->operations[place] == access->step->event->operation &&
         bytes_in(word, place) == access->bytes)
@@ -207,25 +209,22 @@ static void note_peeks(Detector *detector, const Step *step) {
   peeks->before_atomic &= (uint8_t)~(1U << next);
 }
 
-void check_access(Detector *detector, const Step *step) {
-  enum { LINE_SIZE = WORDS_IN_LINE * WORD_SIZE };
-  uint32_t *slot = table_slot(&detector->line_by_address, step->address / LINE_SIZE, 0);
+Word *word_at(Detector *detector, uint64_t address) {
+  uint32_t *slot = table_slot(&detector->line_by_address, address / LINE_SIZE, 0);
   if (!*slot)
     memset(&detector->lines.items[ *slot = ++detector->lines.last], 0, sizeof(Line));
-  Line *line = &detector->lines.items[*slot];
-  unsigned first = step->address % LINE_SIZE;
-  uint32_t bytes = (uint32_t)(((UINT64_C(1) << step->operation->size) - 1) << first);
+  return &detector->lines.items[*slot].words[address % LINE_SIZE / WORD_SIZE];
+}
+
+void check_access(Detector *detector, const Step *step, Word *first) {
+  uint64_t bytes = ((UINT64_C(1) << step->operation->size) - 1) << step->address % WORD_SIZE;
+  Access access = {detector, step, first, 0, marks_of(step->operation)};
   note_peeks(detector, step);
-  for (unsigned i = first / WORD_SIZE; i < WORDS_IN_LINE && bytes >> i * WORD_SIZE; i++) {
-    Access access = {detector,
-                     step,
-                     &line->words[i],
-                     step->address - first + (uint64_t)i * WORD_SIZE,
-                     bytes >> i * WORD_SIZE & MARK_BYTES,
-                     marks_of(step->operation)};
-    if (step->operation->action == ACTION_READ)
-      check_read(&access);
-    else
+  for (; access.word < first + step->word_count; access.word++, bytes >>= WORD_SIZE) {
+    access.bytes = bytes & MARK_BYTES;
+    if (access.marks & MARK_CHANGES)
       check_write(&access);
+    else
+      check_read(&access);
   }
 }

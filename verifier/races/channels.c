@@ -4,15 +4,14 @@
 // not say which write a read saw.
 #include "verifier/races/state.h"
 
-uint32_t cell_at(Detector *detector, uint64_t word) {
-  uint32_t *slot = table_slot(&detector->cell_by_word, word, 0);
-  if (!*slot) {
-    Cell *cell = &detector->cells.items[ *slot = ++detector->cells.last];
+uint32_t cell_of(Detector *detector, Word *word, uint64_t address) {
+  if (!word->cell) {
+    Cell *cell = &detector->cells.items[word->cell = ++detector->cells.last];
     *cell = (Cell){0};
     EACH (range, detector->host_memory)
-      cell->is_on_host |= word >= range->begin && word < range->end;
+      cell->is_on_host |= address >= range->begin && address < range->end;
   }
-  return *slot;
+  return word->cell;
 }
 
 static uint64_t narrow_key(const Detector *detector, Level level, const Thread *thread) {

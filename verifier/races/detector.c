@@ -23,7 +23,7 @@ static size_t pool_size(const Detector *detector) {
 static size_t memory_in_use(const Detector *detector) {
   // A table that is about to grow holds its old entries beside twice as many new ones.
   size_t size = 2 * sizeof(TableEntry) *
-                (detector->block_by_number.capacity + detector->cell_by_word.capacity +
+                (detector->block_by_number.capacity + 
                  detector->line_by_address.capacity + detector->narrow_channels.capacity +
                  detector->barriers.capacity);
 #define ADD_SIZE(pool) size += (pool).last * sizeof *(pool).items
@@ -40,7 +40,7 @@ void forget_past(Detector *detector) {
   for (uint32_t i = 0; i <= detector->threads.last && i < PEEKING_THREADS; i++)
     detector->peeks[i].thread = 0;
   EACH_POOL(EMPTY, detector);
-  Table *tables[] = {&detector->block_by_number, &detector->cell_by_word,
+  Table *tables[] = {&detector->block_by_number, 
                      &detector->line_by_address, &detector->narrow_channels, &detector->barriers};
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     empty_table(tables[i]);
@@ -93,36 +93,39 @@ unsigned times_forgotten(const Detector *detector) {
   return detector->times_forgotten;
 }
 
-static inline void use_words(Detector *detector, const Step *step, uint32_t first_cell,
-                             void (*use)(Detector *, const Step *, uint32_t)) {
-  use(detector, step, first_cell);
-  uint64_t end = step->address + step->operation->size;
-  for (uint64_t word = (step->address | (WORD_SIZE - 1)) + 1; word < end; word += WORD_SIZE)
-    use(detector, step, cell_at(detector, word));
+// A misaligned access would have trapped on a GPU. It ends with its line.
+static unsigned count_words(uint64_t address, unsigned size) {
+  unsigned first = address % LINE_SIZE, end = first + size + !size;
+  return ((end < LINE_SIZE ? end : LINE_SIZE) + WORD_SIZE - 1) / WORD_SIZE - first / WORD_SIZE;
 }
 
-// A read is checked after it has acquired, and before it counts as having seen the write.
-static void access_memory(Detector *detector, const Step *step) {
+static void access_memory(Detector *detector, Step *step) {
   const Operation *operation = step->operation;
   bool signals = is_strong(operation)
                      ? operation->roles != ROLE_DATA
                      : operation->roles & ROLE_RELEASE && !(operation->roles & ROLE_DATA);
   bool reads = operation->action == ACTION_READ || operation->action == ACTION_RESULT;
   signals &= !reads || is_strong(operation);
-  uint32_t cell = signals ? cell_at(detector, step->address - step->address % WORD_SIZE) : 0;
-  if (signals && reads)
-    use_words(detector, step, cell, take_released);
+  Word *words = word_at(detector, step->address);
+  step->word_count = count_words(step->address, operation->size);
+  for (unsigned i = 0; signals && i < step->word_count; i++) {
+    uint32_t cell = cell_of(detector, &words[i], step->address);
+    if (reads)
+      take_released(detector, step, cell);
+  }
   if (operation->action == ACTION_RESULT)
     note_atomic_result(detector, step);
   else if (operation->size)
-    check_access(detector, step);
-  if (signals && reads)
-    use_words(detector, step, cell, note_value_read);
-  else if (signals)
-    use_words(detector, step, cell, publish);
+    check_access(detector, step, words);
+  for (unsigned i = 0; signals && i < step->word_count; i++) {
+    if (reads)
+      note_value_read(detector, step, words[i].cell);
+    else
+      publish(detector, step, words[i].cell);
+  }
 }
 
-void add_event(Detector *detector, const Event *event) {
+__attribute__((flatten)) void add_event(Detector *detector, const Event *event) {
   History *history = &detector->history;
   if (history->now >= detector->next_check) {
     if (memory_in_use(detector) > detector->memory_limit || history->now > LATEST_TIME ||

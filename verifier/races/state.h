@@ -11,7 +11,7 @@ typedef enum { LEVEL_BLOCK, LEVEL_CLUSTER, LEVEL_DEVICE, LEVELS } Level;
 typedef enum { IN_WARP, IN_BLOCK, IN_GRID, TIERS } Tier;
 
 enum { GROUP_SIZE = 32, WORD_SIZE = 4, WORDS_IN_LINE = 8, ACCESSES_IN_WORD = 4, PEEKS = 4 };
-enum { PEEKING_THREADS = 1 << 14 };
+enum { LINE_SIZE = WORDS_IN_LINE * WORD_SIZE, PEEKING_THREADS = 1 << 14 };
 
 // The latest strong access that may be part of a hand-off.
 typedef struct {
@@ -99,6 +99,7 @@ typedef struct {
   uint32_t operations[ACCESSES_IN_WORD];
   uint16_t values[ACCESSES_IN_WORD];
   uint32_t marks; // A byte for each.
+  uint32_t cell;  // 0 until a strong access uses it.
 } Word;
 
 typedef struct {
@@ -130,7 +131,7 @@ struct Detector {
   POOL(Pending) pending;
   POOL(Cell) cells;
   POOL(Line) lines;
-  Table block_by_number, cell_by_word, line_by_address, narrow_channels, barriers;
+  Table block_by_number, line_by_address, narrow_channels, barriers;
   uint32_t last_block, free_pending;
   Time next_check; // Of the memory in use.
   struct {
@@ -147,6 +148,7 @@ typedef struct {
   Thread *thread;
   Block *block;
   uint64_t address; // In shared memory, made unique among clusters.
+  unsigned word_count;
 } Step;
 
 // groups.c
@@ -170,12 +172,14 @@ void publish(Detector *detector, const Step *step, uint32_t cell);
 void take_released(Detector *detector, const Step *step, uint32_t cell);
 void note_value_read(Detector *detector, const Step *step, uint32_t cell);
 void pass_fence(Detector *detector, const Step *step);
-uint32_t cell_at(Detector *detector, uint64_t word);
+uint32_t cell_of(Detector *detector, Word *word, uint64_t address);
 // Through which the thread reaches others of that scope. 0 if it was never used.
 ActorId channel_of(const Detector *detector, uint32_t cell, Level level, const Thread *thread);
 
 // accesses.c
-void check_access(Detector *detector, const Step *step);
+// An aligned access stays in one Line, so its other words follow this one.
+Word *word_at(Detector *detector, uint64_t address);
+void check_access(Detector *detector, const Step *step, Word *first);
 void note_atomic_result(Detector *detector, const Step *step);
 
 // races.c
@@ -184,9 +188,12 @@ void report_race(Detector *detector, const Step *step, uint32_t thread, Time tim
 bool is_reported(const Detector *detector, uint32_t first, uint32_t second);
 
 static inline Level level_of(const Operation *operation) {
-  return operation->scope == PTX_SCOPE_CTA       ? LEVEL_BLOCK
-         : operation->scope == PTX_SCOPE_CLUSTER ? LEVEL_CLUSTER
-                                                 : LEVEL_DEVICE;
+  static const uint8_t levels[] = {[PTX_SCOPE_NONE] = LEVEL_DEVICE,
+                                   [PTX_SCOPE_CTA] = LEVEL_BLOCK,
+                                   [PTX_SCOPE_CLUSTER] = LEVEL_CLUSTER,
+                                   [PTX_SCOPE_GPU] = LEVEL_DEVICE,
+                                   [PTX_SCOPE_SYS] = LEVEL_DEVICE};
+  return levels[operation->scope];
 }
 
 static inline bool is_strong(const Operation *operation) {

@@ -19,7 +19,7 @@ void discard(void *items, size_t size) {
   madvise(items, size, MADV_DONTNEED);
 }
 
-void grow_table(Table *table) {
+__attribute__((noinline, cold)) void grow_table(Table *table) {
   enum { SMALLEST = 256 };
   Table grown = {.count = table->count,
                  .capacity = table->capacity ? 2 * table->capacity : SMALLEST};
