@@ -1,6 +1,6 @@
-// Correct programs that check their own results and print their kernel's time. -DPROGRAM=NAME builds
-// one; the kernels are templates so that its module holds no other.
-// A comment at the end of a line gives the role that a finding would give it.
+// Correct programs that check their own results and print their kernel's time. -DPROGRAM=NAME
+// builds one; the kernels are templates so that its module holds no other. A comment at the end of
+// a line gives the role that a finding would give it.
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
@@ -41,8 +41,7 @@ __device__ int block_sum(int own) {
   return threadIdx.x == 0 ? sums[0] : 0;
 }
 
-template <int>
-__global__ void lock(const int *in, int *mutex, int *total) {
+template <int> __global__ void lock(const int *in, int *mutex, int *total) {
   int sum = 0;
   for (int i = blockIdx.x * BLOCK + threadIdx.x; i < LOCKED_ITEMS; i += THREADS)
     sum += in[i];
@@ -57,8 +56,7 @@ __global__ void lock(const int *in, int *mutex, int *total) {
   }
 }
 
-template <int>
-__global__ void bucket_locks(int *mutexes, int *heads, Node *nodes) {
+template <int> __global__ void bucket_locks(int *mutexes, int *heads, Node *nodes) {
   int own = 1 + blockIdx.x * BLOCK + threadIdx.x;
   int key = mix(own) % CHAINED_KEYS, bucket = mix(key) % BUCKETS;
   for (bool done = false; !done;) {
@@ -80,8 +78,7 @@ __global__ void bucket_locks(int *mutexes, int *heads, Node *nodes) {
   }
 }
 
-template <int>
-__global__ void reduction(const int *in, int *partials, int *arrivals, int *total) {
+template <int> __global__ void reduction(const int *in, int *partials, int *arrivals, int *total) {
   __shared__ bool is_last;
   int sum = 0;
   for (int i = blockIdx.x * BLOCK + threadIdx.x; i < REDUCED_ITEMS; i += THREADS)
@@ -142,8 +139,7 @@ __global__ void scan(const int *in, int *out, int *ticket, int *prefixes, volati
     out[first + i] = shared_prefix + through_own - own + items[i];
 }
 
-template <int>
-__global__ void hash_table(int *keys, unsigned *payloads) {
+template <int> __global__ void hash_table(int *keys, unsigned *payloads) {
   for (int key = 1 + blockIdx.x * BLOCK + threadIdx.x; key <= KEYS; key += THREADS) {
     unsigned slot = mix(key) % SLOTS;
     while (atomicCAS(keys + slot, 0, key) != 0) // access
@@ -152,8 +148,7 @@ __global__ void hash_table(int *keys, unsigned *payloads) {
   }
 }
 
-template <int>
-__global__ void stencil(const float *in, float *out) {
+template <int> __global__ void stencil(const float *in, float *out) {
   constexpr int WIDTH = PATCH_WIDTH + 2, HEIGHT = PATCH_HEIGHT + 2;
   __shared__ float patch[HEIGHT][WIDTH];
   int x = threadIdx.x + 1, y = threadIdx.y + 1;
@@ -171,8 +166,7 @@ __global__ void stencil(const float *in, float *out) {
   }
 }
 
-template <int>
-__global__ void tiled_product(const float *a, const float *b, float *c) {
+template <int> __global__ void tiled_product(const float *a, const float *b, float *c) {
   __shared__ float left[TILE][TILE], right[TILE][TILE];
   int x = threadIdx.x, y = threadIdx.y, row = blockIdx.y * TILE + y, column = blockIdx.x * TILE + x;
   float sum = 0;
@@ -272,8 +266,9 @@ template <int ZERO> float run_lock() {
 template <int ZERO> float run_bucket_locks() {
   int *mutexes = allocate<int>(2 * BUCKETS), *heads = mutexes + BUCKETS;
   Node *nodes = allocate<Node>(1 + NODES);
-  float time = milliseconds(mutexes, 2 * BUCKETS,
-                            [&] { bucket_locks<ZERO><<<NODES / BLOCK, BLOCK>>>(mutexes, heads, nodes); });
+  float time = milliseconds(mutexes, 2 * BUCKETS, [&] {
+    bucket_locks<ZERO><<<NODES / BLOCK, BLOCK>>>(mutexes, heads, nodes);
+  });
   std::vector<int> expected(CHAINED_KEYS), found(CHAINED_KEYS);
   for (int own = 1; own <= NODES; own++)
     expected[mix(own) % CHAINED_KEYS]++;
@@ -291,8 +286,8 @@ template <int ZERO> float run_bucket_locks() {
 template <int ZERO> float run_reduction() {
   const int *in = input<int>(REDUCED_ITEMS);
   int *state = allocate<int>(2), *partials = allocate<int>(BLOCKS);
-  float time =
-      milliseconds(state, 2, [&] { reduction<ZERO><<<BLOCKS, BLOCK>>>(in, partials, state, state + 1); });
+  float time = milliseconds(
+      state, 2, [&] { reduction<ZERO><<<BLOCKS, BLOCK>>>(in, partials, state, state + 1); });
   REQUIRE(download(state, 2)[1] == input_sum(REDUCED_ITEMS));
   return time;
 }
@@ -301,8 +296,9 @@ template <int ZERO> float run_scan() {
   const int *in = input<int>(SCANNED_ITEMS);
   int *out = allocate<int>(SCANNED_ITEMS), *prefixes = allocate<int>(2 * BLOCKS + 1);
   int *ready = prefixes + BLOCKS, *ticket = ready + BLOCKS;
-  float time = milliseconds(prefixes, 2 * BLOCKS + 1,
-                            [&] { scan<ZERO><<<BLOCKS, BLOCK>>>(in, out, ticket, prefixes, ready); });
+  float time = milliseconds(prefixes, 2 * BLOCKS + 1, [&] {
+    scan<ZERO><<<BLOCKS, BLOCK>>>(in, out, ticket, prefixes, ready);
+  });
   int index = 0, sum = 0;
   for (int scanned : download(out, SCANNED_ITEMS)) {
     sum += input_at(index++);
@@ -314,7 +310,8 @@ template <int ZERO> float run_scan() {
 template <int ZERO> float run_hash_table() {
   int *keys = allocate<int>(SLOTS);
   unsigned *payloads = allocate<unsigned>(SLOTS);
-  float time = milliseconds(keys, SLOTS, [&] { hash_table<ZERO><<<BLOCKS, BLOCK>>>(keys, payloads); });
+  float time =
+      milliseconds(keys, SLOTS, [&] { hash_table<ZERO><<<BLOCKS, BLOCK>>>(keys, payloads); });
   std::vector<int> stored = download(keys, SLOTS);
   std::vector<unsigned> values = download(payloads, SLOTS);
   std::vector<bool> seen(1 + KEYS);

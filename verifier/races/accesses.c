@@ -28,9 +28,7 @@ static bool are_morally_strong(const Access *access, unsigned place) {
 static bool was_observed(const Access *access, unsigned place) {
   Detector *detector = access->detector;
   const Operation *old = operation_in(access, place);
-  uint32_t cell = is_strong(old) && old->action != ACTION_READ
-                      ? access->word->cell
-                      : 0;
+  uint32_t cell = is_strong(old) && old->action != ACTION_READ ? access->word->cell : 0;
   ActorId value = cell ? detector->cells.items[cell].value : 0;
   Points targets = targets_of(detector, access->step->thread_id);
   return value && find_path(&detector->history, &(Points){{{value, access->word->times[place]}}, 1},

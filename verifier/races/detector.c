@@ -23,9 +23,8 @@ static size_t pool_size(const Detector *detector) {
 static size_t memory_in_use(const Detector *detector) {
   // A table that is about to grow holds its old entries beside twice as many new ones.
   size_t size = 2 * sizeof(TableEntry) *
-                (detector->block_by_number.capacity + 
-                 detector->line_by_address.capacity + detector->narrow_channels.capacity +
-                 detector->barriers.capacity);
+                (detector->block_by_number.capacity + detector->line_by_address.capacity +
+                 detector->narrow_channels.capacity + detector->barriers.capacity);
 #define ADD_SIZE(pool) size += (pool).last * sizeof *(pool).items
   EACH_POOL(ADD_SIZE, detector);
   return size;
@@ -40,8 +39,8 @@ void forget_past(Detector *detector) {
   for (uint32_t i = 0; i <= detector->threads.last && i < PEEKING_THREADS; i++)
     detector->peeks[i].thread = 0;
   EACH_POOL(EMPTY, detector);
-  Table *tables[] = {&detector->block_by_number, 
-                     &detector->line_by_address, &detector->narrow_channels, &detector->barriers};
+  Table *tables[] = {&detector->block_by_number, &detector->line_by_address,
+                     &detector->narrow_channels, &detector->barriers};
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     empty_table(tables[i]);
   detector->era++;
@@ -125,6 +124,7 @@ static void access_memory(Detector *detector, Step *step) {
   }
 }
 
+// An event passes through a dozen small functions, whose calls would cost a tenth of its time.
 __attribute__((flatten)) void add_event(Detector *detector, const Event *event) {
   History *history = &detector->history;
   if (history->now >= detector->next_check) {

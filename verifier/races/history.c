@@ -39,7 +39,8 @@ static inline bool step(Search *search, unsigned side) {
          reach(search, side, edge->from, edge->last_into_from);
 }
 
-__attribute__((noinline)) Path find_path(History *history, const Points *sources, const Points *targets) {
+__attribute__((noinline)) Path find_path(History *history, const Points *sources,
+                                         const Points *targets) {
   Search search = {history,
                    sources->points[0].time,
                    {history->queues[0], history->queues[1]},
