@@ -1,9 +1,11 @@
 #include "analyzer/models.h"
 
-#include "analyzer/embedded.h"
+#include "common/embedded.h"
+#include "common/text.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <ctype.h>
+#include <err.h>
 #include <pcre2.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,21 +52,19 @@ typedef struct {
   Model model;
 } Row;
 
-// Compiled at the first look-up, and kept for the life of the process.
+// Kept for the life of the process.
 static Arena table_arena;
 static VEC(Row) rows;
 
-// The model files are part of the program, so a fault in them is ours.
-static _Noreturn void reject(const char *what, const char *text) {
-  fprintf(stderr, "cudalint: bad %s '%s' in the built-in primitives\n", what, text);
-  abort();
-}
-
-static unsigned index_of(const char *const *names, size_t count, const char *name) {
-  for (unsigned i = 0; name && i < count; i++)
-    if (!strcmp(names[i], name))
-      return i;
-  reject("name", name ? name : "");
+static const char *find_name(Arena *arena, const char *what, const char *const *names,
+                             unsigned count, const char *name, unsigned *index) {
+  Strings known = {0};
+  for (*index = 0; *index < count; ++*index) {
+    if (!strcmp(names[*index], name))
+      return NULL;
+    PUSH(arena, known, names[*index]);
+  }
+  return arena_printf(arena, "there is no %s '%s'%s", what, name, suggestion(arena, name, known));
 }
 
 static bool lists_word(const char *words, const char *word) {
@@ -89,7 +89,7 @@ static Slot read_slot(Key key, const char *text) {
   for (size_t i = 0; i < COUNT_OF(vocabulary); i++)
     if (vocabulary[i].key == key && lists_word(vocabulary[i].words, text))
       return (Slot){SLOT_NUMBER, vocabulary[i].number};
-  reject("value", text);
+  return (Slot){SLOT_ABSENT, 0};
 }
 
 // Blanks separate fields, except inside the brackets of a pattern.
@@ -99,29 +99,62 @@ static char *end_of_pattern(char *line) {
   return line;
 }
 
-static void read_row(char *line) {
-  char *end = end_of_pattern(line), *rest = NULL;
+static const char *read_row(Arena *arena, const char *text, Row *row) {
+  char *line = arena_strdup(arena, text), *end = end_of_pattern(line), *rest = NULL;
   int error = 0;
   PCRE2_SIZE offset = 0;
-  Row row = {.pattern = pcre2_compile((PCRE2_SPTR)line, (PCRE2_SIZE)(end - line),
-                                      PCRE2_ANCHORED | PCRE2_ENDANCHORED, &error, &offset, NULL)};
-  if (!row.pattern)
-    reject("pattern", line);
-  row.model.effect = index_of(effect_names, COUNT_OF(effect_names), strtok_r(end, " ", &rest));
-  for (char *field; (field = strtok_r(NULL, " ", &rest));) {
-    Key key = index_of(key_names, KEY_COUNT, strsep(&field, "="));
-    row.model.slots[key] = read_slot(key, field ? field : "");
+  row->pattern = pcre2_compile((PCRE2_SPTR)line, (PCRE2_SIZE)(end - line),
+                               PCRE2_ANCHORED | PCRE2_ENDANCHORED, &error, &offset, NULL);
+  if (!row->pattern) {
+    PCRE2_UCHAR message[128];
+    pcre2_get_error_message(error, message, sizeof message);
+    return arena_printf(arena, "the pattern is faulty: %s", message);
   }
+  const char *effect = strtok_r(end, " ", &rest);
+  unsigned index = 0;
+  const char *problem =
+      effect ? find_name(arena, "effect", effect_names, COUNT_OF(effect_names), effect, &index)
+             : "an effect must follow the pattern";
+  row->model.effect = index;
+  for (char *field; !problem && (field = strtok_r(NULL, " ", &rest));) {
+    const char *name = strsep(&field, "=");
+    problem = find_name(arena, "field", key_names, KEY_COUNT, name, &index);
+    if (!problem && !(row->model.slots[index] = read_slot(index, field ? field : "")).kind)
+      problem = arena_printf(arena, "%s cannot be '%s'", name, field ? field : "");
+  }
+  return problem;
+}
+
+const char *check_model(Arena *arena, const char *text) {
+  Row row = {0};
+  const char *problem = read_row(arena, text, &row);
+  pcre2_code_free(row.pattern);
+  if (!problem && row.model.effect <= EFFECT_COMPARE_EXCHANGE && !row.model.slots[KEY_ADDRESS].kind)
+    return "an access needs an address";
+  return problem;
+}
+
+static void add_row(const char *text, bool is_users) {
+  Row row = {.model.is_users = is_users};
+  const char *problem = read_row(&table_arena, text, &row);
+  if (problem)
+    errx(EXIT_TROUBLE, "bad primitive '%s': %s", text, problem);
   PUSH(&table_arena, rows, row);
 }
 
-static void read_rows(void) {
+void load_models(Strings user_rows) {
+  EACH (row, user_rows)
+    add_row(*row, true);
   for (const EmbeddedFile *file = embedded_models; file->name; file++) {
     char *rest = arena_strdup(&table_arena, file->text);
     for (char *line; (line = strsep(&rest, "\n"));)
       if (*line && *line != '#')
-        read_row(line);
+        add_row(line, false);
   }
+}
+
+bool has_user_models(void) {
+  return rows.items[0].model.is_users;
 }
 
 static void fill_from_named_groups(pcre2_match_data *match, Model *model) {
@@ -135,8 +168,7 @@ static void fill_from_named_groups(pcre2_match_data *match, Model *model) {
 
 const Model *find_model(Arena *arena, const char *name) {
   enum { MOST_GROUPS = 16 };
-  if (!rows.count)
-    read_rows();
+
   pcre2_match_data *match = pcre2_match_data_create(MOST_GROUPS, NULL);
   Model *model = NULL;
   for (size_t i = 0; i < rows.count && !model; i++) {

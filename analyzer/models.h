@@ -52,10 +52,16 @@ typedef struct {
 struct Model {
   Effect effect;
   Slot slots[KEY_COUNT];
+  bool is_users; // It stands for a function even if that has a body.
 };
 
 enum { LAUNCH_KIND_DRIVER = 1, LAUNCH_KIND_ANY_NODE };
 
+// Returns NULL, or what is wrong with a row of the user's.
+const char *check_model(Arena *arena, const char *row);
+// Puts the user's rows, which must be valid, before the built-in ones. It precedes any look-up.
+void load_models(Strings user_rows);
+bool has_user_models(void);
 // The model of a qualified name without template arguments, or NULL. It lasts as long as `arena`.
 const Model *find_model(Arena *arena, const char *name);
 

@@ -27,5 +27,6 @@ function(add_script_test path)
   string(REPLACE "/" "_" name ${path})
   add_test(NAME ${name} COMMAND Python3::Interpreter -m unittest -v tests/${path}.py
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT CUDALINT_BUILD=${PROJECT_BINARY_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "CUDALINT_BUILD=${PROJECT_BINARY_DIR};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;GITHUB_ACTIONS=")
 endfunction()

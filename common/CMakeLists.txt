@@ -1,7 +1,9 @@
 require_library(jansson jansson.h jansson "libjansson-dev" "jansson")
+require_library(xxhash xxhash.h xxhash "libxxhash-dev" "xxhash")
 
-add_library(cudalint_common STATIC
-  arena.c files.c findings.c map.c nvcc_flags.c options.c report.c report_json.c report_text.c)
-target_link_libraries(cudalint_common PUBLIC dep::jansson)
+file(GLOB sources CONFIGURE_DEPENDS *.c formats/*.c)
+add_library(cudalint_common STATIC ${sources})
+embed_files(cudalint_common embedded_pages ${PROJECT_SOURCE_DIR}/rules *.md)
+target_link_libraries(cudalint_common PUBLIC dep::jansson dep::xxhash)
 
 add_subdirectory(ptx)

@@ -1,19 +1,24 @@
 #include "common/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 char *read_file(Arena *arena, const char *path, size_t *size) {
   FILE *file = fopen(path, "rbe");
   if (!file)
     return NULL;
-  VEC(char) bytes = {0};
+  struct stat status = {0};
+  fstat(fileno(file), &status);
+  VEC(char) bytes = {.capacity = (S_ISREG(status.st_mode) ? (size_t)status.st_size : 0) + 1};
+  bytes.items = arena_alloc(arena, bytes.capacity);
   do {
     bytes.items = vec_make_room(arena, bytes.items, bytes.count, &bytes.capacity, 1);
     bytes.count += fread(bytes.items + bytes.count, 1, bytes.capacity - bytes.count, file);
@@ -36,14 +41,84 @@ const char *next_line(const char *text) {
   return *text ? text + (text[0] == '\r' && text[1] == '\n' ? 2 : 1) : NULL;
 }
 
-const char *resolved_path(Arena *arena, const char *path) {
-  char resolved[PATH_MAX];
-  return realpath(path, resolved) ? arena_strdup(arena, resolved) : path;
+bool replace_file(Arena *arena, const char *path, const void *bytes, size_t size) {
+  path = resolved_path(arena, path);
+  char *temporary = arena_printf(arena, "%s/.cudalint-XXXXXX", folder_of(arena, path));
+  int descriptor = mkostemp(temporary, O_CLOEXEC);
+  FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+  if (!file)
+    return false;
+  mode_t mask = umask(0);
+  umask(mask);
+  struct stat old = {.st_mode = DEFFILEMODE & ~mask};
+  // Only root can give a file away, and anyone else keeps at least its group.
+  if (!stat(path, &old) && fchown(descriptor, old.st_uid, old.st_gid))
+    (void)!fchown(descriptor, (uid_t)-1, old.st_gid);
+  bool is_written = !fchmod(descriptor, old.st_mode) && fwrite(bytes, 1, size, file) == size;
+  if (!fclose(file) && is_written && !rename(temporary, path))
+    return true;
+  int error = errno;
+  unlink(temporary);
+  errno = error;
+  return false;
 }
 
-const char *executable_folder(Arena *arena) {
-  char path[PATH_MAX];
-  return realpath("/proc/self/exe", path) ? arena_strdup(arena, dirname(path)) : ".";
+bool exists(const char *path) {
+  return !access(path, F_OK);
+}
+
+bool is_folder(const char *path) {
+  struct stat status;
+  return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+const char *folder_of(Arena *arena, const char *path) {
+  return dirname(arena_strdup(arena, path));
+}
+
+static const char *joined(Arena *arena, const char *folder, const char *name) {
+  return arena_printf(arena, "%s/%s", strcmp(folder, "/") ? folder : "", name);
+}
+
+const char *resolved_path(Arena *arena, const char *path) {
+  char resolved[PATH_MAX];
+  if (realpath(path, resolved))
+    return arena_strdup(arena, resolved);
+  const char *folder = folder_of(arena, path);
+  return !strcmp(folder, path)
+             ? path
+             : joined(arena, resolved_path(arena, folder), basename(arena_strdup(arena, path)));
+}
+
+const char *path_within(const char *folder, const char *path) {
+  size_t length = strcmp(folder, "/") ? strlen(folder) : 0;
+  if (strncmp(path, folder, length) != 0 || (path[length] && path[length] != '/'))
+    return path;
+  return path[length] && path[length + 1] ? path + length + 1 : ".";
+}
+
+const char *path_from(Arena *arena, const char *folder, const char *path) {
+  const char *here = resolved_path(arena, ".");
+  path = resolved_path(arena, *path == '/' ? path : joined(arena, folder, path));
+  return strcmp(here, "/") ? path_within(here, path) : path;
+}
+
+const char *folder_holding(Arena *arena, const char *folder, const char *name) {
+  for (; !exists(joined(arena, folder, name)); folder = folder_of(arena, folder))
+    if (!strcmp(folder, folder_of(arena, folder)))
+      return NULL;
+  return folder;
+}
+
+const char *repository_root(Arena *arena, const char *folder) {
+  return folder_holding(arena, folder, ".git");
+}
+
+const char *own_file(Arena *arena, const char *name) {
+  const char *folder = folder_of(arena, resolved_path(arena, "/proc/self/exe"));
+  const char *beside = joined(arena, folder, name);
+  const char *installed = arena_printf(arena, "%s/../lib/cudalint/%s", folder, name);
+  return exists(beside) || !exists(installed) ? beside : resolved_path(arena, installed);
 }
 
 static bool is_toolkit(Arena *arena, const char *root) {

@@ -8,10 +8,22 @@ char *read_file(Arena *arena, const char *path, size_t *size);
 const char *without_byte_order_mark(const char *text);
 // The start of the next line, after LF, CRLF or CR; NULL on the last.
 const char *next_line(const char *text);
-// Absolute and without links; the path itself if it does not exist.
+// Replaces the file in one step, and keeps its mode and owner. False, with errno set, on failure.
+bool replace_file(Arena *arena, const char *path, const void *bytes, size_t size);
+bool exists(const char *path);
+bool is_folder(const char *path);
+// Absolute and without links, as far as it exists.
 const char *resolved_path(Arena *arena, const char *path);
-// The folder that holds the running executable.
-const char *executable_folder(Arena *arena);
+const char *folder_of(Arena *arena, const char *path);
+// What follows `folder` in the path, or the whole path if it lies elsewhere. Both are resolved.
+const char *path_within(const char *folder, const char *path);
+// The shortest way to name `path`, which starts at `folder`, from the working directory.
+const char *path_from(Arena *arena, const char *folder, const char *path);
+// The nearest folder from this resolved one upward that has `name`, or NULL.
+const char *folder_holding(Arena *arena, const char *folder, const char *name);
+const char *repository_root(Arena *arena, const char *folder);
+// One of our own programs or libraries: beside this one in a build, in lib/cudalint once installed.
+const char *own_file(Arena *arena, const char *name);
 // The root of the CUDA Toolkit (the folder above include/cuda_runtime.h), or NULL.
 const char *find_toolkit(Arena *arena);
 

@@ -21,6 +21,13 @@ typedef struct {
   const char *message;
 } Note;
 
+// Puts `text` in the place of a span, which is empty for an insertion.
+typedef struct {
+  Span at;
+  const char *text;
+} Edit;
+typedef VEC(Edit) Edits;
+
 typedef enum {
   SITE_LOOP,    // The waiting loop, from its keyword or label to its end.
   SITE_POLL,    // A read or atomic whose result decides the loop's exit.
@@ -73,6 +80,8 @@ typedef struct {
   Severity severity;
   const char *message;
   const char *fix; // One line; may be NULL.
+  Edits edits;     // That make the whole fix; none unless it is safe.
+  bool is_latent;  // The rule gave it as a note, whatever severity the user has set since.
   Span at;
   Strings kernels; // The Kernel.name of each kernel that reaches it.
   VEC(Note) notes;
@@ -106,6 +115,7 @@ typedef struct {
   const char *reason; // Why it is not complete.
   unsigned target;    // The lowest virtual architecture stated, such as 60; 0 if none was.
   bool has_main;
+  Strings flags; // What nvcc needs for it, beyond the flags of our command line.
   VEC(Kernel) kernels;
 } FileResult;
 
@@ -130,6 +140,10 @@ extern const char *const fault_kind_names[FAULT_EARLY_EXIT + 1];
 extern const char *const schedule_names[SCHEDULE_LOCKSTEP + 1];
 extern const char *const parameter_kind_names[PARAMETER_OTHER + 1];
 extern const char *const file_status_names[FILE_FAILED + 1];
+
+static inline const char *reason_of(const FileResult *file) {
+  return file->reason ? file->reason : "no reason given";
+}
 
 // Orders findings by file, place and rule.
 void sort_findings(Report *report);

@@ -8,12 +8,21 @@
 const char lint_options_help[] =
     "  -I DIR, -D MACRO, -U MACRO, -std=c++17, -arch=sm_80\n"
     "                       as in nvcc; the rest of an nvcc line may follow --\n"
-    "  --format text|json   how findings are printed\n"
+    "  -p BUILD_DIR         take each file's flags from compile_commands.json\n"
+    "  --format FORMAT      text, json, sarif, github or gitlab\n"
     "  --color[=WHEN]       auto, always or never\n"
     "  --select RULES       report these rules alone (comma-separated)\n"
     "  --ignore RULES       do not report these rules\n"
+    "  --fix                apply the fixes that are safe\n"
+    "  --diff               print those fixes as a patch instead\n"
+    "  --baseline FILE      do not report the findings that FILE lists\n"
+    "  --write-baseline FILE\n"
+    "                       list today's findings in FILE\n"
+    "  --shard I/N          lint part I of N\n"
     "  --strict             exit with 2 if a file was understood only in part\n"
     "  --no-toolkit         use the bundled declarations even if a toolkit is installed\n"
+    "  --no-cache           neither read nor write the cache\n"
+    "  --print-times        say how long parsing and analysis took\n"
     "  --print-ir           print the IR of each kernel and host function instead\n"
     "  -j N                 files at a time (default: one for each processor)\n"
     "  --help, --version\n";
@@ -25,9 +34,12 @@ const char verify_options_help[] =
     "                       how to launch a kernel of a file that has no main\n"
     "  --all                watch every kernel, flagged or not\n"
     "  --backend auto|gpu   with gpu, having no GPU is an error\n"
+    "  --launcher 'COMMAND' start the verifier through this, such as 'srun --gres=gpu:1'\n"
     "  --timeout SECONDS    stop each run after this long\n"
     "  --fail-on finding|confirmed\n"
     "                       with confirmed, only a confirmed finding gives status 1\n";
+
+enum { LARGEST_NUMBER = 1000000 };
 
 typedef struct {
   Arena *arena;
@@ -75,7 +87,7 @@ static bool take_number(Reader *reader, const char *name, double least, double *
     return false;
   char *rest = NULL;
   *number = strtod(value, &rest);
-  if (*rest || !(*number >= least && *number <= 1e6)) {
+  if (*rest || !(*number >= least && *number <= LARGEST_NUMBER)) {
     reader->problem = arena_printf(reader->arena, "%s takes a number from %g to 1000000, not '%s'",
                                    name, least, value);
     *number = least;
@@ -99,6 +111,21 @@ static bool take_switch(const Reader *reader, const char *name, bool *on) {
   return is_flag(reader, name);
 }
 
+static bool take_shard(Reader *reader, Options *options) {
+  const char *value = NULL;
+  if (!take_value(reader, "--shard", &value))
+    return false;
+  char *rest = NULL;
+  unsigned long shard = strtoul(value, &rest, 10);
+  unsigned long count = *rest == '/' ? strtoul(rest + 1, &rest, 10) : 0;
+  if (*rest || !shard || shard > count || count > LARGEST_NUMBER)
+    reader->problem =
+        arena_printf(reader->arena, "--shard takes I/N, with I from 1 to N, not '%s'", value);
+  options->shard = (unsigned)shard;
+  options->shard_count = (unsigned)count;
+  return true;
+}
+
 static bool take_lint_option(Reader *reader, Options *options) {
   unsigned choice = 0;
   double number = 0;
@@ -109,13 +136,20 @@ static bool take_lint_option(Reader *reader, Options *options) {
     options->color = COLOR_ALWAYS;
   else if (take_choice(reader, "--color", "auto|always|never", &choice))
     options->color = (ColorChoice)choice;
-  else if (take_choice(reader, "--format", "text|json", &choice))
+  else if (take_choice(reader, "--format", "text|json|sarif|github|gitlab", &choice))
     options->format = (Format)choice;
   else if (take_number(reader, "-j", 1, &number))
     options->jobs = (unsigned)number;
   else
     return take_list(reader, "--select", &options->select) ||
-           take_list(reader, "--ignore", &options->ignore) ||
+           take_list(reader, "--ignore", &options->ignore) || take_shard(reader, options) ||
+           take_value(reader, "-p", &options->build_folder) ||
+           take_value(reader, "--baseline", &options->baseline) ||
+           take_value(reader, "--write-baseline", &options->new_baseline) ||
+           take_switch(reader, "--fix", &options->fix) ||
+           take_switch(reader, "--diff", &options->diff) ||
+           take_switch(reader, "--no-cache", &options->no_cache) ||
+           take_switch(reader, "--print-times", &options->print_times) ||
            take_switch(reader, "--strict", &options->strict) ||
            take_switch(reader, "--no-toolkit", &options->no_toolkit) ||
            take_switch(reader, "--print-ir", &options->print_ir) ||
@@ -138,6 +172,7 @@ static bool take_verify_option(Reader *reader, Options *options) {
     return take_number(reader, "--timeout", 0.01, &options->timeout) ||
            take_switch(reader, "--all", &options->watch_all) ||
            take_value(reader, "--findings", &options->findings_path) ||
+           take_value(reader, "--launcher", &options->launcher) ||
            take_value(reader, "--args", &options->program_arguments) ||
            take_value(reader, "--run", &options->run_command);
   return true;
@@ -156,6 +191,8 @@ bool is_rule_selected(const Options *options, const char *rule) {
 
 const char *parse_options(Arena *arena, int count, char **words, Options *options) {
   Reader reader = {arena, words, words + count, NULL};
+  const char *in_actions = getenv("GITHUB_ACTIONS");
+  options->format = in_actions && !strcmp(in_actions, "true") ? FORMAT_GITHUB : FORMAT_TEXT;
   bool in_nvcc_line = false;
   for (; reader.word < reader.end && !reader.problem; reader.word++) {
     const char *word = *reader.word;
@@ -171,5 +208,10 @@ const char *parse_options(Arena *arena, int count, char **words, Options *option
       return arena_printf(arena, "unknown option '%s' (other nvcc flags go after --)", word);
   }
   SourceFlags checked = {0};
-  return reader.problem ? reader.problem : read_nvcc_flags(arena, options->nvcc_flags, &checked);
+  EACH (id, options->select)
+    reader.problem = reader.problem ? reader.problem : check_rule_id(arena, *id);
+  EACH (id, options->ignore)
+    reader.problem = reader.problem ? reader.problem : check_rule_id(arena, *id);
+  return reader.problem ? reader.problem
+                        : read_flags(arena, (FlagLine){.words = options->nvcc_flags}, &checked);
 }

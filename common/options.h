@@ -2,11 +2,11 @@
 #ifndef CUDALINT_OPTIONS_H
 #define CUDALINT_OPTIONS_H
 
-#include "common/arena.h"
+#include "common/catalog.h"
 
 #include <stdbool.h>
 
-typedef enum { FORMAT_TEXT, FORMAT_JSON } Format;
+typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_SARIF, FORMAT_GITHUB, FORMAT_GITLAB } Format;
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
 typedef enum { BACKEND_AUTO, BACKEND_GPU } Backend;
 typedef enum { FAIL_ON_FINDING, FAIL_ON_CONFIRMED } FailOn;
@@ -17,15 +17,17 @@ typedef struct {
   Format format;
   ColorChoice color;
   Strings select, ignore;
-  unsigned jobs; // 0: one for each processor.
-  bool strict, no_toolkit, print_ir, help, version;
+  unsigned jobs;               // 0: one for each processor.
+  unsigned shard, shard_count; // The shard counts from 1; both are 0 if none was given.
+  const char *build_folder, *baseline, *new_baseline;
+  bool fix, diff, strict, no_toolkit, no_cache, print_ir, print_times, help, version;
 
   const char *verify_option; // The first option given that only verification takes, or NULL.
   Backend backend;
   FailOn fail_on;
   double timeout; // Seconds; 0 if not given.
   bool watch_all;
-  const char *findings_path, *program_arguments, *run_command;
+  const char *findings_path, *program_arguments, *run_command, *launcher;
   Strings launches;
 } Options;
 
@@ -33,10 +35,6 @@ typedef struct {
 const char *parse_options(Arena *arena, int count, char **words, Options *options);
 
 bool is_rule_selected(const Options *options, const char *rule);
-
-// The rules of what `verify --all` finds by itself.
-#define DYNAMIC_HANG "dynamic-hang"
-#define DYNAMIC_RACE "dynamic-race"
 
 extern const char lint_options_help[];
 extern const char verify_options_help[];

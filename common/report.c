@@ -1,5 +1,8 @@
 #include "common/report.h"
 
+#include "common/formats/formats.h"
+#include "common/process.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,30 +19,46 @@ static bool fails_the_run(const Finding *finding, FailOn fail_on) {
          (fail_on == FAIL_ON_FINDING && finding->severity != SEVERITY_NOTE);
 }
 
-int publish_report(const Report *report, const Options *options) {
-  if (options->format == FORMAT_JSON) {
-    json_t *json = report_to_json(report);
-    json_dumpf(json, stdout, JSON_INDENT(2));
-    putchar('\n');
-    json_decref(json);
-  } else {
-    write_text_report(stdout, report, wants_color(options->color));
+// Returns NULL, or what could not be written.
+static const char *write_report(Sources *sources, const Report *report, const Options *options) {
+  if (options->format == FORMAT_GITHUB)
+    return write_github_report(sources, report);
+  if (options->format == FORMAT_TEXT) {
+    write_text_report(sources, report, wants_color(options->color));
+    return NULL;
   }
+  json_t *json = options->format == FORMAT_SARIF    ? report_to_sarif(sources, report)
+                 : options->format == FORMAT_GITLAB ? report_to_gitlab(sources, report)
+                                                    : report_to_json(report);
+  json_dumpf(json, stdout, JSON_INDENT(2));
+  putchar('\n');
+  json_decref(json);
+  return NULL;
+}
+
+int conclude_report(const Report *report, const Options *options) {
   int status = EXIT_CLEAN;
   EACH (finding, report->findings)
     if (fails_the_run(finding, options->fail_on))
       status = EXIT_FINDINGS;
   if (fflush(stdout) || ferror(stdout)) {
-    fprintf(stderr, "cudalint: cannot write the report: %s\n", strerror(errno));
+    say("cannot write the report: %s", strerror(errno));
     status = EXIT_TROUBLE;
   }
   EACH (file, report->files) {
     if (file->status == FILE_COMPLETE)
       continue;
-    fprintf(stderr, "cudalint: %s: %s: %s\n", file->file, file_status_names[file->status],
-            file->reason ? file->reason : "no reason given");
+    say("%s: %s: %s", file->file, file_status_names[file->status], reason_of(file));
     if (file->status == FILE_FAILED || options->strict)
       status = EXIT_TROUBLE;
   }
   return status;
+}
+
+int publish_report(Sources *sources, const Report *report, const Options *options) {
+  const char *problem = write_report(sources, report, options);
+  int status = conclude_report(report, options);
+  if (problem)
+    say("%s", problem);
+  return problem ? EXIT_TROUBLE : status;
 }

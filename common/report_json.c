@@ -1,33 +1,19 @@
 // The JSON form of a Report, both ways. docs/output.md describes it.
 #include "common/report.h"
 
+#include "common/files.h"
+#include "common/text.h"
+
 #include <string.h>
 
-enum { FORMAT_VERSION = 1, LONGEST_UTF8_SEQUENCE = 4 };
-
-static size_t valid_sequence_length(const char *text) {
-  for (size_t length = 1; length <= LONGEST_UTF8_SEQUENCE && text[length - 1]; length++) {
-    json_t *piece = json_stringn(text, length);
-    json_decref(piece);
-    if (piece)
-      return length;
-  }
-  return 0;
-}
+enum { FORMAT_VERSION = 1, LARGEST_JSON_MIB = 512 };
 
 json_t *json_text(const char *text) {
   json_t *json = json_string(text);
   if (json || !text)
     return json;
-  static const char replacement[] = "\xef\xbf\xbd";
   Arena arena = {0};
-  char *valid = arena_alloc(&arena, strlen(text) * strlen(replacement) + 1);
-  for (char *out = valid; *text;) {
-    size_t length = valid_sequence_length(text);
-    out = length ? mempcpy(out, text, length) : stpcpy(out, replacement);
-    text += length ? length : 1;
-  }
-  json = json_string(valid);
+  json = json_string(as_utf8(&arena, text));
   arena_free(&arena);
   return json;
 }
@@ -41,6 +27,21 @@ static json_t *add_array(json_t *object, const char *key) {
   json_t *array = json_array();
   json_object_set_new(object, key, array);
   return array;
+}
+
+json_t *strings_to_json(Strings strings) {
+  json_t *array = json_array();
+  EACH (text, strings)
+    json_array_append_new(array, json_text(*text));
+  return array;
+}
+
+Strings strings_from_json(Arena *arena, json_t *array) {
+  Strings strings = {0};
+  for (size_t i = 0; i < json_array_size(array); i++)
+    if (json_is_string(json_array_get(array, i)))
+      PUSH(arena, strings, arena_strdup(arena, json_string_value(json_array_get(array, i))));
+  return strings;
 }
 
 json_t *span_to_json(Span span) {
@@ -71,9 +72,12 @@ json_t *finding_to_json(const Finding *finding) {
   set_text(json, "message", finding->message);
   json_object_update_new(json, span_to_json(finding->at));
   set_text(json, "fix", finding->fix);
-  json_t *kernels = add_array(json, "kernels");
-  EACH (kernel, finding->kernels)
-    json_array_append_new(kernels, json_text(*kernel));
+  json_t *edits = finding->edits.count ? add_array(json, "edits") : NULL;
+  EACH (edit, finding->edits)
+    json_object_set_new(add_span(edits, edit->at), "text", json_text(edit->text));
+  if (finding->is_latent != (finding->severity == SEVERITY_NOTE))
+    json_object_set_new(json, "latent", json_boolean(finding->is_latent));
+  json_object_set_new(json, "kernels", strings_to_json(finding->kernels));
   json_t *notes = add_array(json, "notes");
   EACH (note, finding->notes)
     set_text(add_span(notes, note->at), "message", note->message);
@@ -102,6 +106,8 @@ json_t *file_to_json(const FileResult *file) {
   if (file->target)
     json_object_set_new(json, "target", json_integer(file->target));
   json_object_set_new(json, "has_main", json_boolean(file->has_main));
+  if (file->flags.count)
+    json_object_set_new(json, "flags", strings_to_json(file->flags));
   json_t *kernels = add_array(json, "kernels");
   EACH (kernel, file->kernels) {
     json_t *entry = add_span(kernels, kernel->at);
@@ -140,8 +146,12 @@ const char *get_text(Arena *arena, json_t *object, const char *key) {
   return text ? arena_strdup(arena, text) : NULL;
 }
 
+static unsigned long get_count(json_t *object, const char *key) {
+  return (unsigned long)json_integer_value(json_object_get(object, key));
+}
+
 static unsigned get_number(json_t *object, const char *key) {
-  return (unsigned)json_integer_value(json_object_get(object, key));
+  return (unsigned)get_count(object, key);
 }
 
 // An absent key gives the first name. An unknown name clears `valid`.
@@ -186,10 +196,14 @@ bool finding_from_json(Arena *arena, json_t *json, Finding *finding) {
                        .fix = get_text(arena, json, "fix")};
   bool valid = span_from_json(arena, json, &finding->at) && finding->rule && finding->message;
   finding->severity = GET_CHOICE(json, "severity", severity_names, &valid);
-  json_t *member = NULL;
-  EACH_MEMBER (member, json, "kernels")
-    if (json_is_string(member))
-      PUSH(arena, finding->kernels, arena_strdup(arena, json_string_value(member)));
+  json_t *member = json_object_get(json, "latent");
+  finding->is_latent = member ? json_is_true(member) : finding->severity == SEVERITY_NOTE;
+  finding->kernels = strings_from_json(arena, json_object_get(json, "kernels"));
+  EACH_MEMBER (member, json, "edits") {
+    Edit edit = {.text = get_text(arena, member, "text")};
+    valid &= span_from_json(arena, member, &edit.at) && edit.text;
+    PUSH(arena, finding->edits, edit);
+  }
   EACH_MEMBER (member, json, "notes") {
     Note note = {.message = get_text(arena, member, "message")};
     valid &= span_from_json(arena, member, &note.at) && note.message;
@@ -228,6 +242,7 @@ bool file_from_json(Arena *arena, json_t *json, FileResult *file) {
   *file = (FileResult){.file = get_text(arena, json, "file"),
                        .reason = get_text(arena, json, "reason"),
                        .target = get_number(json, "target"),
+                       .flags = strings_from_json(arena, json_object_get(json, "flags")),
                        .has_main = json_is_true(json_object_get(json, "has_main"))};
   bool valid = file->file;
   file->status = GET_CHOICE(json, "status", file_status_names, &valid);
@@ -237,6 +252,16 @@ bool file_from_json(Arena *arena, json_t *json, FileResult *file) {
     valid &= kernel_from_json(arena, member, &LAST(file->kernels));
   }
   return valid;
+}
+
+bool run_from_json(Arena *arena, json_t *json, Run *run) {
+  *run = (Run){.backend = get_text(arena, json, "backend"),
+               .exited = json_is_integer(json_object_get(json, "exit_code")),
+               .exit_code = (int)get_number(json, "exit_code"),
+               .kernels_launched = get_count(json, "kernels_launched"),
+               .kernels_watched = get_count(json, "kernels_watched"),
+               .events = get_count(json, "events")};
+  return run->backend;
 }
 
 const char *report_from_json(Arena *arena, json_t *json, Report *report) {
@@ -259,13 +284,24 @@ const char *report_from_json(Arena *arena, json_t *json, Report *report) {
   return NULL;
 }
 
-const char *read_report(Arena *arena, const char *path, Report *report) {
+const char *read_json(Arena *arena, const char *path, json_t **json) {
+  const char *text = NULL, *problem = read_text(arena, path, LARGEST_JSON_MIB, &text);
+  if (problem)
+    return arena_printf(arena, "cannot read %s: %s", path, problem);
   json_error_t error;
-  json_t *json = json_load_file(path, 0, &error);
-  if (!json)
-    return error.line > 0 ? arena_printf(arena, "%s:%d: %s", path, error.line, error.text)
-                          : arena_strdup(arena, error.text);
-  const char *problem = report_from_json(arena, json, report);
+  text = without_byte_order_mark(text);
+  *json = json_loads(text, 0, &error);
+  if (!*json && json_error_code(&error) == json_error_invalid_utf8)
+    *json = json_loads(as_utf8(arena, text), 0, &error);
+  return *json ? NULL : arena_printf(arena, "%s:%d: %s", path, error.line, error.text);
+}
+
+const char *read_report(Arena *arena, const char *path, Report *report) {
+  json_t *json = NULL;
+  const char *problem = read_json(arena, path, &json);
+  if (problem)
+    return problem;
+  problem = report_from_json(arena, json, report);
   json_decref(json);
   return problem ? arena_printf(arena, "%s: %s", path, problem) : NULL;
 }

@@ -15,6 +15,7 @@ Finding *report(Check *check, Severity severity, Span at, const char *format, ..
   va_start(arguments, format);
   Finding finding = {.rule = check->rule,
                      .severity = severity,
+                     .is_latent = severity == SEVERITY_NOTE,
                      .at = at,
                      .message = arena_vprintf(check->arena, format, arguments)};
   va_end(arguments);

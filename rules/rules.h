@@ -3,6 +3,7 @@
 #define CUDALINT_RULES_H
 
 #include "analyzer/facts/facts.h"
+#include "analyzer/frontend/edits.h"
 
 typedef VEC(Finding) Findings;
 
@@ -14,22 +15,19 @@ typedef struct {
 } Check;
 
 typedef struct {
-  const char *id, *summary;
+  const char *id;
   void (*check)(Check *check);
 } Rule;
 
 // Ends with a NULL id.
 extern const Rule rules[];
-const Rule *find_rule(const char *id);
-// The rule's page, in Markdown.
-const char *page_of(const Rule *rule);
+
 // Whether any rule could have something to say, under some launch.
 bool deserves_checks(const Subject *subject);
 
-void check_warp_spin(Check *check);
-void check_lock_fence(Check *check);
-void check_plain_poll(Check *check);
-void check_grid_sync_launch(Check *check);
+#define RULE(id, check_rule, summary) void check_rule(Check *check);
+#include "rules/rules.def"
+#undef RULE
 
 // reporting.c. A finding stays where it is until the next is made. Its first site says which bug it
 // is: findings of one rule that share that site are merged.

@@ -18,6 +18,8 @@ build_dependencies=(
   'has_libclang|libclang-22-dev libclang-common-22-dev|clangdev=22'
   'has_files include/pcre2.h|libpcre2-dev|pcre2'
   'has_files include/jansson.h|libjansson-dev|jansson'
+  'has_files include/yaml.h|libyaml-dev|yaml'
+  'has_files include/xxhash.h|libxxhash-dev|xxhash'
   'has_files include/zstd.h|libzstd-dev|zstd'
   'has_files include/lz4.h|liblz4-dev|lz4-c'
 )

@@ -3,9 +3,12 @@
 // signal handlers.
 #include "verifier/guard.h"
 
+#include "common/files.h"
 #include "common/findings.h"
-#include "verifier/process.h"
+#include "common/process.h"
 
+#include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <ftw.h>
 #include <signal.h>
@@ -53,6 +56,36 @@ static _Noreturn void end_with(int status, const sigset_t *mask) {
     raise(WTERMSIG(status));
   }
   _exit(WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_TROUBLE);
+}
+
+// In /proc/N/stat the parent follows the name, which may hold anything, and a one-letter state.
+static bool is_child(const char *process) {
+  Arena scratch = {0};
+  const char *stat = read_file(&scratch, arena_printf(&scratch, "/proc/%s/stat", process), NULL);
+  const char *name_end = stat ? strrchr(stat, ')') : NULL;
+  bool is_ours = name_end && strtol(name_end + strlen(") S"), NULL, 10) == getpid();
+  arena_free(&scratch);
+  return is_ours;
+}
+
+static void kill_children(void) {
+  DIR *processes = opendir("/proc");
+  if (!processes)
+    return;
+  for (const struct dirent *entry; (entry = readdir(processes));)
+    if (isdigit((unsigned char)entry->d_name[0]) && is_child(entry->d_name))
+      kill((pid_t)strtol(entry->d_name, NULL, 10), SIGKILL);
+  closedir(processes);
+}
+
+// As each child dies its own children become ours, even those that left the session.
+void end_descendants(void) {
+  for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;) {
+    if (!reaped) {
+      kill_children();
+      usleep(2000);
+    }
+  }
 }
 
 static int remove_entry(const char *path, const struct stat *stat, int kind, struct FTW *walk) {

@@ -7,4 +7,7 @@
 // started is killed, the folder is removed, and the calling process then ends in the same way.
 const char *continue_under_guard(Arena *arena);
 
+// Kills and reaps all that this process has started. It must be a child subreaper.
+void end_descendants(void);
+
 #endif

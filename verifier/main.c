@@ -1,8 +1,9 @@
 // cudalint-verify: reads findings as JSON, and prints them again with verdicts.
+#include "common/process.h"
 #include "common/report.h"
 #include "verifier/driver.h"
 #include "verifier/guard.h"
-#include "verifier/process.h"
+#include "verifier/launcher.h"
 #include "verifier/verify.h"
 
 static const char usage[] =
@@ -12,7 +13,7 @@ static const char usage[] =
     "`cudalint verify FILE.cu` does both steps.\n"
     "\n"
     "  --findings FILE      the findings, as JSON\n"
-    "  --format text|json   how they are printed\n";
+    "  --format FORMAT      text, json, sarif, github or gitlab\n";
 
 static const char *check_options(Arena *arena, const Options *options) {
   Strings words = {0};
@@ -26,6 +27,9 @@ static const char *check_options(Arena *arena, const Options *options) {
     return "--launch does not go with --run, whose program launches its own kernels";
   if (options->program_arguments && !split_words(arena, options->program_arguments, &words))
     return "--args has a quote that is not closed";
+  words.count = 0;
+  if (options->launcher && (!split_words(arena, options->launcher, &words) || !words.count))
+    return "--launcher needs a command, with its quotes closed";
   return NULL;
 }
 
@@ -48,8 +52,10 @@ static int run(Arena *arena, int count, char **words) {
     say("%s", problem);
     return EXIT_TROUBLE;
   }
-  bool is_done = verify_report(arena, &options, continue_under_guard(arena), &report);
-  int status = publish_report(&report, &options);
+  const char *folder = continue_under_guard(arena);
+  bool is_done = options.launcher ? verify_through_launcher(arena, &options, count, words, &report)
+                                  : verify_report(arena, &options, folder, &report);
+  int status = publish_report(&(Sources){.arena = arena}, &report, &options);
   return is_done ? status : EXIT_TROUBLE;
 }
 

@@ -2,7 +2,7 @@
 
 #include "common/files.h"
 #include "common/nvcc_flags.h"
-#include "verifier/process.h"
+#include "common/process.h"
 #include "verifier/programs.h"
 
 #include <errno.h>
@@ -45,7 +45,7 @@ static unsigned nearest_architecture(Arena *arena, const Build *build, unsigned 
 // keeps the PTX, which the user's own -gencode may not.
 static const char *architecture_flag(Arena *arena, const Build *build) {
   SourceFlags stated = {0};
-  read_nvcc_flags(arena, build->flags, &stated);
+  read_flags(arena, (FlagLine){.words = build->flags}, &stated);
   unsigned wanted = stated.highest_target;
   if (!wanted || (build->capability && wanted > build->capability))
     wanted = build->target;

@@ -1,13 +1,10 @@
 #include "verifier/programs.h"
 
+#include "common/nvcc_flags.h"
 #include "verifier/rules.h"
 
 #include <fnmatch.h>
 #include <string.h>
-
-bool is_header(const char *path) {
-  return !fnmatch("*.@(cuh|h|hpp|hxx|inl)", path, FNM_EXTMATCH);
-}
 
 bool is_host_source(const char *path) {
   return !fnmatch("*.@(cpp|cc|cxx)", path, FNM_EXTMATCH);
@@ -43,7 +40,7 @@ static bool belongs_to(const Finding *finding, const FileResult *file) {
           is_same_file(kernel->at.file, outermost.file))
         return true;
   }
-  if (!is_header(finding->at.file))
+  if (!has_header_suffix(finding->at.file))
     return false;
   EACH (kernel, file->kernels)
     EACH (name, finding->kernels)

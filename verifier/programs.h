@@ -17,7 +17,7 @@ Programs find_programs(Arena *arena, const Report *report);
 Program whole_program(Arena *arena, const Report *report);
 // The lowest architecture that its files state, or 0.
 unsigned stated_target(const Program *program);
-bool is_header(const char *path);
+
 bool is_host_source(const char *path);
 
 #endif

@@ -53,9 +53,3 @@ bool receive_message(Arena *arena, int socket, Message *message) {
   *message = (Message){(MessageKind)header.kind, header.number, body, header.size};
   return receive_all(socket, body, header.size);
 }
-
-double monotonic_time(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}

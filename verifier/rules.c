@@ -15,7 +15,7 @@ Check check_for(const Finding *finding) {
       {"plain-poll", CHECK_POLL},
       {"grid-sync-launch", CHECK_LAUNCH},
   };
-  if (!strcmp(finding->rule, "grid-sync-launch") && finding->severity == SEVERITY_NOTE)
+  if (!strcmp(finding->rule, "grid-sync-launch") && finding->is_latent)
     return CHECK_GRID_SIZE;
   for (size_t i = 0; i < COUNT_OF(checks); i++)
     if (!strcmp(finding->rule, checks[i].rule))

@@ -445,7 +445,7 @@ bool needs_delayed_run(const Trial *trial) {
   Arena scratch = {0};
   bool is_needed = false;
   EACH (finding, trial->report->findings)
-    is_needed |= check_for(finding) == CHECK_RACE && finding->severity != SEVERITY_NOTE &&
+    is_needed |= check_for(finding) == CHECK_RACE && !finding->is_latent &&
                  trial->logged->tally.events < FEW_EVENTS &&
                  judge_accesses(&(Case){&scratch, trial, finding}, trial->logged).status ==
                      VERDICT_NOT_REPRODUCED;

@@ -2,17 +2,18 @@
 // judge.
 #include "verifier/verify.h"
 
+#include "common/process.h"
 #include "verifier/driver.h"
 #include "verifier/evidence.h"
 #include "verifier/gpu/device.h"
 #include "verifier/gpu/watch.h"
 #include "verifier/nvcc.h"
-#include "verifier/process.h"
 #include "verifier/programs.h"
 #include "verifier/race_verdicts.h"
 #include "verifier/rules.h"
 #include "verifier/verdicts.h"
 
+#include "common/map.h"
 #include "common/nvcc_flags.h"
 
 #include <string.h>
@@ -32,7 +33,7 @@ typedef struct {
 
 static unsigned target_of(const Job *job, const Program *program) {
   SourceFlags flags = {0};
-  read_nvcc_flags(job->arena, job->options->nvcc_flags, &flags);
+  read_flags(job->arena, (FlagLine){.words = job->options->nvcc_flags}, &flags);
   return flags.lowest_target ? flags.lowest_target : stated_target(program);
 }
 
@@ -236,15 +237,38 @@ static const char *build_and_try(Job *job, Program *program, Build build, Driver
   return problem;
 }
 
+// The files of one program are built by one command, so it gets the flags of each.
+static Strings flags_of(const Job *job, const Program *program) {
+  Strings words = {0};
+  Map seen = {0};
+  EACH (file, program->report.files) {
+    for (size_t i = 0; i < file->flags.count; i++) {
+      const char *name = file->flags.items[i];
+      bool has_value = nvcc_flag_takes_next_word(name) && i + 1 < file->flags.count;
+      const char *value = has_value ? file->flags.items[++i] : "";
+      const char *key = arena_printf(job->arena, "%s %s", name, value);
+      void **slot = map_slot(job->arena, &seen, key, strlen(key));
+      if (!*slot)
+        PUSH(job->arena, words, name);
+      if (!*slot && has_value)
+        PUSH(job->arena, words, value);
+      *slot = &seen;
+    }
+  }
+  EACH (word, job->options->nvcc_flags)
+    PUSH(job->arena, words, *word);
+  return words;
+}
+
 static const char *try_source(Job *job, Program *program) {
   Arena *arena = job->arena;
   const FileResult *first = program->report.files.items;
   Build build = {.folder = job->folder,
-                 .flags = job->options->nvcc_flags,
+                 .flags = flags_of(job, program),
                  .target = target_of(job, program),
                  .capability = job->capability};
   EACH (file, program->report.files)
-    if (file == first || !is_header(file->file))
+    if (file == first || !has_header_suffix(file->file))
       PUSH(arena, build.sources, file->file);
   DriverLaunches launches = {0};
   if (!first->has_main) {

@@ -120,10 +120,10 @@ static Operand lower_direct_call(Lowering *lowering, const Call *call) {
     return call->object;
   }
   Function *callee = function_of(lowering->parse, call->callee);
-  const Model *model = callee->is_library || !callee->has_body
+  const Model *model = callee->is_library || !callee->has_body || has_user_models()
                            ? model_of(lowering->parse, call, callee->name)
                            : NULL;
-  if (model)
+  if (model && (callee->is_library || !callee->has_body || model->is_users))
     return lower_primitive(lowering, call, model);
   int64_t number = 0;
   if (!call->arguments.count && !call->object.value && evaluate_integer(call->cursor, &number))

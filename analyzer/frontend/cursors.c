@@ -119,7 +119,14 @@ static const SourceFile *source_file(Parse *parse, CXFile file) {
   if (!*slot) {
     SourceFile *source = NEW(parse->arena, SourceFile);
     source->name = file ? take_string(parse, clang_getFileName(file)) : "";
-    const char *text = file ? clang_getFileContents(parse->tree, file, NULL) : NULL;
+    CXSourceLocation start = clang_getLocationForOffset(parse->tree, file, 0);
+    bool is_users = file && !clang_Location_isInSystemHeader(start);
+    // A header's name would otherwise depend on the way to it.
+    if (clang_Location_isFromMainFile(start))
+      source->name = parse->compilation->path;
+    else if (is_users)
+      source->name = path_from(parse->arena, ".", source->name);
+    const char *text = is_users ? clang_getFileContents(parse->tree, file, NULL) : NULL;
     source->mark_size = text ? (unsigned)(without_byte_order_mark(text) - text) : 0;
     *slot = source;
   }

@@ -11,6 +11,7 @@ typedef VEC(CXCursor) Cursors;
 typedef struct {
   Unit unit; // First, so that a Unit is a Parse.
   Arena *arena;
+  const Compilation *compilation;
   CXIndex index;
   CXTranslationUnit tree;
   Map files, functions, definitions, variables, models, destructible;

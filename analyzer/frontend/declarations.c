@@ -102,6 +102,8 @@ static bool is_in_main_file(Parse *parse, CXCursor cursor) {
   CXFile file = NULL;
   unsigned offset = 0;
   clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, &offset);
+  if (parse->compilation->focus)
+    return clang_File_isEqual(file, clang_getFile(parse->tree, parse->compilation->focus));
   return file &&
          clang_Location_isFromMainFile(clang_getLocationForOffset(parse->tree, file, offset));
 }

@@ -105,7 +105,8 @@ static char *editable_text(Parse *parse, UnsavedFiles *files, CXFile file) {
   const char *name = take_string(parse, clang_getFileName(file));
   size_t size = 0, at = 0;
   const char *text = clang_getFileContents(parse->tree, file, &size);
-  while (at < files->count && strcmp(files->items[at].Filename, name) != 0)
+  while (at < files->count &&
+         !clang_File_isEqual(clang_getFile(parse->tree, files->items[at].Filename), file))
     at++;
   if (at == files->count)
     PUSH(parse->arena, *files, (struct CXUnsavedFile){name, text, size});

@@ -2,14 +2,27 @@
 #ifndef CUDALINT_FRONTEND_H
 #define CUDALINT_FRONTEND_H
 
+#include "analyzer/cache/inputs.h"
 #include "analyzer/ir/ir.h"
 #include "common/nvcc_flags.h"
 
+// A file, and how to read it.
 typedef struct {
-  const char *path, *text;
-  const SourceFlags *flags;
-  const char *toolkit;   // NULL to use the bundled declarations.
+  const char *path;
+  const char
+      *focus; // If set, a header of that file, whose functions are linted in place of its own.
+  SourceFlags flags;
+  const char *toolkit;     // NULL to use the bundled declarations.
+  Strings torch_stand_ins; // The headers of PyTorch that ours stand in for.
+  Sources *sources;
+  bool is_eager_to_precompile;
+} Compilation;
+
+typedef struct {
+  const Compilation *compilation;
+  const char *text;
   unsigned architecture; // What __CUDA_ARCH__ stands for, such as 90; 0 parses the host side.
+  Inputs *inputs;        // Gets what was read. NULL to use no cache.
 } ParseRequest;
 
 typedef struct {

@@ -83,35 +83,100 @@ static void merge(Arena *arena, Finding *into, const Finding *other) {
   }
 }
 
-Report link_report(Arena *arena, Jobs jobs, const Options *options) {
-  Report report = {0};
-  Map users = {0}, bugs = {0}, sources = {0};
-  VEC(Finding *) merged = {0};
+typedef struct {
+  Sources *sources;
+  const Options *options;
+  Map users, bugs, suppressions;
+  VEC(Finding *) merged;
+  Owners owners; // The first job that gave each of the merged findings.
+  Report report;
+} Linker;
+
+// A choice on the command line goes before the configured one.
+static bool is_wanted(const Linker *linker, const Config *config, const char *rule) {
+  return is_rule_selected(linker->options, rule) &&
+         (linker->options->select.count ||
+          ((!config->select.count || lists_text(config->select, rule)) &&
+           !lists_text(config->ignore, rule)));
+}
+
+static void add_candidate(Linker *linker, Job *job, Candidate *candidate) {
+  Arena *arena = linker->sources->arena;
+  Finding *finding = &candidate->finding;
+  // A file that calls or launches it knows better how it runs.
+  const Job *user = candidate->lone_root ? map_get(&linker->users, candidate->lone_root,
+                                                   strlen(candidate->lone_root))
+                                         : NULL;
+  if (is_suppressed(linker->sources, &linker->suppressions, finding) || (user && user != job) ||
+      !is_wanted(linker, job->config, finding->rule) ||
+      is_excluded(arena, job->config, finding->at.file))
+    return;
+  const char *bug =
+      arena_printf(arena, "%s %s", finding->rule, place_key(arena, finding->sites.items->at));
+  void **first = map_slot(arena, &linker->bugs, bug, strlen(bug));
+  if (*first) {
+    merge(arena, *first, finding);
+    return;
+  }
+  PUSH(arena, linker->merged, *first = finding);
+  PUSH(arena, linker->owners, job);
+}
+
+static void add_finding(Linker *linker, const Config *config, Finding finding) {
+  EACH (choice, config->severities)
+    if (!strcmp(choice->rule, finding.rule))
+      finding.severity = choice->severity;
+  PUSH(linker->sources->arena, linker->report.findings, finding);
+}
+
+static void add_unused_suppressions(Linker *linker, const Job *job) {
+  Arena *arena = linker->sources->arena;
+  const Suppressions *comments = suppressions_in(linker->sources, &linker->suppressions, job->path);
+  EACH (comment, *comments) {
+    const char *problem =
+        strpbrk(comment->pattern, "*?") ? NULL : check_rule_id(arena, comment->pattern);
+    if (comment->is_used || (!problem && !is_wanted(linker, job->config, comment->pattern)))
+      continue;
+    Finding finding = {.rule = UNUSED_SUPPRESSION, .at = comment->at, .fix = "remove the comment"};
+    finding.message =
+        problem ? problem
+                : arena_printf(arena, "this suppresses '%s', which finds nothing on line %u",
+                               comment->pattern, comment->silenced_line);
+    finding.fix = problem ? NULL : finding.fix;
+    add_finding(linker, job->config, finding);
+  }
+}
+
+// A file that is built in several ways has a job for each, and they follow each other.
+static void add_file(Linker *linker, const Job *job, bool judges_headers) {
+  Report *report = &linker->report;
+  FileResult file = job->summary.file;
+  file.file = job->path;
+  file.flags = job->build_flags;
+  if (job->request.compilation.focus)
+    file = (FileResult){file.file, file.status, file.reason, file.target, .flags = file.flags};
+  if (report->files.count && LAST(report->files).file == job->path) {
+    LAST(report->files) = file.status > LAST(report->files).status ? file : LAST(report->files);
+    return;
+  }
+  PUSH(linker->sources->arena, report->files, file);
+  if (file.status == FILE_COMPLETE && (judges_headers || !has_header_suffix(job->path)) &&
+      is_wanted(linker, job->config, UNUSED_SUPPRESSION))
+    add_unused_suppressions(linker, job);
+}
+
+Report link_report(Sources *sources, Jobs jobs, const Options *options, bool judges_headers) {
+  Linker linker = {.sources = sources, .options = options};
   EACH (job, jobs)
     EACH (key, job->summary.used_definitions)
-      *map_slot(arena, &users, *key, strlen(*key)) = job;
-  EACH (job, jobs) {
-    PUSH(arena, report.files, job->summary.file);
-    EACH (candidate, job->summary.candidates) {
-      Finding *finding = &candidate->finding;
-      // A file that calls or launches it knows better how it runs.
-      const Job *user = candidate->lone_root
-                            ? map_get(&users, candidate->lone_root, strlen(candidate->lone_root))
-                            : NULL;
-      if ((user && user != job) || !is_rule_selected(options, finding->rule) ||
-          is_suppressed(arena, &sources, finding))
-        continue;
-      const char *bug =
-          arena_printf(arena, "%s %s", finding->rule, place_key(arena, finding->sites.items->at));
-      void **first = map_slot(arena, &bugs, bug, strlen(bug));
-      if (*first)
-        merge(arena, *first, finding);
-      else
-        PUSH(arena, merged, *first = finding);
-    }
-  }
-  EACH (finding, merged)
-    PUSH(arena, report.findings, **finding);
-  sort_findings(&report);
-  return report;
+      *map_slot(sources->arena, &linker.users, *key, strlen(*key)) = job;
+  EACH (job, jobs)
+    EACH (candidate, job->summary.candidates)
+      add_candidate(&linker, job, candidate);
+  for (size_t i = 0; i < linker.merged.count; i++)
+    add_finding(&linker, linker.owners.items[i]->config, *linker.merged.items[i]);
+  EACH (job, jobs)
+    add_file(&linker, job, judges_headers);
+  sort_findings(&linker.report);
+  return linker.report;
 }

@@ -1,6 +1,7 @@
 #include "analyzer/lint/roots.h"
 
 #include "analyzer/facts/sharing.h"
+#include "common/process.h"
 #include "rules/rules.h"
 
 #include <string.h>
@@ -48,7 +49,7 @@ static void analyse(Pass *pass, Subject subject, void (*use)(Pass *, Subject *))
     record_shortfall(linter, subject.root, expansion.loss);
   EACH (skipped, expansion.skipped)
     PUSH(linter->arena, pass->queue, (Root){*skipped, subject.side});
-  unsigned highest = linter->request->flags->highest_target;
+  unsigned highest = linter->request->compilation.flags.highest_target;
   Budget budget = {.left = MOST_STEPS};
   subject.graph = expansion.graph;
   subject.graph->budget = &budget;
@@ -192,6 +193,7 @@ static void describe_kernel(Linter *linter, const Function *function) {
 
 void check_unit(Linter *linter, Unit *unit, unsigned sides, unsigned target) {
   Pass pass = {.linter = linter, .unit = unit, .sides = sides, .target = target};
+  linter->summary.analysis_seconds -= monotonic_time();
   lower_functions(unit);
   check_roots(&pass);
   for (size_t i = 0; i < pass.kernels.count; i++)
@@ -204,4 +206,5 @@ void check_unit(Linter *linter, Unit *unit, unsigned sides, unsigned target) {
       PUSH(linter->arena, linter->summary.used_definitions, (*definition)->key);
   linter->summary.file.has_main |= unit->has_main;
   record_loss(linter, unit->loss);
+  linter->summary.analysis_seconds += monotonic_time();
 }

@@ -9,6 +9,7 @@
 typedef struct {
   Arena *arena;
   const LintRequest *request;
+  Inputs *inputs;
   FileSummary summary;
   Launches launches;
   Map defined_kernels; // By link name.

@@ -1,37 +1,24 @@
 // One parse of the device side shows the host's code too. More are needed only where the user's
 // code tests __CUDA_ARCH__: one for the host, and one for a GPU whose warps run in lock step.
 #include "analyzer/lint/roots.h"
-#include "common/files.h"
+#include "analyzer/models.h"
+#include "common/process.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
-enum { USUAL_TARGET = 90, USUAL_OLD_TARGET = 60, LARGEST_SOURCE_MIB = 32 };
-
-static const char *read_source(Arena *arena, const char *path, const char **text) {
-  struct stat status;
-  size_t size = 0;
-  if (!stat(path, &status) && status.st_size > (off_t)LARGEST_SOURCE_MIB << 20)
-    return arena_printf(arena, "it is larger than the limit of %d MiB", LARGEST_SOURCE_MIB);
-  *text = read_file(arena, path, &size);
-  if (!*text)
-    return strerror(errno);
-  if (!strncmp(*text, "\xff\xfe", 2) || !strncmp(*text, "\xfe\xff", 2))
-    return "it is UTF-16 text; save it as UTF-8";
-  return strlen(*text) == size ? NULL : "it is a binary file, not source text";
-}
+enum { USUAL_TARGET = 90, USUAL_OLD_TARGET = 60 };
 
 static const char *parse_for(Linter *linter, const char *text, unsigned architecture, Unit **unit) {
-  const LintRequest *request = linter->request;
-  return parse_unit(
-      linter->arena,
-      &(ParseRequest){request->path, text, request->flags, request->toolkit, architecture}, unit);
+  ParseRequest request = {&linter->request->compilation, text, architecture, linter->inputs};
+  linter->summary.parse_seconds -= monotonic_time();
+  const char *problem = parse_unit(linter->arena, &request, unit);
+  linter->summary.parse_seconds += monotonic_time();
+  return problem;
 }
 
 // False if the code does not compile for such a GPU, as with libcu++'s semaphores.
 static bool check_old_target(Linter *linter, const char *text) {
-  unsigned lowest = linter->request->flags->lowest_target;
+  unsigned lowest = linter->request->compilation.flags.lowest_target;
   Unit *unit = NULL;
   if (parse_for(linter, text, lowest ? lowest : USUAL_OLD_TARGET, &unit))
     return false;
@@ -43,7 +30,7 @@ static bool check_old_target(Linter *linter, const char *text) {
 }
 
 static const char *check_each_side(Linter *linter, const char *text, Unit *device) {
-  const SourceFlags *flags = linter->request->flags;
+  const SourceFlags *flags = &linter->request->compilation.flags;
   Unit *host = NULL;
   const char *problem = parse_for(linter, text, 0, &host);
   if (problem)
@@ -58,8 +45,10 @@ static const char *check_each_side(Linter *linter, const char *text, Unit *devic
 }
 
 static const char *check_source(Linter *linter) {
-  const SourceFlags *flags = linter->request->flags;
-  const char *text = NULL, *problem = read_source(linter->arena, linter->request->path, &text);
+  const SourceFlags *flags = &linter->request->compilation.flags;
+  const Source *source =
+      source_at(linter->request->compilation.sources, linter->request->compilation.path);
+  const char *text = source->text, *problem = source->problem;
   Unit *unit = NULL;
   if (!problem)
     problem = parse_for(linter, text,
@@ -76,11 +65,13 @@ static const char *check_source(Linter *linter) {
   return problem;
 }
 
-FileSummary lint_source(Arena *arena, const LintRequest *request) {
-  Linter linter = {
-      .arena = arena,
-      .request = request,
-      .summary.file = {.file = request->path, .target = request->flags->lowest_target}};
+FileSummary lint_source(Arena *arena, const LintRequest *request, Inputs *inputs) {
+  Linter linter = {.arena = arena,
+                   .request = request,
+                   .inputs = inputs,
+                   .summary.file = {.file = request->compilation.path,
+                                    .target = request->compilation.flags.lowest_target}};
+  load_models(request->primitives);
   EACH (launch, request->foreign_launches)
     PUSH(arena, linter.launches, *launch);
   const char *problem = check_source(&linter);

@@ -2,17 +2,18 @@
 #ifndef CUDALINT_SOURCE_H
 #define CUDALINT_SOURCE_H
 
+#include "analyzer/frontend/frontend.h"
 #include "analyzer/lint/summary.h"
-#include "common/nvcc_flags.h"
 
 typedef struct {
-  const char *path;
-  const SourceFlags *flags;
-  const char *toolkit; // NULL to use the bundled declarations.
+  Compilation compilation;
+  Strings primitives; // The user's own, as rows of a model file.
   bool prints_ir;
   Launches foreign_launches; // That other files make of its kernels.
 } LintRequest;
 
-FileSummary lint_source(Arena *arena, const LintRequest *request);
+// Adds what it reads to `inputs`. If that is NULL, it uses no cache.
+typedef FileSummary LintFunction(Arena *arena, const LintRequest *request, Inputs *inputs);
+__attribute__((visibility("default"))) LintFunction lint_source;
 
 #endif

@@ -1,13 +1,6 @@
 #include "analyzer/lint/summary.h"
 
-static json_t *strings_to_json(Strings strings) {
-  json_t *array = json_array();
-  EACH (text, strings)
-    json_array_append_new(array, json_text(*text));
-  return array;
-}
-
-static json_t *launch_to_json(const Launch *launch) {
+json_t *launch_to_json(const Launch *launch) {
   const LaunchShape *shape = &launch->shape;
   json_t *arguments = json_array(), *callers = json_array(), *sizes = json_array();
   EACH (known, shape->arguments)
@@ -33,17 +26,11 @@ json_t *summary_to_json(const FileSummary *summary) {
                                     "lone_root", json_text(candidate->lone_root)));
   EACH (launch, summary->open_launches)
     json_array_append_new(launches, launch_to_json(launch));
-  return json_pack("{so so so so so}", "file", file_to_json(&summary->file), "candidates",
-                   candidates, "launches", launches, "kernels",
-                   strings_to_json(summary->checked_kernels), "definitions",
+  return json_pack("{sf sf so so so so so}", "parse_seconds", summary->parse_seconds,
+                   "analysis_seconds", summary->analysis_seconds, "file",
+                   file_to_json(&summary->file), "candidates", candidates, "launches", launches,
+                   "kernels", strings_to_json(summary->checked_kernels), "definitions",
                    strings_to_json(summary->used_definitions));
-}
-
-static Strings strings_from_json(Arena *arena, json_t *array) {
-  Strings strings = {0};
-  for (size_t i = 0; i < json_array_size(array); i++)
-    PUSH(arena, strings, arena_strdup(arena, json_string_value(json_array_get(array, i))));
-  return strings;
 }
 
 static json_int_t number_at(json_t *array, size_t index) {
@@ -78,6 +65,8 @@ static Launch launch_from_json(Arena *arena, json_t *json) {
 
 bool summary_from_json(Arena *arena, json_t *json, FileSummary *summary) {
   *summary = (FileSummary){
+      .parse_seconds = json_real_value(json_object_get(json, "parse_seconds")),
+      .analysis_seconds = json_real_value(json_object_get(json, "analysis_seconds")),
       .checked_kernels = strings_from_json(arena, json_object_get(json, "kernels")),
       .used_definitions = strings_from_json(arena, json_object_get(json, "definitions"))};
   bool valid = file_from_json(arena, json_object_get(json, "file"), &summary->file);

@@ -18,8 +18,10 @@ typedef struct {
   Launches open_launches;   // Of kernels that this file declares but does not define.
   Strings checked_kernels;  // The link names of those whose findings depend on their launches.
   Strings used_definitions; // The Definition.key of what it calls or launches.
+  double parse_seconds, analysis_seconds;
 } FileSummary;
 
+json_t *launch_to_json(const Launch *launch);
 json_t *summary_to_json(const FileSummary *summary);
 bool summary_from_json(Arena *arena, json_t *json, FileSummary *summary);
 

@@ -1,56 +1,54 @@
 #include "analyzer/lint/suppressions.h"
 
-#include "common/files.h"
+#include "common/text.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
-// Where the line's first comment starts, or its end.
-static const char *comment_in(const char *line) {
-  for (char quote = 0; *line; line++) {
-    if (quote && *line == '\\' && line[1])
-      line++;
-    else if (*line == quote)
-      quote = 0;
-    else if (!quote &&
-             (*line == '"' || (*line == '\'' && line[1] && (line[1] == '\\' || line[2] == '\''))))
-      quote = *line;
-    else if (!quote && *line == '/' && (line[1] == '/' || line[1] == '*'))
-      break;
-  }
-  return line;
-}
-
-// Whether the list after `opening` holds `prefix` and a pattern that matches the rule.
-static bool names_rule(Arena *arena, const char *comment, const char *opening, const char *prefix,
-                       const char *rule) {
-  for (const char *at = comment; (at = strstr(at, opening));) {
+// Adds each item of the list after `opening` that starts with `prefix`.
+static void read_list(Arena *arena, const char *line, const char *opening, const char *prefix,
+                      Suppression model, Suppressions *found) {
+  for (const char *at = comment_in(line); (at = strstr(at, opening));) {
     at += strlen(opening);
-    char *rest = arena_strndup(arena, at, strcspn(at, "])"));
-    for (const char *item; (item = strsep(&rest, ", \t"));)
-      if (!strncmp(item, prefix, strlen(prefix)) && !fnmatch(item + strlen(prefix), rule, 0))
-        return true;
+    char *list = arena_strndup(arena, at, strcspn(at, "])")), *rest = list;
+    for (const char *item; (item = strsep(&rest, ", \t"));) {
+      model.pattern = after_prefix(item, prefix);
+      model.at.column = (unsigned)(at - line + (item - list)) + 1;
+      model.at.end_column = model.at.column + (unsigned)strlen(item);
+      if (model.pattern && *model.pattern)
+        PUSH(arena, *found, model);
+    }
   }
-  return false;
 }
 
-static const char *copy_line(Arena *arena, const char *text) {
-  return text ? arena_strndup(arena, text, strcspn(text, "\r\n")) : "";
+Suppressions *suppressions_in(Sources *sources, Map *known, const char *path) {
+  Arena *arena = sources->arena;
+  const Source *source = source_at(sources, path);
+  Suppressions **found =
+      (Suppressions **)map_slot(arena, known, source->path, strlen(source->path));
+  if (*found)
+    return *found;
+  *found = NEW(arena, Suppressions);
+  if (!source->text || !strstr(source->text, "cudalint-"))
+    return *found;
+  for (unsigned number = 1; line_start(sources, path, number); number++) {
+    const char *line = line_text(sources, path, number);
+    Suppression own = {.at = {path, number, 0, number, 0}, .silenced_line = number}, next = own;
+    next.silenced_line++;
+    // After code, the comment speaks of that code.
+    bool stands_alone = comment_in(line) == line + strspn(line, " \t");
+    read_list(arena, line, "cudalint-ignore[", "", stands_alone ? next : own, *found);
+    read_list(arena, line, "NOLINT(", "cudalint-", own, *found);
+    read_list(arena, line, "NOLINTNEXTLINE(", "cudalint-", next, *found);
+  }
+  return *found;
 }
 
-bool is_suppressed(Arena *arena, Map *sources, const Finding *finding) {
-  const char *path = finding->at.file, *rule = finding->rule;
-  void **source = map_slot(arena, sources, path, strlen(path));
-  *source = *source ? *source : read_file(arena, path, NULL);
-  const char *text = *source ? without_byte_order_mark(*source) : NULL, *previous = NULL;
-  for (unsigned line = 1; text && line < finding->at.line; line++)
-    text = next_line(previous = text);
-  const char *own = comment_in(copy_line(arena, text));
-  const char *line_above = copy_line(arena, previous), *above = comment_in(line_above);
-  // After code, the comment speaks of that code.
-  bool stands_alone = above == line_above + strspn(line_above, " \t");
-  return names_rule(arena, own, "cudalint-ignore[", "", rule) ||
-         names_rule(arena, own, "NOLINT(", "cudalint-", rule) ||
-         (stands_alone && names_rule(arena, above, "cudalint-ignore[", "", rule)) ||
-         names_rule(arena, above, "NOLINTNEXTLINE(", "cudalint-", rule);
+bool is_suppressed(Sources *sources, Map *known, const Finding *finding) {
+  Suppressions *comments = suppressions_in(sources, known, finding->at.file);
+  bool is_silenced = false;
+  EACH (comment, *comments)
+    if (comment->silenced_line == finding->at.line && !fnmatch(comment->pattern, finding->rule, 0))
+      is_silenced = comment->is_used = true;
+  return is_silenced;
 }

@@ -1,11 +1,20 @@
+// Comments that turn a rule off for one line.
 #ifndef CUDALINT_SUPPRESSIONS_H
 #define CUDALINT_SUPPRESSIONS_H
 
-#include "common/findings.h"
-#include "common/map.h"
+#include "common/sources.h"
 
-// Whether a comment on the finding's line, or above it, turns its rule off. `sources` keeps the
-// files that were read.
-bool is_suppressed(Arena *arena, Map *sources, const Finding *finding);
+typedef struct {
+  const char *pattern; // Of rule ids.
+  Span at;
+  unsigned silenced_line;
+  bool is_used;
+} Suppression;
+typedef VEC(Suppression) Suppressions;
+
+// `known` keeps those of the files that were read.
+Suppressions *suppressions_in(Sources *sources, Map *known, const char *path);
+// Marks the comments that apply as used.
+bool is_suppressed(Sources *sources, Map *known, const Finding *finding);
 
 #endif

@@ -3,15 +3,29 @@
 #define CUDALINT_WORKERS_H
 
 #include "analyzer/lint/source.h"
+#include "analyzer/project/config.h"
 
 typedef struct {
+  const char *path;
+  const Config *config;
+  Strings build_flags; // See FileResult.flags.
+  Strings headers;     // The user's, which it includes.
   LintRequest request;
   bool is_done;
   FileSummary summary;
 } Job;
 typedef VEC(Job) Jobs;
 
-// Does the jobs that are not done, at most `limit` at a time.
-void run_jobs(Arena *arena, Jobs jobs, unsigned limit);
+typedef struct {
+  Arena *arena;
+  Cache *cache;   // May be NULL.
+  unsigned limit; // Of workers at a time.
+  size_t worked, cached;
+  double parse_seconds, analysis_seconds;
+  long largest_worker_kib;
+} Pool;
+
+// Does the jobs that are not done.
+void run_jobs(Pool *pool, Jobs jobs);
 
 #endif

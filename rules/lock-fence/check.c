@@ -16,7 +16,8 @@ typedef enum {
 typedef struct {
   const Lock *lock;
   const Value *goal;
-  Scope fence; // The narrowest that will do; SCOPE_THREAD when looking for a barrier.
+  const Value *release; // If set, the other releases are no goal.
+  Scope fence;          // The narrowest that will do; SCOPE_THREAD when looking for a barrier.
   Scope barrier;
   const Value *reached, *narrow_fence;
 } Gap;
@@ -47,7 +48,8 @@ static bool visit_gap(Walk *walk, Value *instruction, const Fact *facts) {
   if (gap->reached || orders(gap, instruction))
     return false;
   bool is_release = is_release_of(gap->lock, instruction);
-  if (gap->goal ? instruction == gap->goal : is_release)
+  if (gap->goal ? instruction == gap->goal
+                : is_release && (!gap->release || instruction == gap->release))
     gap->reached = instruction;
   return !is_release && !gap->reached && (gap->goal || instruction != gap->lock->acquire);
 }
@@ -195,6 +197,45 @@ static void add_rivals(Check *check, Finding *finding, const Faults *faults) {
   }
 }
 
+static bool close_gap(const Gap *gap, const Value *access, Edits *edits) {
+  const char *fence = gap->fence == SCOPE_BLOCK ? "__threadfence_block();" : "__threadfence();";
+  if (gap->narrow_fence &&
+      replace_call(gap->narrow_fence->place, "__threadfence_block", "__threadfence()", edits))
+    return true;
+  if (!gap->goal)
+    return insert_before(user_place(gap->reached->place), access->place, fence, edits);
+  const Wait *wait = gap->lock->wait;
+  bool follows_wait = wait && !loop_holds(wait->loop, access->block);
+  return insert_after(
+      user_place(follows_wait ? wait->loop->header->loop_place : gap->lock->acquire->place),
+      access->place, fence, edits);
+}
+
+// Where a leader holds the lock for others, the barriers need the author's judgement.
+static Edits find_edits(const Subject *subject, const Lock *lock, const Faults *faults) {
+  Edits edits = {0};
+  bool is_safe = !(faults->diagnosis.faults & (LEADER_LEAVES_EARLY | FOLLOWERS_ENTER_EARLY));
+  Scope scope = SCOPE_BLOCK;
+  EACH (each, faults->accesses)
+    scope = (*each)->scope > scope ? (*each)->scope : scope;
+  for (size_t i = 0; is_safe && i <= lock->releases.count; i++) {
+    const Value *release = i ? lock->releases.items[i - 1] : NULL;
+    EACH (each, faults->accesses) {
+      Gap gap = {.lock = lock,
+                 .goal = release ? NULL : (*each)->access,
+                 .release = release,
+                 .fence = scope};
+      if (!find_gap(subject, &gap, *each))
+        continue;
+      is_safe = close_gap(&gap, (*each)->access, &edits);
+      break;
+    }
+    if (release && is_plain_store(release))
+      is_safe = is_safe && store_atomically(release->place, &edits);
+  }
+  return is_safe ? edits : (Edits){0};
+}
+
 static void report_faults(Check *check, const Lock *lock, const Faults *faults) {
   const Value *chief = faults->chief->access, *narrow_fence = faults->diagnosis.narrow_fence;
   const char *lock_name = name_of(check->arena, lock->acquire->operands[0]);
@@ -227,6 +268,7 @@ static void report_faults(Check *check, const Lock *lock, const Faults *faults) 
   add_rivals(check, finding, faults);
   add_call_notes(check, finding);
   finding->fix = remedy(check, &faults->diagnosis, faults->chief->scope);
+  finding->edits = find_edits(check->subject, lock, faults);
 }
 
 void check_lock_fence(Check *check) {

@@ -154,6 +154,10 @@ static void report_weak_poll(Check *check, const Wait *wait, const Poll *poll) {
                  : check->subject->side == SIDE_HOST
                      ? "read it through a pointer to volatile, or with __atomic_load_n"
                      : "read it through a pointer to volatile, or with cuda::atomic_ref's load()";
+  if (!(read->access & ACCESS_MOVABLE_ASM))
+    read_as_volatile(read->place, &finding->edits);
+  else if (read->order != ORDER_WEAK)
+    make_assembly_volatile(read->place, &finding->edits);
 }
 
 static void report_stale_read(Check *check, const Wait *wait) {

@@ -2,6 +2,7 @@
 // Plays a CUDA process that launches one kernel, speaking the protocol as the injected library
 // does. A child process plays the GPU, with five threads in the module's first waiting loop.
 #include "common/files.h"
+#include "common/process.h"
 #include "verifier/protocol.h"
 
 #include <fcntl.h>

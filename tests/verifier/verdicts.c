@@ -164,7 +164,7 @@ TEST(a_launch_failure_needs_a_plain_launch_and_a_trap) {
 
 TEST(a_note_on_the_size_of_a_grid_is_judged_by_cooperative_launches_alone) {
   Scene *scene = scene_of("grid-sync-launch", NO_LOOP);
-  scene->finding->severity = SEVERITY_NOTE;
+  scene->finding->is_latent = true;
   Observation *run = finished(scene);
   Launch *launch = run->launches.items;
   Trial trial = trial_of(scene, run);

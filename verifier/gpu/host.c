@@ -1,4 +1,5 @@
 #include "verifier/gpu/host.h"
+#include "common/process.h"
 
 #include "common/files.h"
 

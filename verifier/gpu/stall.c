@@ -1,6 +1,7 @@
 // Time is counted in ticks in which a waiter ran, so a GPU that is busy with another process does
 // not make a kernel look stuck.
 #include "verifier/gpu/stall.h"
+#include "common/process.h"
 
 #include "verifier/rewrite/probes.h"
 #include "verifier/rules.h"

@@ -1,8 +1,9 @@
 #include "verifier/gpu/watch.h"
 
 #include "common/files.h"
+#include "common/process.h"
 #include "verifier/gpu/stall.h"
-#include "verifier/process.h"
+#include "verifier/guard.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -230,7 +231,7 @@ const char *watch_on_gpu(Arena *arena, const RunRequest *request, unsigned capab
                          Observation *observation) {
   *observation = (Observation){.schedule = request->schedule,
                                .reached = NEW_ARRAY(arena, bool, request->report->findings.count)};
-  const char *library = arena_printf(arena, "%s/libcudalint-inject.so", executable_folder(arena));
+  const char *library = own_file(arena, "libcudalint-inject.so");
   if (access(library, R_OK))
     return arena_printf(arena,
                         "%s is missing; build cudalint where the CUDA Toolkit and CUPTI "

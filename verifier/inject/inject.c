@@ -1,5 +1,6 @@
 // Attaches to CUPTI, and routes each driver call to the part that deals with it.
 #include "verifier/inject/inject.h"
+#include "common/process.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>

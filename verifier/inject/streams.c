@@ -1,5 +1,6 @@
 // Brackets each piece of work with two writes to the board, in stream order. The runner then knows
 // what runs without calling the driver, which a hung program may be blocking.
+#include "common/process.h"
 #include "verifier/inject/inject.h"
 
 #include <stdlib.h>

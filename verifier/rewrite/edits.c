@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-void replace_text(Edits *edits, size_t begin, size_t end, const char *text) {
-  Edit edit = {begin, end, edits->list.count, text};
+void replace_text(PtxEdits *edits, size_t begin, size_t end, const char *text) {
+  PtxEdit edit = {begin, end, edits->list.count, text};
   PUSH(edits->arena, edits->list, edit);
 }
 
-void insert_text(Edits *edits, size_t at, const char *format, ...) {
+void insert_text(PtxEdits *edits, size_t at, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   replace_text(edits, at, at, arena_vprintf(edits->arena, format, arguments));
@@ -16,7 +16,7 @@ void insert_text(Edits *edits, size_t at, const char *format, ...) {
 }
 
 static int compare_edits(const void *left, const void *right) {
-  const Edit *a = left, *b = right;
+  const PtxEdit *a = left, *b = right;
   if (a->begin != b->begin)
     return a->begin < b->begin ? -1 : 1;
   if (a->end != b->end)
@@ -24,9 +24,9 @@ static int compare_edits(const void *left, const void *right) {
   return a->serial < b->serial ? -1 : 1;
 }
 
-char *apply_edits(Edits *edits, const char *text, size_t size) {
+char *apply_edits(PtxEdits *edits, const char *text, size_t size) {
   if (edits->list.count)
-    qsort(edits->list.items, edits->list.count, sizeof(Edit), compare_edits);
+    qsort(edits->list.items, edits->list.count, sizeof(PtxEdit), compare_edits);
   size_t room = size + 1, copied = 0;
   EACH (edit, edits->list)
     room += strlen(edit->text);

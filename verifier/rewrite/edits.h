@@ -7,18 +7,18 @@
 typedef struct {
   size_t begin, end, serial;
   const char *text;
-} Edit;
+} PtxEdit;
 
 typedef struct {
   Arena *arena;
-  VEC(Edit) list;
-} Edits;
+  VEC(PtxEdit) list;
+} PtxEdits;
 
 // Insertions at one byte keep their order, and come before a replacement that starts there.
-void insert_text(Edits *edits, size_t at, const char *format, ...)
+void insert_text(PtxEdits *edits, size_t at, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 // Replacements must not overlap.
-void replace_text(Edits *edits, size_t begin, size_t end, const char *text);
-char *apply_edits(Edits *edits, const char *text, size_t size);
+void replace_text(PtxEdits *edits, size_t begin, size_t end, const char *text);
+char *apply_edits(PtxEdits *edits, const char *text, size_t size);
 
 #endif

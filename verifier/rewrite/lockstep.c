@@ -25,7 +25,7 @@ static bool is_newer_qualifier(const PtxInstruction *instruction, const char *qu
          (!keeps_scope && is_one_of(qualifier, scopes));
 }
 
-static void lower_access(Edits *edits, const PtxModule *module, const PtxStatement *statement) {
+static void lower_access(PtxEdits *edits, const PtxModule *module, const PtxStatement *statement) {
   const PtxInstruction *instruction = &statement->instruction;
   bool is_plain = instruction->class == PTX_LOAD || instruction->class == PTX_STORE;
   const char *opcode = instruction->opcode;
@@ -44,7 +44,7 @@ static void lower_access(Edits *edits, const PtxModule *module, const PtxStateme
     insert_text(edits, statement->end, "\n%.*s%s;", guard_size, guard, membar);
 }
 
-static void lower(Edits *edits, const PtxModule *module, const PtxStatement *statement) {
+static void lower(PtxEdits *edits, const PtxModule *module, const PtxStatement *statement) {
   const PtxInstruction *instruction = &statement->instruction;
   switch (instruction->class) {
   case PTX_LOAD:
@@ -67,7 +67,7 @@ static void lower(Edits *edits, const PtxModule *module, const PtxStatement *sta
   }
 }
 
-void retarget_for_lockstep(Edits *edits, const PtxModule *module) {
+void retarget_for_lockstep(PtxEdits *edits, const PtxModule *module) {
   if (module->target < 70)
     return;
   replace_text(edits, module->target_begin, module->target_end, "sm_60");

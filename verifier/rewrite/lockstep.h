@@ -5,6 +5,6 @@
 #include "verifier/rewrite/edits.h"
 
 // Retargets the module to sm_60, for which the driver schedules the lanes of a warp in lock step.
-void retarget_for_lockstep(Edits *edits, const PtxModule *module);
+void retarget_for_lockstep(PtxEdits *edits, const PtxModule *module);
 
 #endif

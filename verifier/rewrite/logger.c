@@ -24,7 +24,7 @@ typedef struct {
 enum { TICKETS_BETWEEN_LOOKS = 1 << 12, DELAYED_TICKETS = 1 << 12, DELAY_NANOSECONDS = 500000 };
 
 typedef struct {
-  Edits *edits;
+  PtxEdits *edits;
   size_t at;
   unsigned target;
   uint64_t log;
@@ -156,7 +156,7 @@ static void emit_sample_function(const Writer *writer) {
        offsetof(LogState, estimate));
 }
 
-void add_logger(Edits *edits, size_t at, unsigned target, uint64_t log) {
+void add_logger(PtxEdits *edits, size_t at, unsigned target, uint64_t log) {
   Writer writer = {edits, at, target, log};
   EMIT(&writer, ".visible .global .align 8 .u64 " LOG_POINTER_SYMBOL ";\n");
   emit_log_function(&writer);
@@ -176,7 +176,7 @@ void add_logger(Edits *edits, size_t at, unsigned target, uint64_t log) {
 // A marker's record has the launch's serial number and the sampling level in the place of the
 // counts.
 const char *marker_module(Arena *arena, uint64_t log) {
-  Edits edits = {.arena = arena};
+  PtxEdits edits = {.arena = arena};
   Writer writer = {&edits, 0, FIRST_TARGET_WITH_LOG, log};
   EMIT(&writer,
        ".version 8.0\n.target sm_75\n.address_size 64\n.visible .global .align 128 "

@@ -16,7 +16,7 @@
 #define DELAY_FUNCTION "__cudalint_delay"
 
 // `log` is the address of the board's Log in the program.
-void add_logger(Edits *edits, size_t at, unsigned target, uint64_t log);
+void add_logger(PtxEdits *edits, size_t at, unsigned target, uint64_t log);
 const char *marker_module(Arena *arena, uint64_t log);
 
 #endif

@@ -20,7 +20,7 @@ enum { LONGEST_RUN = 128, MOST_REGISTERS_HELD = 8, REGISTERS_OF_ANY_BLOCK = 64 }
 #define COUNTS "%%cr_blocks, %%cr_warps"
 
 typedef struct {
-  Edits edits;
+  PtxEdits edits;
   const Watchlist *list;
   LogPlacement placement;
   size_t at; // Where code goes.
@@ -259,7 +259,7 @@ static void log_access(Logging *logging, const PtxInstruction *access, Watching 
     bool is_held_back = false;
     EACH (finding, probe->findings)
       is_held_back |= logging->placement.delays && probe->operation.roles & ROLE_ACQUIRE &&
-                      (*finding)->severity != SEVERITY_NOTE;
+                      !(*finding)->is_latent;
     if (is_held_back)
       EMIT(logging, "call " DELAY_FUNCTION ";\n");
   }

@@ -41,7 +41,7 @@ typedef struct {
 #define SET_ACTIVITY "st.volatile.global.u32 [__cudalint_activity], 1;\n"
 
 typedef struct {
-  Edits edits;
+  PtxEdits edits;
   const Plan *plan;
   Placement placement;
   size_t at; // Where code goes.
@@ -421,7 +421,7 @@ static void probe_function(Prober *prober, size_t index) {
 
 // More registers could make a valid launch too large. They are allotted in eights, and up to 32
 // cost no occupancy on any GPU.
-void cap_registers(Edits *edits, const Plan *plan, const PlannedKernel *kernel, unsigned least) {
+void cap_registers(PtxEdits *edits, const Plan *plan, const PlannedKernel *kernel, unsigned least) {
   const PtxFunction *function = kernel->function;
   const char *head = plan->ptx.text + function->begin;
   if (!kernel->registers || memmem(head, function->body_begin - function->begin, ".maxnreg", 8))
@@ -431,7 +431,7 @@ void cap_registers(Edits *edits, const Plan *plan, const PlannedKernel *kernel, 
   insert_text(edits, function->body_begin - 1, ".maxnreg %u\n", cap < 255 ? cap : 255);
 }
 
-void declare_module_number(Edits *edits, const Plan *plan, unsigned number) {
+void declare_module_number(PtxEdits *edits, const Plan *plan, unsigned number) {
   insert_text(edits, plan->ptx.header_end, "\n.visible .global .b8 " MODULE_NUMBER_SYMBOL "[%u];\n",
               number);
 }

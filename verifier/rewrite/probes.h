@@ -16,8 +16,8 @@ const char *add_probes(Arena *arena, const Plan *plan, Placement placement);
 
 // These two serve the probes for races too. The kernel may use `least` registers, or as many as
 // built.
-void cap_registers(Edits *edits, const Plan *plan, const PlannedKernel *kernel, unsigned least);
-void declare_module_number(Edits *edits, const Plan *plan, unsigned number);
+void cap_registers(PtxEdits *edits, const Plan *plan, const PlannedKernel *kernel, unsigned least);
+void declare_module_number(PtxEdits *edits, const Plan *plan, unsigned number);
 
 // Which fields of a WaitSample the probe of this loop fills in.
 typedef struct {

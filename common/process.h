@@ -1,4 +1,4 @@
-// Starts and ends other programs.
+// Starts other programs.
 #ifndef CUDALINT_PROCESS_H
 #define CUDALINT_PROCESS_H
 
@@ -11,17 +11,23 @@ typedef struct {
   Strings words;
   Strings environment;     // NAME=VALUE settings that replace or add to our own.
   const char *output_path; // Takes its stdout and stderr. If NULL, both go to our stderr.
+  int input, output;       // If not 0, descriptors that replace its stdin and stdout.
 } Command;
 
 // -1, with errno set, if it cannot be started.
 pid_t start_command(Arena *arena, Command command);
 // Waits for it, and says whether it exited with 0.
 bool run_command(Arena *arena, Command command);
-// Kills and reaps all that this process has started. It must be a child subreaper.
-void end_descendants(void);
+// Waits for it, with `input` as its stdin. Returns its stdout, and its status as waitpid() gives
+// it; or NULL, with errno set, if it cannot be started. `size` may be NULL.
+char *capture_command(Arena *arena, Command command, const char *input, size_t *size, int *status);
 // Splits at blanks, honouring quotes and backslashes as a shell does, but expands nothing.
 // Returns false if a quote is left open.
 bool split_words(Arena *arena, const char *text, Strings *words);
+// The same for a line that a build system wrote, where an apostrophe within a word is itself.
+bool split_command(Arena *arena, const char *text, Strings *words);
+// In seconds.
+double monotonic_time(void);
 // Progress and trouble, as one line on stderr.
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

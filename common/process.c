@@ -1,17 +1,18 @@
-#include "verifier/process.h"
+#include "common/process.h"
 
 #include "common/files.h"
+#include "common/text.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool is_replaced(Strings settings, const char *setting) {
@@ -40,7 +41,10 @@ pid_t start_command(Arena *arena, Command command) {
   if (command.output_path)
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, command.output_path,
                                      O_WRONLY | O_CREAT | O_TRUNC, 0600);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, command.output ? command.output : STDERR_FILENO,
+                                   STDOUT_FILENO);
+  if (command.input)
+    posix_spawn_file_actions_adddup2(&actions, command.input, STDIN_FILENO);
   pid_t child = -1;
   int error = posix_spawnp(&child, words.items[0], &actions, NULL, (char *const *)words.items,
                            (char *const *)environment.items);
@@ -57,37 +61,23 @@ bool run_command(Arena *arena, Command command) {
   return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
-// In /proc/N/stat the parent follows the name, which may hold anything, and a one-letter state.
-static bool is_child(const char *process) {
-  Arena scratch = {0};
-  const char *stat = read_file(&scratch, arena_printf(&scratch, "/proc/%s/stat", process), NULL);
-  const char *name_end = stat ? strrchr(stat, ')') : NULL;
-  bool is_ours = name_end && strtol(name_end + strlen(") S"), NULL, 10) == getpid();
-  arena_free(&scratch);
-  return is_ours;
+char *capture_command(Arena *arena, Command command, const char *input, size_t *size, int *status) {
+  command.input = memfd_create("input", MFD_CLOEXEC);
+  command.output = memfd_create("output", MFD_CLOEXEC);
+  bool is_ready = command.output > 0 && pwrite(command.input, input, strlen(input), 0) >= 0;
+  pid_t child = is_ready ? start_command(arena, command) : -1;
+  char *output =
+      child > 0 && waitpid(child, status, 0) == child
+          ? read_file(arena, arena_printf(arena, "/proc/self/fd/%d", command.output), size)
+          : NULL;
+  int error = errno;
+  close(command.input);
+  close(command.output);
+  errno = error;
+  return output;
 }
 
-static void kill_children(void) {
-  DIR *processes = opendir("/proc");
-  if (!processes)
-    return;
-  for (const struct dirent *entry; (entry = readdir(processes));)
-    if (isdigit((unsigned char)entry->d_name[0]) && is_child(entry->d_name))
-      kill((pid_t)strtol(entry->d_name, NULL, 10), SIGKILL);
-  closedir(processes);
-}
-
-// As each child dies its own children become ours, even those that left the session.
-void end_descendants(void) {
-  for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;) {
-    if (!reaped) {
-      kill_children();
-      usleep(2000);
-    }
-  }
-}
-
-bool split_words(Arena *arena, const char *text, Strings *words) {
+static bool split(Arena *arena, const char *text, bool quotes_within_words, Strings *words) {
   char *out = arena_alloc(arena, strlen(text) + 1);
   char quote = '\0';
   for (bool in_word = false; *text; text++) {
@@ -96,6 +86,7 @@ bool split_words(Arena *arena, const char *text, Strings *words) {
       in_word = false;
       continue;
     }
+    bool may_quote = quotes_within_words || !in_word || strchr("='\"", text[-1]);
     if (!in_word)
       PUSH(arena, *words, out);
     in_word = true;
@@ -103,7 +94,7 @@ bool split_words(Arena *arena, const char *text, Strings *words) {
       *out++ = *++text;
     else if (*text == quote)
       quote = '\0';
-    else if (!quote && (*text == '"' || *text == '\''))
+    else if (!quote && (*text == '"' || (*text == '\'' && may_quote)))
       quote = *text;
     else
       *out++ = *text;
@@ -111,11 +102,26 @@ bool split_words(Arena *arena, const char *text, Strings *words) {
   return !quote;
 }
 
+bool split_words(Arena *arena, const char *text, Strings *words) {
+  return split(arena, text, true, words);
+}
+
+bool split_command(Arena *arena, const char *text, Strings *words) {
+  return split(arena, text, false, words);
+}
+
+double monotonic_time(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
 void say(const char *format, ...) {
   Arena scratch = {0};
   va_list arguments;
   va_start(arguments, format);
-  fprintf(stderr, "cudalint: %s\n", arena_vprintf(&scratch, format, arguments));
+  fprintf(stderr, "cudalint: %s\n",
+          printable(&scratch, arena_vprintf(&scratch, format, arguments)));
   va_end(arguments);
   arena_free(&scratch);
 }

@@ -1,0 +1,173 @@
+// The host's side. Operations take any arguments, since only their results' types matter here.
+#pragma once
+
+#define __CUDALINT_ANY(Result, name, ...)                                                          \
+  template <class A = c10::IntArrayRef, class B = c10::IntArrayRef, class... Rest>                 \
+  Result name(A && = {}, B && = {}, Rest &&...) __VA_ARGS__;
+
+namespace c10 {
+using std::make_optional, std::nullopt, std::nullopt_t, std::optional, std::string_view;
+using DeviceIndex = int8_t;
+enum class DeviceType : int8_t { CPU, CUDA, Meta };
+enum class MemoryFormat : int8_t { Contiguous, Preserve, ChannelsLast, ChannelsLast3d };
+enum class Layout : int8_t { Strided, Sparse };
+constexpr DeviceType kCPU = DeviceType::CPU, kCUDA = DeviceType::CUDA, kMeta = DeviceType::Meta;
+constexpr Layout kStrided = Layout::Strided;
+
+struct Device {
+  Device(DeviceType, DeviceIndex = -1);
+  Device(const char *);
+  DeviceType type() const;
+  DeviceIndex index() const;
+  bool is_cuda() const, is_cpu() const, operator==(Device) const, operator!=(Device) const;
+};
+struct TypeMeta {
+  operator ScalarType() const;
+  ScalarType toScalarType() const, scalarType() const;
+  size_t itemsize() const;
+  bool is_cuda() const;
+};
+struct Scalar {
+  template <class T> Scalar(T);
+  template <class T> T to() const;
+  double toDouble() const;
+  float toFloat() const;
+  int64_t toLong() const;
+};
+struct TensorOptions {
+  template <class... A> TensorOptions(A &&...);
+  template <class A> TensorOptions dtype(A) const;
+  template <class... A> TensorOptions device(Device, A...) const;
+  TensorOptions layout(Layout) const, requires_grad(bool) const, pinned_memory(bool) const,
+      memory_format(MemoryFormat) const;
+  TypeMeta dtype() const;
+  Device device() const;
+};
+template <class T> struct ArrayRef {
+  ArrayRef();
+  ArrayRef(const T &);
+  ArrayRef(const T *, size_t);
+  ArrayRef(std::initializer_list<T>);
+  ArrayRef(const std::vector<T> &);
+  const T &operator[](size_t) const, &at(size_t) const, &front() const, &back() const;
+  const T *begin() const, *end() const, *data() const;
+  size_t size() const;
+  bool empty() const, equals(ArrayRef) const, operator==(ArrayRef) const, operator!=(ArrayRef) const;
+  std::vector<T> vec() const;
+  ArrayRef slice(size_t, size_t = 0) const;
+};
+using IntArrayRef = ArrayRef<int64_t>;
+struct DeviceGuard {
+  template <class... A> DeviceGuard(A &&...);
+};
+using OptionalDeviceGuard = DeviceGuard;
+const char *toString(ScalarType);
+size_t elementSize(ScalarType);
+template <class... A> std::string str(const A &...);
+template <class T> std::vector<T> irange(T);
+
+namespace cuda {
+using CUDAGuard = DeviceGuard;
+using OptionalCUDAGuard = DeviceGuard;
+using CUDAStreamGuard = DeviceGuard;
+struct CUDAStream {
+  operator cudaStream_t() const;
+  cudaStream_t stream() const;
+  void synchronize() const;
+};
+CUDAStream getCurrentCUDAStream(DeviceIndex = -1), getDefaultCUDAStream(DeviceIndex = -1),
+    getStreamFromPool(bool = false, DeviceIndex = -1);
+DeviceIndex current_device(), device_count();
+} // namespace cuda
+} // namespace c10
+
+namespace at {
+namespace cuda {
+using namespace c10::cuda;
+cudaDeviceProp *getCurrentDeviceProperties(), *getDeviceProperties(int);
+int warp_size();
+template <class T> C10_HOST_DEVICE T ATenCeilDiv(T a, T b) { return (a + b - 1) / b; }
+} // namespace cuda
+
+#define __CUDALINT_OPERATIONS(X)                                                                   \
+  X(abs) X(add) X(add_) X(addmm) X(all) X(any) X(argmax) X(argsort) X(as_strided) X(bmm) X(cat)    \
+  X(clamp) X(clone) X(contiguous) X(copy_) X(cpu) X(cumsum) X(detach) X(div) X(div_) X(exp)        \
+  X(expand) X(expand_as) X(fill_) X(flatten) X(flip) X(gather) X(index) X(index_select) X(log)     \
+  X(masked_fill_) X(matmul) X(max) X(mean) X(min) X(mm) X(mul) X(mul_) X(narrow) X(new_empty)      \
+  X(new_full) X(new_ones) X(new_zeros) X(nonzero) X(permute) X(pow) X(repeat) X(reshape)           \
+  X(resize_) X(select) X(sigmoid) X(slice) X(softmax) X(sqrt) X(squeeze) X(stack) X(sub) X(sum)    \
+  X(t) X(tanh) X(to) X(toType) X(transpose) X(type_as) X(unsqueeze) X(view) X(view_as) X(zero_)
+#define __CUDALINT_FACTORIES(X)                                                                    \
+  X(arange) X(empty) X(empty_like) X(empty_strided) X(eye) X(from_blob) X(full) X(full_like)       \
+  X(ones) X(ones_like) X(rand) X(randn) X(tensor) X(zeros) X(zeros_like)
+
+struct Tensor {
+  template <class T = void> T *data_ptr() const;
+  template <class T = void> T *mutable_data_ptr() const;
+  template <class T = void> const T *const_data_ptr() const;
+  template <class T> T *data() const;
+  template <class T = Scalar> T item() const;
+  template <class T, size_t N> TensorAccessor<T, N> accessor() const;
+  template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
+  PackedTensorAccessor32<T, N, Traits> packed_accessor32() const;
+  template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
+  PackedTensorAccessor64<T, N, Traits> packed_accessor64() const;
+  template <class T, size_t N, template <class> class Traits = DefaultPtrTraits, class I = int64_t>
+  PackedTensorAccessor<T, N, Traits, I> packed_accessor() const;
+  int64_t size(int64_t) const, stride(int64_t) const, numel() const, dim() const,
+      ndimension() const, element_size() const, itemsize() const, nbytes() const,
+      storage_offset() const;
+  DeviceIndex get_device() const;
+  IntArrayRef sizes() const, strides() const;
+  ScalarType scalar_type() const;
+  TypeMeta dtype() const, type() const;
+  Device device() const;
+  Layout layout() const;
+  TensorOptions options() const;
+  MemoryFormat suggest_memory_format() const;
+  bool defined() const, is_cuda() const, is_cpu() const, is_complex() const, is_sparse() const,
+      is_floating_point() const, requires_grad() const, is_same_size(const Tensor &) const,
+      is_contiguous(MemoryFormat = MemoryFormat::Contiguous) const;
+  Tensor cuda() const, operator[](int64_t) const, operator-() const;
+  std::vector<Tensor> chunk(int64_t, int64_t = 0) const, split(int64_t, int64_t = 0) const;
+  std::tuple<Tensor, Tensor> sort(int64_t = -1, bool = false) const;
+#define __CUDALINT_TENSOR_OPERATOR(op)                                                             \
+  template <class T> Tensor operator op(const T &) const;                                          \
+  template <class T> Tensor &operator op##=(const T &);                                            \
+  friend Tensor operator op(double, const Tensor &);
+  __CUDALINT_TENSOR_OPERATOR(+) __CUDALINT_TENSOR_OPERATOR(-)
+  __CUDALINT_TENSOR_OPERATOR(*) __CUDALINT_TENSOR_OPERATOR(/)
+#define __CUDALINT_METHOD(name) __CUDALINT_ANY(Tensor, name, const)
+  __CUDALINT_OPERATIONS(__CUDALINT_METHOD)
+};
+using TensorBase = Tensor;
+using TensorList = ArrayRef<Tensor>;
+
+#define __CUDALINT_FUNCTION(name)                                                                  \
+  template <class A = IntArrayRef, class... Rest> Tensor name(const Tensor &, A && = {}, Rest &&...); \
+  Tensor name(TensorList, int64_t);
+#define __CUDALINT_FACTORY(name) __CUDALINT_ANY(Tensor, name)
+__CUDALINT_OPERATIONS(__CUDALINT_FUNCTION)
+__CUDALINT_FACTORIES(__CUDALINT_FACTORY)
+TensorOptions dtype(ScalarType), device(Device);
+optional<Device> device_of(const Tensor &);
+} // namespace at
+
+namespace pybind11 {
+struct module_ {
+  template <class... A> module_ &def(A &&...);
+  template <class... A> module_ &impl(A &&...);
+};
+using module = module_;
+struct arg {
+  arg(const char *);
+  template <class T> arg operator=(T &&);
+};
+} // namespace pybind11
+namespace py = pybind11;
+
+namespace torch {
+using namespace at;
+using Dtype = ScalarType;
+using Library = pybind11::module_;
+} // namespace torch

@@ -1,0 +1,1 @@
+// clang's runtime wrapper includes this, and a toolkit may come without cuRAND.

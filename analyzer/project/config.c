@@ -1,0 +1,222 @@
+#include "analyzer/project/config.h"
+
+#include "analyzer/models.h"
+#include "common/catalog.h"
+#include "common/files.h"
+#include "common/nvcc_flags.h"
+#include "common/process.h"
+#include "common/sources.h"
+#include "common/text.h"
+
+#include <fnmatch.h>
+#include <string.h>
+#include <yaml.h>
+
+#define CONFIG_NAME ".cudalint.yaml"
+enum { LARGEST_CONFIG_MIB = 1 };
+
+typedef struct {
+  Arena *arena;
+  yaml_document_t document;
+  const char *path, *problem;
+  Config *config;
+} Reader;
+
+static void complain(Reader *reader, const yaml_node_t *node, const char *problem) {
+  if (problem && !reader->problem)
+    reader->problem =
+        arena_printf(reader->arena, "%s:%zu: %s", reader->path, node->start_mark.line + 1, problem);
+}
+
+static const yaml_node_t *node_at(Reader *reader, int index) {
+  return yaml_document_get_node(&reader->document, index);
+}
+
+static bool is_empty(const yaml_node_t *node) {
+  return node->type == YAML_SCALAR_NODE && !node->data.scalar.length;
+}
+
+static const char *read_word(Reader *reader, const yaml_node_t *node) {
+  if (node->type == YAML_SCALAR_NODE)
+    return arena_strdup(reader->arena, (const char *)node->data.scalar.value);
+  complain(reader, node, "a single value belongs here");
+  return "";
+}
+
+typedef const char *Checker(Arena *arena, const char *item);
+
+// One item may stand for a list.
+static Strings read_list(Reader *reader, const yaml_node_t *node, Checker *check) {
+  bool is_list = node->type == YAML_SEQUENCE_NODE;
+  ptrdiff_t count =
+      is_list ? node->data.sequence.items.top - node->data.sequence.items.start : !is_empty(node);
+  Strings items = {0};
+  for (ptrdiff_t i = 0; i < count; i++) {
+    const yaml_node_t *item = is_list ? node_at(reader, node->data.sequence.items.start[i]) : node;
+    PUSH(reader->arena, items, read_word(reader, item));
+    complain(reader, item, check ? check(reader->arena, LAST(items)) : NULL);
+  }
+  return items;
+}
+
+static unsigned read_choice(Reader *reader, const yaml_node_t *node, const char *what,
+                            const char *const *names, unsigned count) {
+  const char *word = read_word(reader, node), *all = "";
+  Strings known = {0};
+  for (unsigned i = 0; i < count; i++) {
+    if (!strcmp(word, names[i]))
+      return i;
+    PUSH(reader->arena, known, names[i]);
+    all = arena_printf(reader->arena, "%s%s%s", all, i ? ", " : "; use one of ", names[i]);
+  }
+  const char *hint = suggestion(reader->arena, word, known);
+  complain(reader, node,
+           arena_printf(reader->arena, "there is no %s '%s'%s", what, word, *hint ? hint : all));
+  return 0;
+}
+
+static void read_pairs(Reader *reader, const yaml_node_t *node,
+                       void (*read)(Reader *, const yaml_node_t *, const yaml_node_t *)) {
+  if (node->type != YAML_MAPPING_NODE) {
+    complain(reader, node, is_empty(node) ? NULL : "lines of the form `key: value` belong here");
+    return;
+  }
+  Strings seen = {0};
+  for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+       pair < node->data.mapping.pairs.top; pair++) {
+    const yaml_node_t *key = node_at(reader, pair->key);
+    const char *name = read_word(reader, key);
+    if (lists_text(seen, name))
+      complain(reader, key, arena_printf(reader->arena, "'%s' is given twice", name));
+    PUSH(reader->arena, seen, name);
+    read(reader, key, node_at(reader, pair->value));
+  }
+}
+
+static void read_severity(Reader *reader, const yaml_node_t *key, const yaml_node_t *value) {
+  SeverityChoice choice = {
+      read_word(reader, key),
+      read_choice(reader, value, "severity", severity_names, COUNT_OF(severity_names))};
+  complain(reader, key, check_rule_id(reader->arena, choice.rule));
+  PUSH(reader->arena, reader->config->severities, choice);
+}
+
+static void read_config_flags(Reader *reader, const yaml_node_t *value) {
+  Config *config = reader->config;
+  Strings items = read_list(reader, value, NULL);
+  // As one string they are a command line. An item of a list is one word, or a flag and its value.
+  EACH (item, items) {
+    size_t length = strcspn(*item, " ");
+    const char *name = arena_strndup(reader->arena, *item, length);
+    if (value->type == YAML_SCALAR_NODE) {
+      if (!split_command(reader->arena, *item, &config->flags))
+        complain(reader, value, "a quote is not closed");
+    } else if ((*item)[length] && nvcc_flag_takes_next_word(name)) {
+      PUSH(reader->arena, config->flags, name);
+      PUSH(reader->arena, config->flags, *item + length + 1);
+    } else {
+      PUSH(reader->arena, config->flags, *item);
+    }
+  }
+  complain(reader, value,
+           read_flags(reader->arena, (FlagLine){.words = config->flags, .folder = config->folder},
+                      &(SourceFlags){0}));
+}
+
+// Links stay, since a virtual environment's interpreter is one.
+static const char *located(const Reader *reader, const char *path) {
+  return *path == '/' ? path : arena_printf(reader->arena, "%s/%s", reader->config->folder, path);
+}
+
+static void read_setting(Reader *reader, const yaml_node_t *key, const yaml_node_t *value) {
+  enum { SELECT, IGNORE, SEVERITY, EXCLUDE, FLAGS, PRIMITIVES, PYTHON, BUILD };
+  static const char *const keys[] = {"select", "ignore",     "severity", "exclude",
+                                     "flags",  "primitives", "python",   "build"};
+  Config *config = reader->config;
+  switch (read_choice(reader, key, "key", keys, COUNT_OF(keys))) {
+  case SELECT:
+    config->select = read_list(reader, value, check_rule_id);
+    break;
+  case IGNORE:
+    config->ignore = read_list(reader, value, check_rule_id);
+    break;
+  case SEVERITY:
+    read_pairs(reader, value, read_severity);
+    break;
+  case EXCLUDE:
+    config->exclude = read_list(reader, value, NULL);
+    break;
+  case FLAGS:
+    read_config_flags(reader, value);
+    break;
+  case PRIMITIVES:
+    config->primitives = read_list(reader, value, check_model);
+    break;
+  case PYTHON:
+    config->python = read_word(reader, value);
+    config->python = strchr(config->python, '/') ? located(reader, config->python) : config->python;
+    break;
+  default:
+    config->build_folder = located(reader, read_word(reader, value));
+  }
+}
+
+static const char *read_config(Arena *arena, Config *config) {
+  Reader reader = {arena, .path = path_from(arena, config->folder, CONFIG_NAME), .config = config};
+  const char *text = NULL, *problem = read_text(arena, reader.path, LARGEST_CONFIG_MIB, &text);
+  if (problem)
+    return arena_printf(arena, "cannot read %s: %s", reader.path, problem);
+  text = as_utf8(arena, without_byte_order_mark(text));
+  yaml_parser_t parser;
+  yaml_parser_initialize(&parser);
+  yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
+  if (yaml_parser_load(&parser, &reader.document)) {
+    const yaml_node_t *root = yaml_document_get_root_node(&reader.document);
+    if (root)
+      read_pairs(&reader, root, read_setting);
+    yaml_document_delete(&reader.document);
+  } else {
+    reader.problem = arena_printf(arena, "%s:%zu: not YAML: %s", reader.path,
+                                  parser.problem_mark.line + 1, parser.problem);
+  }
+  yaml_parser_delete(&parser);
+  return reader.problem;
+}
+
+const char *find_config(Arena *arena, Map *known, const char *folder, const Config **config) {
+  static const Config none;
+  folder = folder_holding(arena, resolved_path(arena, folder), CONFIG_NAME);
+  *config = folder ? map_get(known, folder, strlen(folder)) : &none;
+  if (!folder || *config)
+    return NULL;
+  Config *fresh = NEW(arena, Config);
+  fresh->folder = folder;
+  *config = *map_slot(arena, known, folder, strlen(folder)) = fresh;
+  return read_config(arena, fresh);
+}
+
+static bool matches_from(const char *pattern, const char *path, bool may_skip_folders) {
+  for (; path; path = may_skip_folders && strchr(path, '/') ? strchr(path, '/') + 1 : NULL)
+    if (!fnmatch(pattern, path, FNM_LEADING_DIR | (strstr(pattern, "**") ? 0 : FNM_PATHNAME)))
+      return true;
+  return false;
+}
+
+// As in .gitignore, a pattern with no slash but at its end matches at any depth.
+bool is_excluded(Arena *arena, const Config *config, const char *path) {
+  path = config->exclude.count ? path_within(config->folder, resolved_path(arena, path)) : "/";
+  EACH (written, config->exclude) {
+    char *pattern = arena_strdup(arena, *written), *inner = strstr(pattern, "/**/");
+    size_t length = strlen(pattern);
+    if (length && pattern[length - 1] == '/')
+      pattern[length - 1] = '\0';
+    if (inner)
+      memmove(inner + 3, inner + 4, strlen(inner + 4) + 1);
+    const char *floating = after_prefix(pattern, "**/"), *rooted = after_prefix(pattern, "./");
+    rooted = rooted ? rooted : pattern + (*pattern == '/');
+    if (*path != '/' &&
+        matches_from(floating ? floating : rooted, path, floating || !strchr(pattern, '/')))
+      return true;
+  }
+  return false;
+}
