@@ -28,6 +28,12 @@ if(CUDALINT_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# Under pip or pre-commit nobody has run scripts/setup.sh, and there is no terminal for sudo.
+if(SKBUILD)
+  execute_process(COMMAND bash -c [[source scripts/setup.sh; install_with_conda "${build_dependencies[@]}"]]
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  list(APPEND CMAKE_PREFIX_PATH ${PROJECT_SOURCE_DIR}/.deps)
+endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 if(CUDALINT_TESTS)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs what the build lacks, and builds. Sourced by scripts/lint and scripts/test.
+# Installs what the build lacks, and builds. Sourced by the other scripts.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${CUDALINT_BUILD:-$root/build}
@@ -26,6 +26,10 @@ build_dependencies=(
 
 has_program() {
   command -v "$1" >/dev/null
+}
+
+has_module() {
+  python3 -c "import $1" 2>/dev/null
 }
 
 # Whether one prefix that CMake searches has a match for each of the patterns.

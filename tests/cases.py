@@ -127,7 +127,7 @@ class LabelledCases(unittest.TestCase):
     def test_with_bundled_declarations(self):
         self.check_cases("--no-toolkit")
 
-    @unittest.skipIf(os.getenv("CUDALINT_SKIP_TOOLKIT_CASES"), "CUDALINT_SKIP_TOOLKIT_CASES is set")
+    @unittest.skipIf(os.getenv("CUDALINT_QUICK_TESTS"), "CUDALINT_QUICK_TESTS is set")
     @unittest.skipUnless(shutil.which("nvcc"), "nvcc is not on PATH")
     def test_with_toolkit(self):
         self.check_cases()

@@ -1,62 +1,9 @@
 """The command line, as a user or a script meets it."""
 
-import json
-import os
 import re
-import subprocess
-import tempfile
-import unittest
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-POLL = "__global__ void wait(int *flag) {\n  while (!*flag) {}\n}\n"
-SPIN = """__global__ void add(int *lock, int *sum) {
-  while (atomicCAS(lock, 0, 1)) {}
-  atomicAdd(sum, 1);
-  atomicExch(lock, 0);
-}
-"""
-GRID = """#include <cooperative_groups.h>
-template <int N> __global__ void phase(int) { cooperative_groups::this_grid().sync(); }
-template __global__ void phase<1>(int);
-__global__ void step(int both) { if (both) cooperative_groups::this_grid().sync(); }
-"""
-
-
-class InFolder(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def write(self, name, text):
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return name
-
-    def run_tool(self, *words):
-        tool = Path(os.environ["CUDALINT_BUILD"]).resolve() / "cudalint"
-        return subprocess.run(
-            [tool, *words],
-            cwd=self.folder,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=300,
-            check=False,
-        )
-
-    def report(self, *words):
-        return json.loads(self.run_tool("--no-toolkit", "--format=json", *words).stdout)
-
-    def places(self, *words):
-        return [(f["rule"], f["file"], f["line"]) for f in self.report(*words)["findings"]]
-
-    def assert_refused(self, cause, *words):
-        run = self.run_tool(*words)
-        self.assertEqual(run.returncode, 2)
-        self.assertIn(cause, run.stderr)
+from tests.support import GRID, POLL, ROOT, SPIN, InFolder
 
 
 class Commands(InFolder):
@@ -126,7 +73,7 @@ class Commands(InFolder):
 class Suppressions(InFolder):
     def is_reported(self, above="", beside=""):
         text = f"__global__ void wait(int *flag) {{\n{above}\n  while (!*flag) {{}} {beside}\n}}\n"
-        return bool(self.places(self.write("a.cu", text)))
+        return bool(self.places("--select=plain-poll", self.write("a.cu", text)))
 
     def test_comments_that_suppress(self):
         self.assertFalse(self.is_reported(beside="// cudalint-ignore[plain-poll]"))

@@ -183,8 +183,10 @@ static Operand lower_launch(Lowering *lowering, const Call *written, CXCursor ke
   Arena *arena = lowering->graph->arena;
   Call call = {.cursor = written->cursor, .callee = clang_getNullCursor()};
   PUSH(arena, call.arguments, kernel);
-  PUSH(arena, call.arguments, clang_Cursor_getArgument(shape, 0));
-  PUSH(arena, call.arguments, clang_Cursor_getArgument(shape, 1));
+  // In code that may run on the device, as any lambda may, two placeholders precede the sizes.
+  unsigned grid = strcmp(spelling_of(lowering->parse, shape), "cudaLaunchDevice") ? 0 : 2;
+  PUSH(arena, call.arguments, clang_Cursor_getArgument(shape, grid));
+  PUSH(arena, call.arguments, clang_Cursor_getArgument(shape, grid + 1));
   EACH (argument, written->arguments)
     PUSH(arena, call.arguments, *argument);
   return lower_primitive(lowering, &call, model_named(lowering->parse, "<<<>>>"));

@@ -62,7 +62,8 @@ Strings command_line(Arena *arena, const ParseRequest *request) {
   Strings words = {0};
   // clang looks for a C++ library near its own executable, which is where conda keeps one.
   ADD(arena_printf(arena, "%s/../../../bin/clang", resources));
-  ADD("-x", "cuda", "-nocudalib", "-fgpu-rdc", "-w", "-Wno-everything", "-ferror-limit=0");
+  ADD("-x", "cuda", "-nocudainc", "-nocudalib", "-fgpu-rdc", "-w", "-Wno-everything",
+      "-ferror-limit=0");
   ADD("-fno-spell-checking", "-resource-dir", resources);
   ADD(arena_printf(arena, "-std=%s", flags->standard ? flags->standard : "c++17"));
   ADD("-Xclang", arena_printf(arena, "-target-sdk-version=%u.%u", major, minor));
@@ -85,12 +86,12 @@ Strings command_line(Arena *arena, const ParseRequest *request) {
     ADD("-isystem", BUNDLED "torch");
   // Debian's toolkit lies in /usr, whose headers must keep their place after the C++ library's.
   if (toolkit)
-    ADD(arena_printf(arena, "--cuda-path=%s", toolkit), "-isystem",
+    ADD("-include", "__clang_cuda_runtime_wrapper.h", "-isystem",
         arena_printf(arena, "%s/include/cccl", toolkit),
         strcmp(toolkit, "/usr") ? "-isystem" : "-idirafter",
         arena_printf(arena, "%s/include", toolkit), "-idirafter", BUNDLED "fallback");
   else
-    ADD("-nocudainc", "-isystem", BUNDLED "standin", "-include", BUNDLED "standin/cuda_runtime.h");
+    ADD("-isystem", BUNDLED "standin", "-include", BUNDLED "standin/cuda_runtime.h");
   ADD("-include", BUNDLED "compat/nvcc_compat.h");
   return words;
 }

@@ -51,13 +51,13 @@ static enum CXChildVisitResult collect(CXCursor child, CXCursor parent, CXClient
 }
 
 Cursors children_of(Parse *parse, CXCursor cursor) {
-  Collector collector = {.arena = parse->arena};
+  Collector collector = {.arena = &parse->scratch};
   clang_visitChildren(cursor, collect, &collector);
   return collector.found;
 }
 
 Cursors expressions_in(Parse *parse, CXCursor cursor) {
-  Collector collector = {.arena = parse->arena, .wants_expressions = true};
+  Collector collector = {.arena = &parse->scratch, .wants_expressions = true};
   clang_visitChildren(cursor, collect, &collector);
   return collector.found;
 }
@@ -112,25 +112,46 @@ void **slot_of(Arena *arena, Map *map, CXCursor declaration) {
 typedef struct {
   const char *name;
   unsigned mark_size; // Of a byte order mark, which clang counts among the first line's columns.
+  const char *text;   // NULL until read_source().
+  size_t size;
+  CXSourceLocation start;
 } SourceFile;
 
-static const SourceFile *source_file(Parse *parse, CXFile file) {
+static SourceFile *source_file(Parse *parse, CXFile file) {
   void **slot = map_slot(parse->arena, &parse->files, &file, sizeof file);
-  if (!*slot) {
-    SourceFile *source = NEW(parse->arena, SourceFile);
-    source->name = file ? take_string(parse, clang_getFileName(file)) : "";
-    CXSourceLocation start = clang_getLocationForOffset(parse->tree, file, 0);
-    bool is_users = file && !clang_Location_isInSystemHeader(start);
-    // A header's name would otherwise depend on the way to it.
-    if (clang_Location_isFromMainFile(start))
-      source->name = parse->compilation->path;
-    else if (is_users)
-      source->name = path_from(parse->arena, ".", source->name);
-    const char *text = is_users ? clang_getFileContents(parse->tree, file, NULL) : NULL;
-    source->mark_size = text ? (unsigned)(without_byte_order_mark(text) - text) : 0;
-    *slot = source;
+  return *slot = *slot ? *slot : NEW(parse->arena, SourceFile);
+}
+
+// Each of libclang's look-ups by file searches all macro expansions, so they are made just once.
+static SourceFile *read_source(Parse *parse, CXFile file) {
+  SourceFile *source = source_file(parse, file);
+  if (file && !source->text) {
+    source->text = clang_getFileContents(parse->tree, file, &source->size);
+    source->start = clang_getLocation(parse->tree, file, 1, 1);
   }
-  return *slot;
+  return source;
+}
+
+static const SourceFile *named_file(Parse *parse, CXFile file, CXSourceLocation within) {
+  SourceFile *source = source_file(parse, file);
+  if (source->name)
+    return source;
+  source->name = file ? take_string(parse, clang_getFileName(file)) : "";
+  if (!file || clang_Location_isInSystemHeader(within) || !read_source(parse, file)->text)
+    return source;
+  source->mark_size = (unsigned)(without_byte_order_mark(source->text) - source->text);
+  // A header's name would otherwise depend on the way to it.
+  source->name = clang_Location_isFromMainFile(source->start)
+                     ? parse->compilation->path
+                     : path_from(parse->arena, ".", source->name);
+  return source;
+}
+
+// The locations of one file are numbered by byte.
+static CXSourceLocation location_in(const SourceFile *source, size_t offset) {
+  CXSourceLocation location = source->start;
+  location.int_data += (unsigned)(offset < source->size ? offset : source->size);
+  return location;
 }
 
 Span span_of_range(Parse *parse, CXSourceRange range) {
@@ -139,7 +160,7 @@ Span span_of_range(Parse *parse, CXSourceRange range) {
   clang_getFileLocation(clang_getRangeStart(range), &file, &span.line, &span.column, NULL);
   clang_getFileLocation(clang_getRangeEnd(range), &end_file, &span.end_line, &span.end_column,
                         NULL);
-  const SourceFile *source = source_file(parse, file);
+  const SourceFile *source = named_file(parse, file, clang_getRangeStart(range));
   span.file = source->name;
   // A range that starts in one argument of a macro can end in an earlier one.
   if (end_file != file || span.end_line < span.line ||
@@ -174,12 +195,10 @@ bool span_holds(const Span *outer, const Span *inner) {
 
 static Strings tokens_between(Parse *parse, CXFile file, unsigned begin, unsigned end) {
   Strings words = {0};
-  size_t size = 0;
-  if (!file || !clang_getFileContents(parse->tree, file, &size) || end <= begin)
+  const SourceFile *source = read_source(parse, file);
+  if (!source->text || end <= begin)
     return words;
-  CXSourceRange range = clang_getRange(
-      clang_getLocationForOffset(parse->tree, file, begin),
-      clang_getLocationForOffset(parse->tree, file, end < size ? end : (unsigned)size));
+  CXSourceRange range = clang_getRange(location_in(source, begin), location_in(source, end));
   CXToken *tokens = NULL;
   unsigned count = 0;
   clang_tokenize(parse->tree, range, &tokens, &count);

@@ -11,6 +11,7 @@ typedef VEC(CXCursor) Cursors;
 typedef struct {
   Unit unit; // First, so that a Unit is a Parse.
   Arena *arena;
+  Arena scratch; // Lists of children, which last until a function has been lowered.
   const Compilation *compilation;
   CXIndex index;
   CXTranslationUnit tree;

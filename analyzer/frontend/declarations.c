@@ -128,11 +128,7 @@ static Function *new_function(Parse *parse, CXCursor cursor) {
     PUSH(parse->arena, function->parameters,
          describe_parameter(parse, *parameter, function->is_kernel));
   if (function->is_kernel) {
-    // Of a template that another file instantiates explicitly, that file sees only the pattern.
-    CXCursor pattern = clang_getSpecializedCursorTemplate(cursor);
-    function->link_name = take_string(
-        parse,
-        clang_getCursorUSR(function->has_body || clang_Cursor_isNull(pattern) ? cursor : pattern));
+    function->link_name = take_string(parse, clang_getCursorUSR(cursor));
     function->spelling =
         function->is_template ? NULL : kernel_spelling(parse, cursor, function->name);
   }

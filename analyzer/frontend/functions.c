@@ -70,4 +70,5 @@ void lower_function(Function *function) {
     destroy_members(&lowering, &function->at, lowering.self, type_of(owner));
   analyze_graph(graph);
   mark_callees(function);
+  arena_free(&parse->scratch);
 }

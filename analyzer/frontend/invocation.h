@@ -16,6 +16,10 @@ UnsavedFiles bundled_headers(Arena *arena, const Compilation *compilation);
 CXTranslationUnit run_clang(CXIndex index, const char *path, Strings words, UnsavedFiles files,
                             unsigned options);
 
+// parse.c. For the arguments of a CXInclusionVisitor.
+bool is_system_header(CXTranslationUnit tree, CXFile file, const CXSourceLocation *stack,
+                      unsigned depth);
+
 // prefix.c
 typedef struct {
   const char *lines; // The includes, which may be parsed ahead of the file.

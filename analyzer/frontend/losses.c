@@ -79,8 +79,9 @@ typedef struct {
 static enum CXChildVisitResult count_launch(CXCursor cursor, CXCursor parent, CXClientData data) {
   (void)parent;
   LaunchCount *count = data;
-  if (cursor.kind == CXCursor_CallExpr)
-    count->launches += !strcmp(spelling_of(count->parse, cursor), "__cudaPushCallConfiguration");
+  const char *name = cursor.kind == CXCursor_CallExpr ? spelling_of(count->parse, cursor) : "";
+  count->launches +=
+      !strcmp(name, "__cudaPushCallConfiguration") || !strcmp(name, "cudaLaunchDevice");
   return CXChildVisit_Recurse;
 }
 

@@ -7,12 +7,19 @@
 // A repair can uncover the next error in the same statement.
 enum { MOST_PARSES = 4 };
 
+bool is_system_header(CXTranslationUnit tree, CXFile file, const CXSourceLocation *stack,
+                      unsigned depth) {
+  // The first test spares most headers the second, which is slow.
+  return (depth && clang_Location_isInSystemHeader(stack[0])) ||
+         clang_Location_isInSystemHeader(clang_getLocation(tree, file, 1, 1));
+}
+
 static void look_for_architecture_test(CXFile file, CXSourceLocation *stack, unsigned depth,
                                        CXClientData data) {
-  (void)stack, (void)depth;
+
   static const char macro[] = "__CUDA_ARCH__";
   Parse *parse = data;
-  if (clang_Location_isInSystemHeader(clang_getLocationForOffset(parse->tree, file, 0)))
+  if (is_system_header(parse->tree, file, stack, depth))
     return;
   size_t size = 0;
   const char *text = clang_getFileContents(parse->tree, file, &size);
@@ -78,7 +85,8 @@ const char *parse_unit(Arena *arena, const ParseRequest *request, Unit **unit) {
   parse->arena = arena;
   parse->compilation = request->compilation;
   parse->unit.architecture = request->architecture;
-  // The user's declarations are never in a precompiled header, so a visit need not load those.
+  // A visit then skips the precompiled header, which holds none of the user's declarations, and
+  // takes in the instantiations of templates.
   parse->index = clang_createIndex(true, false);
   if (!(request->inputs && parse_with_cache(parse, request)) &&
       !parse_with(parse, request, NULL, (Prefix){0})) {

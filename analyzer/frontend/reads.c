@@ -6,13 +6,14 @@
 
 #include <fnmatch.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct {
   Inputs *inputs;
   Reads reads;
   Strings headers, folders;
   Strings tested; // Names that __has_include asks about.
-  Map seen;
+  Map texts;      // By path.
 } Tracker;
 
 static const char *own_string(Arena *arena, CXString string) {
@@ -51,7 +52,8 @@ static void track_include(Tracker *tracker, const char *path, CXSourceLocation w
   CXFile includer = NULL;
   unsigned offset = 0;
   clang_getSpellingLocation(written_at, &includer, NULL, NULL, &offset);
-  const char *text = includer ? clang_getFileContents(tracker->reads.tree, includer, NULL) : NULL;
+  const char *name = includer ? own_string(arena, clang_getFileName(includer)) : "";
+  const char *text = map_get(&tracker->texts, name, strlen(name));
   Include include = {basename(path), false};
   if (text)
     read_header_name(arena, text + offset, &include);
@@ -77,24 +79,37 @@ static const char *original_text(const Tracker *tracker, CXFile file, const char
   return clang_getFileContents(tracker->reads.tree, file, size);
 }
 
+// Asking libclang for the text of each of a thousand headers takes seconds.
+static const char *read_settled(Inputs *inputs, const char *path, size_t *size) {
+  const char *text = read_file(inputs->cache->arena, path, size);
+  struct stat status;
+  inputs->is_unsettled |= !text || stat(path, &status) || status.st_ctime >= inputs->started;
+  return text;
+}
+
 static void track_file(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
   Tracker *tracker = data;
   Arena *arena = tracker->inputs->cache->arena;
   const char *path = own_string(arena, clang_getFileName(file));
   if (depth)
     track_include(tracker, path, stack[0]);
-  void **is_seen = map_slot(arena, &tracker->seen, path, strlen(path));
+  if (map_get(&tracker->texts, path, strlen(path)))
+    return;
+  bool is_system = is_system_header(tracker->reads.tree, file, stack, depth);
+  bool is_bundled =
+      after_prefix(path, BUNDLED) || !strcmp(basename(path), "__clang_cuda_builtin_vars.h");
   size_t size = 0;
-  const char *text = *is_seen ? NULL : original_text(tracker, file, path, &size);
-  *is_seen = tracker;
+  const char *text = is_system && !is_bundled ? read_settled(tracker->inputs, path, &size)
+                                              : original_text(tracker, file, path, &size);
   if (!text)
     return;
+  *map_slot(arena, &tracker->texts, path, strlen(path)) = (void *)text;
   find_tests(tracker, text);
-  if (after_prefix(path, BUNDLED) || !strcmp(basename(path), "__clang_cuda_builtin_vars.h"))
+  if (is_bundled)
     return;
   PUSH(arena, tracker->headers, path);
   depend_on_text(tracker->inputs, path, text, size);
-  if (!clang_Location_isInSystemHeader(clang_getLocationForOffset(tracker->reads.tree, file, 0)))
+  if (!is_system)
     add_folder(tracker, folder_of(arena, path));
 }
 
