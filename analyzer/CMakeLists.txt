@@ -9,7 +9,7 @@ embed_files(cudalint_base embedded_models ${PROJECT_SOURCE_DIR}/rules/primitives
 embed_files(cudalint_base embedded_headers ${CMAKE_CURRENT_SOURCE_DIR}/bundled *)
 target_link_libraries(cudalint_base PUBLIC cudalint_common dep::pcre2 ${CMAKE_DL_LIBS})
 
-file(GLOB sources CONFIGURE_DEPENDS expand/*.c facts/*.c frontend/*.c ir/*.c
+file(GLOB sources CONFIGURE_DEPENDS expand/*.c facts/*.c frontend/*.c ir/*.c trial/*.c
   ${PROJECT_SOURCE_DIR}/rules/*.c ${PROJECT_SOURCE_DIR}/rules/*/check.c)
 add_library(cudalint-analysis MODULE ${sources} lint/roots.c lint/source.c)
 set_target_properties(cudalint-analysis PROPERTIES C_VISIBILITY_PRESET hidden)

@@ -36,7 +36,7 @@ typedef enum {
   SITE_RELEASE, // The operation that gives it back.
   SITE_ACCESS,  // A data access under the lock.
   SITE_RIVAL,   // Another access to that data.
-  SITE_SYNC,    // The grid-wide sync.
+  SITE_SYNC,    // The barrier or collective.
   SITE_LAUNCH,  // The launch.
 } SiteRole;
 

@@ -10,6 +10,16 @@ const char *quoted_name(const Check *check, const Value *access) {
   return arena_printf(check->arena, "'%s'", name_of(check->arena, access->operands[0]));
 }
 
+const char *describe_thread(const Check *check, Witness witness, bool names_block) {
+  return names_block
+             ? arena_printf(check->arena, "thread %u of block %u", witness.thread, witness.block)
+             : arena_printf(check->arena, "thread %u", witness.thread);
+}
+
+const char *participle_of(const Value *access) {
+  return !is_write(access) ? "read" : access->op == OP_ATOMIC ? "updated atomically" : "written";
+}
+
 Finding *report(Check *check, Severity severity, Span at, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -51,10 +61,10 @@ void add_site(Check *check, Finding *finding, SiteRole role, Place place, const 
 }
 
 void add_call_notes(Check *check, Finding *finding) {
-  static const char *const reached[] = {[SITE_LOOP] = "loop",       [SITE_POLL] = "read",
-                                        [SITE_WRITER] = "write",    [SITE_ACQUIRE] = "acquire",
-                                        [SITE_RELEASE] = "release", [SITE_ACCESS] = "access",
-                                        [SITE_SYNC] = "sync",       [SITE_LAUNCH] = "launch"};
+  static const char *const reached[] = {
+      [SITE_LOOP] = "loop",          [SITE_POLL] = "read",       [SITE_WRITER] = "write",
+      [SITE_ACQUIRE] = "acquire",    [SITE_RELEASE] = "release", [SITE_ACCESS] = "access",
+      [SITE_RIVAL] = "other access", [SITE_SYNC] = "sync",       [SITE_LAUNCH] = "launch"};
   EACH (site, finding->sites)
     EACH (caller, site->callers)
       add_note(check, finding, *caller, "the %s is reached from here", reached[site->role]);

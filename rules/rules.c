@@ -7,9 +7,15 @@ const Rule rules[] = {
     {0},
 };
 
-bool deserves_checks(const Subject *subject) {
-  EACH_INSTR (instruction, subject->graph)
-    if ((*instruction)->op == OP_BARRIER && (*instruction)->scope == SCOPE_DEVICE)
+bool has_protocol(const Subject *subject) {
+  EACH_INSTR (each, subject->graph) {
+    const Value *instruction = *each;
+    if ((instruction->op == OP_BARRIER && instruction->scope == SCOPE_DEVICE) ||
+        (instruction->op == OP_ATOMIC && instruction->last_use) ||
+        (instruction->op == OP_STORE && instruction->order != ORDER_WEAK &&
+         space_of(subject, instruction->operands[0]) != SPACE_SHARED) ||
+        (instruction->op == OP_ATOMIC && instruction->update == UPDATE_EXCHANGE))
       return true;
+  }
   return subject->waits.count || subject->locks.count;
 }

@@ -1,6 +1,7 @@
 #include "analyzer/cache/store.h"
 
 #include "analyzer/lint/module.h"
+#include "common/embedded.h"
 #include "common/files.h"
 
 #include <dirent.h>
@@ -40,10 +41,13 @@ Cache *open_cache(Arena *arena) {
   cache->arena = arena;
   cache->folder = *base == '/' ? arena_printf(arena, "%s/cudalint", base)
                                : arena_printf(arena, "%s/.cache/cudalint", setting("HOME"));
-  cache->identity =
-      arena_printf(arena, CUDALINT_VERSION " %s %s %s %s", build_of(arena, "/proc/self/exe"),
-                   build_of(arena, own_file(arena, ANALYSIS_MODULE)), setting("CPATH"),
-                   setting("CPLUS_INCLUDE_PATH"));
+  uint64_t headers = 0;
+  for (const EmbeddedFile *file = embedded_headers; file->name; file++)
+    headers = XXH3_64bits_withSeed(file->text, file->size, headers);
+  cache->identity = arena_printf(arena, CUDALINT_VERSION " %" PRIx64 " %s %s", headers,
+                                 setting("CPATH"), setting("CPLUS_INCLUDE_PATH"));
+  cache->build = arena_printf(arena, "%s %s", build_of(arena, "/proc/self/exe"),
+                              build_of(arena, own_file(arena, ANALYSIS_MODULE)));
   return make_folders(arena, cache->folder) && !access(cache->folder, W_OK) ? cache : NULL;
 }
 

@@ -8,7 +8,8 @@
 typedef struct {
   Arena *arena;
   const char *folder;
-  const char *identity; // Of this build, and of the environment that steers clang.
+  const char *identity; // Part of every key: the version, and what steers clang.
+  const char *build;    // Tells builds of one version apart.
   Map shared_inputs;    // What load_payload() found of entries that others refer to.
 } Cache;
 

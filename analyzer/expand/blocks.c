@@ -30,6 +30,7 @@ static void leave(Expander *expander, const Activation *call, const Block *sourc
                          ? truth(expander->graph, translate(expander, call, source->condition))
                          : NULL;
   block->end = END_JUMP;
+  block->returning_call = source->has_return ? call->frame : block->returning_call;
   if (condition && !is_constant(condition)) {
     block->end = END_BRANCH;
     block->condition = condition;

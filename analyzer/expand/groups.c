@@ -113,7 +113,8 @@ static Value *add_collective(Expander *expander, const Value *use, Collective ki
                        kind_of(group) == GROUP_TILE ? tile_size(expander, group) : none};
   Value like = {.type = use->model->effect == EFFECT_GROUP ? UNSIGNED_TYPE : use->type,
                 .place = use->place,
-                .number = kind};
+                .number = kind,
+                .name = kind_of(group) == GROUP_LANES || !group ? COALESCED_GROUP : NULL};
   return add_instruction(expander, &like, OP_COLLECTIVE, COUNT_OF(operands), operands);
 }
 
@@ -132,6 +133,8 @@ static Value *synchronize(Expander *expander, const Value *use, const Value *gro
   Value like = {
       .type = use->type, .place = use->place, .order = ORDER_ACQ_REL, .scope = SCOPE_BLOCK};
   Value *mask = is_within_warp(expander, group) ? lane_mask(expander, group) : NULL;
+  if (kind_of(group) == GROUP_UNKNOWN || (kind_of(group) == GROUP_TILE && !mask))
+    like.name = COUNTED_BARRIER;
   if (mask)
     like.scope = SCOPE_WARP;
   else if (kind_of(group) >= GROUP_CLUSTER)

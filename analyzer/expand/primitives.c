@@ -105,6 +105,7 @@ static Value *expand_synchronization(Expander *expander, const Value *use, Op op
   Value like = described(use);
   if (op == OP_FENCE && like.order == ORDER_RELAXED)
     like.scope = SCOPE_THREAD;
+  like.name = use->model->slots[KEY_WIDTH].kind ? COUNTED_BARRIER : NULL;
   Value *operand = slot_value(expander, use, like.scope == SCOPE_WARP ? KEY_MASK : KEY_VALUE);
   return add_instruction(expander, &like, op, operand != NULL, &operand);
 }

@@ -5,6 +5,7 @@ void find_facts(Subject *subject) {
     if (is_write(*instruction))
       PUSH(subject->graph->arena, subject->writes, *instruction);
   describe_values(subject);
+  subject->is_claimed = NEW_ARRAY(subject->graph->arena, bool, subject->graph->values.count);
   find_waits(subject);
   if (subject->side == SIDE_DEVICE)
     find_locks(subject);

@@ -52,11 +52,18 @@ typedef struct {
   Spans callers;
   bool is_on_device;
   bool may_repeat;
-  bool is_sized_by_problem; // The grid's size is computed with no look at the GPU's.
+  bool is_bounded_by_device; // The grid's size may come from a look at the GPU's.
+  bool is_sized_by_problem;  // It is a quotient, with no such look.
 } Launch;
 typedef VEC(Launch) Launches;
 
 typedef struct Threads Threads;
+typedef struct Trial Trial;
+
+// Who waits for a word that it never writes itself, and then reads other memory.
+typedef struct {
+  const Span *on_host, *on_device;
+} Waiters;
 
 typedef struct {
   Graph *graph;
@@ -66,13 +73,17 @@ typedef struct {
   Launches launches;           // Those that have this shape.
   bool has_cooperative_launch; // Of any shape.
   bool starts_one_thread_once;
-  bool is_always_lockstep;  // The code is compiled only for targets before sm_70.
-  unsigned target;          // The lowest virtual architecture; 0 if none was stated.
+  bool may_try;            // False for the later instantiations and launches of a kernel with many.
+  bool is_always_lockstep; // The code is compiled only for targets before sm_70.
+  unsigned target;         // The lowest virtual architecture; 0 if none was stated.
   const Map *locked_writes; // See note_locked_writes().
   Values writes;
   VEC(Wait) waits;
   VEC(Lock) locks;
   Threads *threads; // See threads_of().
+  Trial *trial;     // See trial_of().
+  bool *is_claimed; // By id: a rule has spoken of the access.
+  Waiters waiters;  // In the other functions of the file.
 } Subject;
 
 // Runs the analyses below, in order.
@@ -83,6 +94,12 @@ void describe_values(Subject *subject);
 bool same_value(const Value *a, const Value *b);
 // Looks through pure operations and the addresses of loads, but not through phis.
 bool mentions(const Value *value, const Value *part);
+
+// By id: whether the value is computed from `source`, also by way of phis, collectives and shared
+// variables.
+bool *derived_from(const Subject *subject, const Value *source);
+// The branches that decide, directly or not, whether the block runs or how often.
+Blocks deciding_branches(const Subject *subject, const Block *block);
 
 // aliases.c
 // Different parameters and variables are taken to be different memory.

@@ -73,12 +73,12 @@ static LaunchShape shape_of(Arena *arena, const Value *launch) {
   return shape;
 }
 
-static bool is_sized_by_problem(const Subject *subject, const Value *launch) {
+static bool asks_device(const Subject *subject) {
   EACH_INSTR (instruction, subject->graph)
     if ((*instruction)->op == OP_CALL && (*instruction)->name &&
         !strcmp((*instruction)->name, DEVICE_QUERY))
-      return false;
-  return without_casts(launch->operands[LAUNCH_GRID])->op == OP_DIV;
+      return true;
+  return false;
 }
 
 typedef struct {
@@ -144,8 +144,9 @@ static void add_launch(Finder *finder, const Value *kernel, const Value *is_coop
   launch.callers = callers_of(finder->arena, finder->launch->place);
   launch.is_on_device = subject->side == SIDE_DEVICE;
   launch.may_repeat = finder->launch->block->loop || strcmp(subject->root->name, "main") != 0;
-  launch.is_sized_by_problem =
-      launch.cooperation == LAUNCH_IS_COOPERATIVE && is_sized_by_problem(subject, finder->launch);
+  launch.is_bounded_by_device = !launch.shape.grid[0] && asks_device(subject);
+  launch.is_sized_by_problem = !launch.is_bounded_by_device &&
+                               without_casts(finder->launch->operands[LAUNCH_GRID])->op == OP_DIV;
   PUSH(finder->arena, *finder->launches, launch);
 }
 

@@ -63,8 +63,7 @@ static Scope find_followers(Subject *subject, const Lock *lock, const Value *acc
   return followers;
 }
 
-// The holder's own accesses, and those that its block makes between a barrier and the release.
-static Values accesses_under(Subject *subject, const Lock *lock) {
+Values accesses_under(Subject *subject, const Lock *lock) {
   Arena *arena = subject->graph->arena;
   Values accesses = {0};
   Map listed = {0};

@@ -16,6 +16,8 @@ typedef VEC(GuardedAccess) GuardedAccesses;
 
 // Records what the subject writes under its locks, for kernels that only read it under theirs.
 void note_locked_writes(Arena *arena, const Subject *subject, Map *locked_writes);
+// The holder's own accesses, and those that its block makes between a barrier and the release.
+Values accesses_under(Subject *subject, const Lock *lock);
 GuardedAccesses find_guarded_accesses(Subject *subject, const Lock *lock);
 
 #endif

@@ -185,6 +185,67 @@ static void find_last_uses(const Graph *graph) {
   }
 }
 
+static bool is_read_back(const Subject *subject, const bool *is_derived, const Value *load) {
+  if (space_of(subject, load->operands[0]) != SPACE_SHARED)
+    return false;
+  spend(subject->graph, subject->writes.count);
+  EACH (write, subject->writes)
+    if ((*write)->op == OP_STORE && is_derived[(*write)->operands[1]->id] &&
+        same_value((*write)->operands[0], load->operands[0]))
+      return true;
+  return false;
+}
+
+bool *derived_from(const Subject *subject, const Value *source) {
+  const Graph *graph = subject->graph;
+  bool *is_derived = NEW_ARRAY(graph->arena, bool, graph->values.count);
+  is_derived[source->id] = true;
+  for (bool changed = true; changed;) {
+    changed = false;
+    spend(graph, graph->values.count);
+    EACH (each, graph->values) {
+      const Value *value = *each;
+      bool passes_on = is_pure(value) || value->op == OP_PHI || value->op == OP_COLLECTIVE ||
+                       value->op == OP_BARRIER;
+      bool is_new = value->op == OP_LOAD && is_read_back(subject, is_derived, value);
+      EACH_OPERAND (operand, value)
+        is_new |= passes_on && is_derived[(*operand)->id];
+      // A flag that is set on one arm of a test carries that test.
+      const Block *before = value->op == OP_PHI && value->block ? value->block->dominator : NULL;
+      is_new |= before && before->end == END_BRANCH && value->type.kind == TYPE_BOOL &&
+                is_derived[before->condition->id];
+      changed |= is_new && !is_derived[value->id];
+      is_derived[value->id] |= is_new;
+    }
+  }
+  return is_derived;
+}
+
+Blocks deciding_branches(const Subject *subject, const Block *block) {
+  const Graph *graph = subject->graph;
+  bool *is_listed = NEW_ARRAY(graph->arena, bool, graph->blocks.count);
+  Blocks found = {0};
+  spend(graph, graph->blocks.count);
+  for (size_t i = 0; i <= found.count; i++) {
+    Blocks direct = (i ? found.items[i - 1] : block)->controllers;
+    direct.capacity = direct.count;
+    for (const Loop *loop = i ? NULL : block->loop; loop; loop = loop->parent) {
+      for (unsigned id = loop->header->id; id <= loop->last->id; id++) {
+        Block *inner = graph->blocks.items[id];
+        if (inner->end == END_BRANCH &&
+            loop_holds(loop, inner->next[0]) != loop_holds(loop, inner->next[1]))
+          PUSH(graph->arena, direct, inner);
+      }
+    }
+    EACH (branch, direct) {
+      if (!is_listed[(*branch)->id])
+        PUSH(graph->arena, found, *branch);
+      is_listed[(*branch)->id] = true;
+    }
+  }
+  return found;
+}
+
 void describe_values(Subject *subject) {
   Graph *graph = subject->graph;
   Map loads = {0};

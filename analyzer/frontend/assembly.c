@@ -265,10 +265,15 @@ static Value *lower_effect(Assembly *assembly, const PtxInstruction *instruction
     fence->scope = fence->order == ORDER_WEAK ? SCOPE_THREAD : scopes[instruction->scope];
     return fence;
   }
-  case PTX_BARRIER:
-    return lower_barrier(assembly,
-                         instruction->scope == PTX_SCOPE_CLUSTER ? SCOPE_CLUSTER : SCOPE_BLOCK,
-                         instruction->has_result && inputs.count ? LAST(inputs) : NULL);
+  case PTX_BARRIER: {
+    bool is_for_cluster = instruction->scope == PTX_SCOPE_CLUSTER;
+    Value *barrier = lower_barrier(assembly, is_for_cluster ? SCOPE_CLUSTER : SCOPE_BLOCK,
+                                   instruction->has_result && inputs.count ? LAST(inputs) : NULL);
+    if (!is_for_cluster &&
+        (inputs.count != 1U + instruction->has_result || !is_number(inputs.items[0], 0)))
+      barrier->name = COUNTED_BARRIER;
+    return barrier;
+  }
   case PTX_COLLECTIVE:
     return lower_collective(assembly, instruction, inputs);
   default:

@@ -205,7 +205,9 @@ static Strings tokens_between(Parse *parse, CXFile file, unsigned begin, unsigne
   for (unsigned i = 0; i < count; i++) {
     const char *word = take_string(parse, clang_getTokenSpelling(parse->tree, tokens[i]));
     // A token at the start of a continued line is spelled with the continuation.
-    if (clang_getTokenKind(tokens[i]) != CXToken_Comment)
+    // libclang goes on to the first token past any blanks at the end.
+    if (clang_getTokenKind(tokens[i]) != CXToken_Comment &&
+        clang_getTokenLocation(parse->tree, tokens[i]).int_data < location_in(source, end).int_data)
       PUSH(parse->arena, words, word + strspn(word, "\\\r\n"));
   }
   clang_disposeTokens(parse->tree, tokens, count);
@@ -224,8 +226,7 @@ Strings tokens_in_gap(Parse *parse, CXSourceLocation from, CXSourceLocation to) 
   unsigned begin = 0, end = 0;
   clang_getFileLocation(from, &file, NULL, NULL, &begin);
   clang_getExpansionLocation(to, &end_file, NULL, NULL, &end);
-  // A token that starts at the range's end would be included.
-  return tokens_between(parse, file, begin, file == end_file && end ? end - 1 : 0);
+  return tokens_between(parse, file, begin, file == end_file ? end : 0);
 }
 
 Strings tokens_in(Parse *parse, CXCursor cursor) {

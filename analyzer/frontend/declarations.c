@@ -174,7 +174,8 @@ const Variable *variable_of(Parse *parse, CXCursor declaration) {
   void **slot = slot_of(parse->arena, &parse->variables, declaration);
   if (!*slot) {
     Variable *variable = NEW(parse->arena, Variable);
-    *variable = (Variable){spelling_of(parse, declaration), space_of_variable(parse, declaration)};
+    *variable = (Variable){spelling_of(parse, declaration), space_of_variable(parse, declaration),
+                           size_of(type_of(declaration))};
     *slot = variable;
   }
   return *slot;

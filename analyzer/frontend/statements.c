@@ -331,6 +331,7 @@ static void lower_return(Lowering *lowering, Cursors parts) {
   else if (parts.count)
     initialize(lowering, lowering->result, lowering->result_type, parts.items[0]);
   run_cleanups(lowering, 0, variable);
+  lowering->block->has_return = true;
   jump(lowering, lowering->epilogue);
 }
 

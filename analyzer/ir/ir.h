@@ -35,6 +35,10 @@ enum { FIRST_INDEPENDENT_TARGET = 70 };
 #define ALL_LANES 0xffffffffU
 // A member that only closures have.
 #define CLOSURE_MARK "[]"
+// The name of a barrier that may join just some threads of its block.
+#define COUNTED_BARRIER "counted"
+// The name of an active mask that stands for a coalesced group.
+#define COALESCED_GROUP "coalesced"
 // The name of a call that asks how large the GPU is.
 #define DEVICE_QUERY "device query"
 
@@ -138,6 +142,7 @@ typedef VEC(Block *) Blocks;
 typedef struct {
   const char *name;
   Space space;
+  int64_t size; // 0 if it is not known.
 } Variable;
 
 // One inlined call. The root has no caller.
@@ -195,6 +200,9 @@ struct Block {
   Place end_place;
   Place loop_place; // The loop statement or label that begins here.
 
+  bool has_return;             // In a function's own graph: a return statement ends here.
+  const Frame *returning_call; // Once expanded: the outermost call in which one does.
+
   // Filled by analyze_graph().
   Block *dominator, *post_dominator;
   Loop *loop;
@@ -238,6 +246,7 @@ typedef struct {
   const char *key; // Identifies it across files.
   bool is_called, is_instantiated;
   bool was_inlined, was_launched;
+  unsigned trials;
 } Definition;
 
 struct Function {
@@ -255,6 +264,7 @@ struct Function {
   unsigned local_count; // Local 0 holds the result.
 
   Summary summaries[SIDE_DEVICE]; // For the host, then the device. See summary_of().
+  bool has_protocol;              // See has_protocol().
   unsigned queued_sides;          // On which it has been made a root.
   void *source;                   // The frontend's own.
 };

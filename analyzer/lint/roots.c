@@ -1,6 +1,8 @@
 #include "analyzer/lint/roots.h"
 
+#include "analyzer/facts/handoffs.h"
 #include "analyzer/facts/sharing.h"
+#include "analyzer/trial/trial.h"
 #include "common/process.h"
 #include "rules/rules.h"
 
@@ -8,6 +10,8 @@
 
 // Past this many shapes of one kernel's launches, the rest are checked as one of unknown shape.
 enum { MOST_SHAPES = 64 };
+// For one kernel as written, over all its instantiations and shapes.
+enum { MOST_TRIALS = 8 };
 // The Budget of one expansion, which lasts about a second.
 enum { MOST_STEPS = 400000000 };
 
@@ -23,6 +27,7 @@ typedef struct {
   VEC(Root) queue;
   size_t done;
   Map locked_writes;
+  Waiters waiters;
   Functions kernels; // Those to check again, once for each shape of launch.
 } Pass;
 
@@ -57,6 +62,7 @@ static void analyse(Pass *pass, Subject subject, void (*use)(Pass *, Subject *))
   subject.is_always_lockstep = pass->unit->architecture < FIRST_INDEPENDENT_TARGET ||
                                (highest && highest < FIRST_INDEPENDENT_TARGET);
   subject.locked_writes = &pass->locked_writes;
+  subject.waiters = pass->waiters;
   if (setjmp(budget.when_spent)) {
     record_shortfall(linter, subject.root, "it has too many paths and accesses to compare");
   } else {
@@ -91,9 +97,11 @@ static void survey_root(Pass *pass, Subject *subject) {
                 subject->graph);
   }
   note_locked_writes(linter->arena, subject, &pass->locked_writes);
+  note_waiter(subject, &pass->waiters);
   find_launches(linter->arena, subject, pass->unit->mentions_cooperative || !pass->unit->has_main,
                 &linter->launches);
-  if (function->is_kernel && deserves_checks(subject))
+  function->has_protocol = has_protocol(subject);
+  if (function->is_kernel && (function->has_protocol || deserves_trial(subject)))
     PUSH(linter->arena, pass->kernels, function);
   else if (!function->is_kernel)
     run_rules(pass, subject);
@@ -151,6 +159,9 @@ static Launches launches_of(Linter *linter, const Function *kernel) {
 static void check_launches(Pass *pass, Function *kernel, const LaunchShape *shape, Launches alike,
                            Launches all) {
   Subject subject = {.root = kernel, .side = SIDE_DEVICE, .shape = shape, .launches = alike};
+  subject.may_try = kernel->definition->trials++ < MOST_TRIALS;
+  if (!subject.may_try && !kernel->has_protocol)
+    return;
   EACH (launch, all)
     subject.has_cooperative_launch |= launch->cooperation != LAUNCH_IS_PLAIN;
   subject.starts_one_thread_once = pass->linter->launches.count == 1 && has_one_thread(shape) &&

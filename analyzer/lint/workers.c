@@ -36,7 +36,7 @@ static void add_list(Arena *arena, Strings *parts, Strings list) {
 static const char *result_key(Cache *cache, const LintRequest *request) {
   Arena *arena = cache->arena;
   const Compilation *compilation = &request->compilation;
-  const char *names[] = {resolved_path(arena, "."), compilation->path,
+  const char *names[] = {cache->build, resolved_path(arena, "."), compilation->path,
                          compilation->focus ? compilation->focus : "",
                          compilation->toolkit ? resolved_path(arena, compilation->toolkit) : ""};
   Strings parts = {0};

@@ -167,10 +167,10 @@ const char *open_project(Project *project) {
   return planner.problem;
 }
 
-// A header that does not compile alone is read again as part of a file that includes it.
+// A file that does not compile alone is read again as part of one that includes it.
 static void lend_includers(Sources *sources, Jobs jobs) {
   EACH (job, jobs) {
-    if (job->summary.file.status != FILE_PARTIAL || !has_header_suffix(job->path))
+    if (job->summary.file.status != FILE_PARTIAL)
       continue;
     EACH (includer, jobs) {
       if (includer->summary.file.status != FILE_COMPLETE || includer->request.compilation.focus ||

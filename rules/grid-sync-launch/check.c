@@ -73,7 +73,9 @@ void check_grid_sync_launch(Check *check) {
   EACH (launch, check->subject->launches) {
     bool is_plain = launch->cooperation == LAUNCH_IS_PLAIN;
     const Value *sync =
-        is_plain || launch->is_sized_by_problem ? find_sync(check->subject, !is_plain) : NULL;
+        is_plain || (launch->cooperation == LAUNCH_IS_COOPERATIVE && launch->is_sized_by_problem)
+            ? find_sync(check->subject, !is_plain)
+            : NULL;
     if (!sync)
       continue;
     Finding *finding;

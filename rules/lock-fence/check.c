@@ -249,6 +249,7 @@ static void report_faults(Check *check, const Lock *lock, const Faults *faults) 
              quoted_name(check, chief), verb(chief), lock_name, describe(check, &faults->diagnosis),
              is_latent ? "that will matter once a second block or stream takes the lock"
                        : "the next holder may see stale data");
+  check->subject->is_claimed[lock->acquire->id] = true;
   add_note(check, finding, span_for(lock->acquire->place), "the lock is taken here");
   add_site(check, finding, SITE_ACQUIRE, lock->acquire->place, lock_name);
   if (narrow_fence)
@@ -256,12 +257,14 @@ static void report_faults(Check *check, const Lock *lock, const Faults *faults) 
              "this orders memory only within the block");
   EACH (each, faults->accesses) {
     const Value *access = (*each)->access;
+    check->subject->is_claimed[access->id] = true;
     add_note(check, finding, span_for(access->place), "%s is %s under it too",
              quoted_name(check, access), verb(access));
     add_site(check, finding, SITE_ACCESS, access->place,
              name_of(check->arena, access->operands[0]));
   }
   EACH (release, lock->releases) {
+    check->subject->is_claimed[(*release)->id] = true;
     add_note(check, finding, span_for((*release)->place), "it is released here");
     add_site(check, finding, SITE_RELEASE, (*release)->place, lock_name);
   }

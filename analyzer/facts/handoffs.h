@@ -1,0 +1,34 @@
+// A hand-off: data is written, then a flag or a counter is set, and whoever sees that reads the
+// data.
+#ifndef CUDALINT_HANDOFFS_H
+#define CUDALINT_HANDOFFS_H
+
+#include "analyzer/facts/facts.h"
+
+typedef enum {
+  HANDOFF_LACKS_FENCE,
+  HANDOFF_HAS_NARROW_FENCE,
+  HANDOFF_LACKS_BARRIER, // One thread signals for others that it has not waited for.
+  HANDOFF_LACKS_READER_FENCE,
+} HandoffFault;
+
+typedef struct {
+  HandoffFault fault;
+  Value *data, *signal;
+  Value *observer, *reader; // NULL if they are in another function,
+  const Span *waiter;       // which waits here.
+  Scope scope;              // That a fence needs.
+  const Value *narrow_fence;
+} Handoff;
+typedef VEC(Handoff) Handoffs;
+
+// Those with a fault, one for each signal.
+Handoffs find_faulty_handoffs(Subject *subject);
+void note_waiter(const Subject *subject, Waiters *waiters);
+// Whether the atomic counts arrivals: its result is compared for equality, and indexes nothing.
+bool counts_arrivals(const Subject *subject, const Value *atomic);
+
+// Whether the word that `read` polls is set where the result of `arrival` decides.
+bool is_set_by_last(const Subject *subject, const Value *arrival, const Value *read);
+
+#endif

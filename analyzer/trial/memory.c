@@ -1,0 +1,308 @@
+// Loads, stores and atomics: what they give, and which of them meet with nothing to order them.
+#include "analyzer/trial/machine.h"
+
+#include <string.h>
+
+enum { STEPS_OF_AN_ACCESS = 4, OFFSET_MASK = 0xffffff, GUESS_SPACING = 4099 };
+
+// One instruction's latest use of a location, in one block. Threads run in rising order, so the
+// first and the last are the ones furthest from any other.
+typedef struct Use {
+  struct Use *next;
+  Value *access;
+  unsigned block, epoch, grid_epoch, time;
+  unsigned threads[2];
+  uint32_t taint;  // Of the address.
+  uint32_t doubts; // Of the way to it.
+  bool has_waited;
+  Cell value, lock;
+} Use;
+
+typedef struct {
+  Use *uses;
+  Cell content;        // Of shared memory.
+  unsigned written_in; // One more than the block.
+} Location;
+
+static Location *location_at(Machine *machine, int64_t address) {
+  void **slot = map_slot(machine->memory, &machine->locations, &address, sizeof address);
+  return *slot = *slot ? *slot : NEW(machine->memory, Location);
+}
+
+static bool is_strong(const Value *access) {
+  return access->order != ORDER_WEAK || access->access & (ACCESS_BYPASSES_L1 | ACCESS_UNTYPED);
+}
+
+static bool is_atomic(const Value *access) {
+  return access->order != ORDER_WEAK && !(access->access & ACCESS_VOLATILE);
+}
+
+static bool covers(const Value *access, Scope distance) {
+  return is_strong(access) && (!is_atomic(access) || access->scope >= distance);
+}
+
+static bool is_same_cell(Cell a, Cell b) {
+  return a.number == b.number && a.salt == b.salt;
+}
+
+static bool store_alike(Machine *machine, const Use *a, const Use *b) {
+  const Value *values[] = {a->access->operands[1], b->access->operands[1]};
+  if (values[0] == values[1] && !(values[0]->varies & (VARIES_BY_THREAD | VARIES_BY_BLOCK)))
+    return true;
+  for (size_t i = 0; i < COUNT_OF(values); i++) {
+    machine->plan->wants_values |= !has_role(machine, values[i], ROLE_NEEDED);
+    require_value(machine->plan, values[i]);
+  }
+  return machine->plan->wants_values || (a->value.taint | b->value.taint) & HIDDEN ||
+         is_same_cell(a->value, b->value);
+}
+
+// Where data picks the threads or the addresses, it may well keep them apart.
+static bool data_may_part(const Machine *machine, const Use *a, const Use *b) {
+  const Value *first = a->access, *second = b->access;
+  bool is_same_place = same_value(first->operands[0], second->operands[0]);
+  bool both_write = is_write(first) && is_write(second);
+  if (is_atomic(first) && is_atomic(second))
+    return false;
+  if (a->taint & b->taint & DATA) {
+    const Value *store = is_write(first) ? first : second, *load = store == first ? second : first;
+    return both_write || !is_same_place || !has_role(machine, store, ROLE_SHARED) ||
+           store->op != OP_STORE || !mentions(store->operands[1], load);
+  }
+  return (a->taint | a->doubts) & CHOSEN && (b->taint | b->doubts) & CHOSEN &&
+         (both_write || is_same_place);
+}
+
+static bool is_ordered_in_warp(const Machine *machine, const Use *earlier, const Use *later) {
+  const Thread *thread = &machine->threads[later->threads[0]];
+  // A lane that votes or shuffles has what it read before.
+  return machine->plan->subject->is_always_lockstep || thread->synced_at > earlier->time ||
+         (!is_write(earlier->access) && thread->met_at > earlier->time);
+}
+
+static bool is_excused(Machine *machine, const Use *earlier, const Use *later, Scope distance) {
+  const Value *first = earlier->access, *second = later->access;
+  bool is_protocol =
+      has_role(machine, first, ROLE_PROTOCOL) || has_role(machine, second, ROLE_PROTOCOL);
+  bool is_locked[] = {has_role(machine, first, ROLE_LOCKED),
+                      has_role(machine, second, ROLE_LOCKED)};
+  bool are_atomic = is_atomic(first) && is_atomic(second);
+  bool are_covered = covers(first, distance) && covers(second, distance);
+  if (is_protocol)
+    return !are_atomic || are_covered;
+  if (earlier->has_waited || later->has_waited || has_role(machine, first, ROLE_PEEK) ||
+      has_role(machine, second, ROLE_PEEK) || data_may_part(machine, earlier, later))
+    return true;
+  if (is_locked[0] && is_locked[1])
+    return are_atomic || machine->plan->nests_locks || earlier->lock.taint || later->lock.taint ||
+           is_same_cell(earlier->lock, later->lock) || (earlier->taint | later->taint);
+  if (distance == SCOPE_WARP && is_ordered_in_warp(machine, earlier, later) &&
+      (first != second || earlier->time != later->time))
+    return true;
+  // Volatile does not keep the lanes of a warp in step, nor stand in for a lock or a barrier.
+  if (are_covered && (is_atomic(first) || is_atomic(second) ||
+                      (!is_locked[0] && !is_locked[1] && !has_role(machine, first, ROLE_SHARED) &&
+                       distance != SCOPE_WARP && earlier->epoch == later->epoch)))
+    return true;
+  return first->op == OP_STORE && second->op == OP_STORE && store_alike(machine, earlier, later);
+}
+
+static void add_conflict(Machine *machine, const Use *earlier, unsigned other, const Use *later,
+                         Scope distance) {
+  Arena *arena = machine->graph->arena;
+  const Use *uses[] = {earlier, later};
+  Conflict conflict = {.threads = {{earlier->block, other}, {later->block, later->threads[0]}},
+                       .distance = distance,
+                       .has_barrier_between = earlier->epoch != later->epoch};
+  for (size_t i = 0; i < COUNT_OF(uses); i++) {
+    conflict.accesses[i] = uses[i]->access;
+    conflict.is_locked[i] = has_role(machine, uses[i]->access, ROLE_LOCKED);
+    conflict.is_scattered[i] = uses[i]->taint & DATA;
+    conflict.is_conditional[i] = uses[i]->doubts & CHOSEN;
+  }
+  bool is_swapped = earlier->access->id > later->access->id;
+  unsigned key[] = {uses[is_swapped]->access->id, uses[!is_swapped]->access->id, distance};
+  void **is_known = map_slot(arena, &machine->conflicts, key, sizeof key);
+  if (!*is_known)
+    PUSH(arena, machine->found->conflicts, conflict);
+  *is_known = machine;
+}
+
+static void compare(Machine *machine, const Use *earlier, const Use *later) {
+  unsigned own = later->threads[0];
+  bool is_same_block = earlier->block == later->block;
+  if ((!is_write(earlier->access) && !is_write(later->access)) ||
+      earlier->grid_epoch != later->grid_epoch ||
+      (is_same_block ? earlier->epoch != later->epoch
+                     : has_role(machine, later->access, ROLE_SHARED)))
+    return;
+  for (unsigned i = 0; i < 2 - (earlier->threads[0] == earlier->threads[1]); i++) {
+    unsigned other = earlier->threads[i];
+    Scope distance = !is_same_block                         ? SCOPE_DEVICE
+                     : other / WARP_SIZE != own / WARP_SIZE ? SCOPE_BLOCK
+                                                            : SCOPE_WARP;
+    if ((!is_same_block || other != own) && !is_excused(machine, earlier, later, distance))
+      add_conflict(machine, earlier, other, later, distance);
+  }
+}
+
+static void record_use(Machine *machine, Location *location, const Use *use) {
+  Use *own = NULL;
+  for (Use **link = &location->uses; *link;) {
+    Use *earlier = *link;
+    machine->steps_left--;
+    bool is_stale = has_role(machine, earlier->access, ROLE_SHARED) &&
+                    (earlier->block != use->block || earlier->epoch != use->epoch);
+    if (earlier->access == use->access && (is_stale || earlier->block == use->block))
+      own = earlier;
+    else if (is_stale) {
+      *link = earlier->next;
+      continue;
+    }
+    if (!is_stale)
+      compare(machine, earlier, use);
+    link = &earlier->next;
+  }
+  if (own && own->block == use->block && own->time == use->time) {
+    own->threads[1] = use->threads[0];
+    return;
+  }
+  if (!own) {
+    own = NEW(machine->memory, Use);
+    own->next = location->uses;
+    location->uses = own;
+  }
+  Use *next = own->next;
+  *own = *use;
+  own->next = next;
+}
+
+// An index beyond a shared array shows that the block is smaller than we guessed.
+static bool is_in_bounds(Machine *machine, const Value *access, Cell address) {
+  Value *root = access->operands[0];
+  while (root->op == OP_ELEMENT || root->op == OP_OFFSET)
+    root = root->operands[0];
+  if (root->op != OP_GLOBAL || !root->variable->size)
+    return true;
+  bool is_within =
+      (uint64_t)address.number - (uint64_t)cell_of(column_of(machine, root), 0).number <
+      (uint64_t)root->variable->size;
+  machine->is_misshapen |= !is_within && !address.taint && !machine->knows_shape &&
+                           is_write(access) && !machine->doubts[machine->begin];
+  return is_within || address.taint;
+}
+
+// Neighbouring words get rising guesses, as a table of offsets has.
+static Cell global_content(Machine *machine, const Value *load, Cell address) {
+  if (address.taint & (DATA | HIDDEN | CHOSEN) || load->operands[0]->varies & VARIES_BY_THREAD ||
+      load->type.kind == TYPE_FLOAT || load->order != ORDER_WEAK)
+    return data_cell(machine, load, scrambled((uint64_t)address.number, address.salt),
+                     address.taint & HIDDEN);
+  if (!(load->operands[0]->varies & VARIES_BY_BLOCK) || load->type.kind != TYPE_INTEGER ||
+      has_role(machine, load, ROLE_POINTER))
+    return guessed_cell(machine, load, (uint64_t)address.number);
+  Cell cell = guessed_cell(machine, load, (uint64_t)address.number);
+  int64_t word = (address.number & OFFSET_MASK) / 4 % GUESS_SPACING;
+  cell.number = (word + 1) * GUESS_SPACING + cell.number % (GUESS_SPACING / 2);
+  return cell;
+}
+
+// Stores at addresses that are data may have changed any cell of an array.
+static Cell shared_content(Machine *machine, const Value *load, Cell address) {
+  const Location *location = map_get(&machine->locations, &address.number, sizeof address.number);
+  bool is_written = location && location->written_in == machine->block + 1;
+  if (!is_written || address.taint & (DATA | HIDDEN) || load->type.kind == TYPE_FLOAT)
+    return data_cell(
+        machine, load, scrambled((uint64_t)address.number, address.salt + machine->epoch),
+        address.taint & HIDDEN || (!is_written && !(address.taint & DATA)) ? HIDDEN : 0);
+  Cell cell = location->content;
+  cell.taint |= address.taint | (load->operands[0]->varies & VARIES_BY_THREAD ? DATA : 0U);
+  return cell;
+}
+
+// Every thread gets the lock that it asks for. Tickets lie far from each other and from all else.
+static Cell result_of(Machine *machine, const Value *access, Cell address, unsigned thread) {
+  const Lock *lock = machine->plan->locks[access->id];
+  if (lock)
+    return cell_of(column_of(machine, lock->free), thread);
+  if (access->op == OP_LOAD)
+    return (has_role(machine, access, ROLE_SHARED) ? shared_content
+                                                   : global_content)(machine, access, address);
+  uint64_t seed = scrambled(machine->block * LARGEST_BLOCK + thread, machine->now);
+  Cell ticket = data_cell(machine, access, seed, 0);
+  ticket.number = (int64_t)(seed & (INT32_MAX >> 2)) + (INT32_MAX >> 2);
+  return ticket;
+}
+
+static void watch(Machine *machine, Value *access, Cell address, unsigned index) {
+  const Thread *thread = &machine->threads[index];
+  uint32_t doubts = machine->doubts[index];
+  if (address.taint & HIDDEN || !is_in_bounds(machine, access, address))
+    return;
+  bool has_value = access->op == OP_STORE && has_role(machine, access->operands[1], ROLE_NEEDED);
+  bool has_waited =
+      thread->has_waited || (thread->has_ticket && !has_role(machine, access, ROLE_SHARED));
+  Use use = {NULL,
+             access,
+             machine->block,
+             machine->epoch,
+             machine->grid_epoch,
+             machine->now,
+             {index, index},
+             address.taint,
+             doubts,
+             has_waited,
+             .lock = thread->lock};
+  if (is_write(access))
+    use.value = has_value
+                    ? cell_of(column_of(machine, access->operands[1]), index)
+                    : data_cell(machine, access, machine->now, access->op == OP_STORE ? HIDDEN : 0);
+  Location *location = location_at(machine, address.number);
+  if (!(doubts & HIDDEN) && !thread->is_lost)
+    record_use(machine, location, &use);
+  if (is_write(access) && has_role(machine, access, ROLE_SHARED)) {
+    location->content = use.value;
+    location->content.taint |= doubts & (CHOSEN | HIDDEN);
+    location->written_in = machine->block + 1;
+  }
+}
+
+// A leader waits, and locks, for its whole block.
+static void pass_to_block(Machine *machine, const Value *access) {
+  if (machine->plan->locks[access->id]) {
+    const Column *words = column_of(machine, access->operands[0]);
+    Cell last = {0};
+    EACH_RUNNING (thread, machine)
+      last = cell_of(words, thread);
+    for (unsigned thread = 0; thread < machine->size; thread++)
+      machine->threads[thread].lock =
+          holds_thread(&machine->running, thread) ? cell_of(words, thread) : last;
+  }
+  bool is_global_ticket =
+      access->op == OP_ATOMIC && !has_role(machine, access, ROLE_SHARED | ROLE_PROTOCOL);
+  if (has_role(machine, access, ROLE_WAITS))
+    for (unsigned thread = 0; thread < machine->size; thread++)
+      *(is_global_ticket ? &machine->threads[thread].has_ticket
+                         : &machine->threads[thread].has_waited) = true;
+}
+
+void run_access(Machine *machine, Value *access) {
+  note_progress(machine);
+  if (has_role(machine, access, ROLE_WATCHED | ROLE_NEEDED)) {
+    const Column *addresses = column_of(machine, access->operands[0]);
+    bool gives_result = access->op != OP_STORE && has_role(machine, access, ROLE_NEEDED);
+    bool is_uniform = addresses->is_uniform && access->op == OP_LOAD && !access->block->loop &&
+                      !machine->plan->locks[access->id];
+    if (gives_result && is_uniform)
+      set_uniform(machine, access, result_of(machine, access, addresses->cells[0], 0));
+    Cell *results = gives_result && !is_uniform ? spread(machine, access) : NULL;
+    machine->steps_left -= (int64_t)STEPS_OF_AN_ACCESS * (machine->end - machine->begin);
+    EACH_RUNNING (thread, machine) {
+      if (results)
+        results[thread] = result_of(machine, access, cell_of(addresses, thread), thread);
+      if (has_role(machine, access, ROLE_WATCHED))
+        watch(machine, access, cell_of(addresses, thread), thread);
+    }
+  }
+  pass_to_block(machine, access);
+}

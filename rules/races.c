@@ -1,0 +1,99 @@
+// What the rules about races, hand-offs and barriers report alike.
+#include "rules/rules.h"
+
+bool is_in_shared_memory(const Check *check, const Conflict *conflict) {
+  return space_of(check->subject, conflict->accesses[0]->operands[0]) == SPACE_SHARED;
+}
+
+bool is_atomic_access(const Value *access) {
+  return access->order != ORDER_WEAK && !(access->access & ACCESS_VOLATILE);
+}
+
+static void add_access(Check *check, Finding *finding, SiteRole role, const Value *access) {
+  add_site(check, finding, role, access->place, name_of(check->arena, access->operands[0]));
+  add_note(check, finding, span_for(access->place), "%s is %s here", quoted_name(check, access),
+           participle_of(access));
+}
+
+static Finding *open_finding(Check *check, const Conflict *conflict, RaceWording wording) {
+  const Value *chief = conflict->accesses[wording.chief],
+              *other = conflict->accesses[!wording.chief];
+  bool names_blocks = conflict->distance == SCOPE_DEVICE;
+  Finding *finding = report(
+      check, wording.severity, span_for(chief->place), "%s is %s by %s and %s by %s, %s",
+      quoted_name(check, chief), participle_of(chief),
+      describe_thread(check, conflict->threads[wording.chief], names_blocks), participle_of(other),
+      describe_thread(check, conflict->threads[!wording.chief], names_blocks), wording.cause);
+  finding->fix = wording.fix;
+  add_access(check, finding, SITE_ACCESS, chief);
+  add_access(check, finding, SITE_RIVAL, other);
+  return finding;
+}
+
+// A library's own protocols are its makers' business.
+static bool is_open(const Check *check, const Conflict *conflict) {
+  const bool *is_claimed = check->subject->is_claimed;
+  Value *const *accesses = conflict->accesses;
+  return !is_claimed[accesses[0]->id] && !is_claimed[accesses[1]->id] &&
+         !(is_in_library_code(accesses[0]->place) && is_in_library_code(accesses[1]->place) &&
+           accesses[0]->place.frame->called_at && conflict->distance != SCOPE_BLOCK);
+}
+
+void report_conflicts(Check *check, bool (*matches)(const Check *, const Conflict *),
+                      RaceWording (*describe)(const Check *, const Conflict *)) {
+  enum { MOST_PLACES = 12 };
+  const Trial *trial = trial_of(check->subject);
+  Values claimed = {0};
+  bool *is_told = NEW_ARRAY(check->subject->graph->arena, bool, trial->conflicts.count);
+  for (size_t i = 0; i < trial->conflicts.count; i++) {
+    const Conflict *conflict = &trial->conflicts.items[i];
+    if (is_told[i] || !is_open(check, conflict) || !matches(check, conflict))
+      continue;
+    Finding *finding = open_finding(check, conflict, describe(check, conflict));
+    for (size_t j = i; j < trial->conflicts.count; j++) {
+      const Conflict *other = &trial->conflicts.items[j];
+      if (!is_open(check, other) || !matches(check, other) ||
+          !may_alias(address_root(other->accesses[0]->operands[0]),
+                     address_root(conflict->accesses[0]->operands[0])))
+        continue;
+      is_told[j] = true;
+      for (unsigned side = 0; side < 2; side++) {
+        PUSH(check->subject->graph->arena, claimed, other->accesses[side]);
+        if (j > i && finding->sites.count < MOST_PLACES)
+          add_access(check, finding, SITE_RIVAL, other->accesses[side]);
+      }
+    }
+    add_call_notes(check, finding);
+  }
+  EACH (access, claimed)
+    check->subject->is_claimed[(*access)->id] = true;
+}
+
+const char *fence_for(Scope scope) {
+  return scope == SCOPE_SYSTEM  ? "__threadfence_system()"
+         : scope == SCOPE_BLOCK ? "__threadfence_block()"
+                                : "__threadfence()";
+}
+
+void add_handoff_places(Check *check, Finding *finding, const Handoff *handoff) {
+  add_site(check, finding, SITE_RELEASE, handoff->signal->place,
+           name_of(check->arena, handoff->signal->operands[0]));
+  add_note(check, finding, span_for(handoff->signal->place), "%s is set here",
+           quoted_name(check, handoff->signal));
+  add_access(check, finding, SITE_ACCESS, handoff->data);
+  add_note(check, finding,
+           handoff->observer ? span_for(handoff->observer->place) : *handoff->waiter,
+           "the signal is awaited here");
+  if (handoff->reader && is_access(handoff->reader))
+    add_access(check, finding, SITE_RIVAL, handoff->reader);
+  add_call_notes(check, finding);
+  check->subject->is_claimed[handoff->data->id] |= finding->severity != SEVERITY_NOTE;
+  check->subject->is_claimed[handoff->signal->id] |= finding->severity != SEVERITY_NOTE;
+}
+
+void add_absence_places(Check *check, Finding *finding, const Absence *absence) {
+  add_site(check, finding, SITE_SYNC, absence->meeting->place, NULL);
+  if (absence->branch && absence->branch->end_place.span)
+    add_note(check, finding, span_for(absence->branch->end_place), "the two threads part here");
+  add_call_notes(check, finding);
+}
