@@ -119,7 +119,10 @@ static const char *read_row(Arena *arena, const char *text, Row *row) {
   for (char *field; !problem && (field = strtok_r(NULL, " ", &rest));) {
     const char *name = strsep(&field, "=");
     problem = find_name(arena, "field", key_names, KEY_COUNT, name, &index);
-    if (!problem && !(row->model.slots[index] = read_slot(index, field ? field : "")).kind)
+    if (problem)
+      break;
+    row->model.slots[index] = read_slot(index, field ? field : "");
+    if (!row->model.slots[index].kind)
       problem = arena_printf(arena, "%s cannot be '%s'", name, field ? field : "");
   }
   return problem;

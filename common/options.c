@@ -87,7 +87,7 @@ static bool take_number(Reader *reader, const char *name, double least, double *
     return false;
   char *rest = NULL;
   *number = strtod(value, &rest);
-  if (*rest || !(*number >= least && *number <= LARGEST_NUMBER)) {
+  if (*rest || !(*number >= least && *number <= (double)LARGEST_NUMBER)) {
     reader->problem = arena_printf(reader->arena, "%s takes a number from %g to 1000000, not '%s'",
                                    name, least, value);
     *number = least;

@@ -113,7 +113,7 @@ void trim_cache(Cache *cache) {
   char *rest = NULL;
   const char *given = setting("CUDALINT_CACHE_MIB");
   double room = strtod(given, &rest);
-  room = (rest == given ? USUAL_CAP_MIB : room) * (1 << 20);
+  room = (rest == given ? (double)USUAL_CAP_MIB : room) * (1 << 20);
   VEC(StoredFile) files = {0};
   DIR *folder = opendir(cache->folder);
   for (const struct dirent *entry; folder && (entry = readdir(folder));) {

@@ -123,7 +123,7 @@ static bool is_word_of(const Value *access, const Value *signal) {
   return same_value(access->operands[0], signal->operands[0]);
 }
 
-static bool reads_from(const Value *instruction, const Value *data) {
+static bool reads_from(const Subject *subject, const Value *instruction, const Value *data) {
   Value *address = data->operands[0];
   for (unsigned i = LAUNCH_ARGUMENTS;
        instruction->op == OP_LAUNCH && i < instruction->operand_count; i++)
@@ -135,8 +135,9 @@ static bool reads_from(const Value *instruction, const Value *data) {
     return false;
   // A thread that reads back its own cell needs no hand-off.
   bool is_own = same_value(instruction->operands[0], address) &&
-                address->varies & (VARIES_BY_THREAD | VARIES_BY_BLOCK) && data->op != OP_ATOMIC &&
-                !instruction->block->loop;
+                (address->varies & VARIES_BY_BLOCK ||
+                 (address->varies & VARIES_BY_THREAD && follows(subject, data, instruction))) &&
+                data->op != OP_ATOMIC && !instruction->block->loop;
   return !is_own && may_alias(instruction->operands[0], address);
 }
 
@@ -162,7 +163,7 @@ static Value *find_reader(const Subject *subject, const Handoff *handoff) {
   const Value *observer = handoff->observer;
   const bool *is_derived = is_poll(subject, observer) ? NULL : derived_from(subject, observer);
   EACH_INSTR (each, subject->graph) {
-    if (!reads_from(*each, handoff->data) || is_poll(subject, *each) ||
+    if (!reads_from(subject, *each, handoff->data) || is_poll(subject, *each) ||
         (is_access(*each) && is_word_of(*each, handoff->signal)) ||
         !follows(subject, observer, *each))
       continue;

@@ -89,7 +89,7 @@ Strings command_line(Arena *arena, const ParseRequest *request) {
     ADD("-include", "__clang_cuda_runtime_wrapper.h", "-isystem",
         arena_printf(arena, "%s/include/cccl", toolkit),
         strcmp(toolkit, "/usr") ? "-isystem" : "-idirafter",
-        arena_printf(arena, "%s/include", toolkit), "-idirafter", BUNDLED "fallback");
+        arena_printf(arena, "%s/include", toolkit), "-idirafter", (BUNDLED "fallback"));
   else
     ADD("-isystem", BUNDLED "standin", "-include", BUNDLED "standin/cuda_runtime.h");
   ADD("-include", BUNDLED "compat/nvcc_compat.h");

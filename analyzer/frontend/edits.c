@@ -296,9 +296,11 @@ bool read_as_volatile(Place place, Edits *edits) {
   Span at = *span_of(syntax.parse, read);
   const char *after = start_of(&syntax, end_point(at));
   after += strspn(after, " \t\r\n");
+  Span before = at;
+  before.column--;
   bool needs_brackets = strchr("[.(", *after) || after_prefix(after, "->") ||
                         after_prefix(after, "++") || after_prefix(after, "--") ||
-                        (at.column > 1 && start_of(&syntax, at)[-1] == '/');
+                        (at.column > 1 && *start_of(&syntax, before) == '/');
   return add_edit(&syntax, edits, at, needs_brackets ? "(" : "",
                   arena_printf(arena, "*(%s *)%s%s", volatile_type(&syntax, read), address,
                                needs_brackets ? ")" : ""));
@@ -309,8 +311,6 @@ bool make_assembly_volatile(Place place, Edits *edits) {
   if (!rise_to_statement(&syntax) || LAST(syntax.path).kind != CXCursor_GCCAsmStmt)
     return false;
   Span at = start_point(*span_of(syntax.parse, LAST(syntax.path)));
-  for (const char *keyword = start_of(&syntax, at);
-       *keyword == '_' || isalpha((unsigned char)*keyword); keyword++)
-    at.end_column = ++at.column;
+  at.end_column = at.column += (unsigned)strspn(start_of(&syntax, at), "_asm");
   return add_edit(&syntax, edits, at, " volatile", "");
 }

@@ -203,7 +203,8 @@ Value *pure_value(Graph *graph, const Value *pattern) {
     simpler = simplify_arithmetic(graph, pattern);
   else if (pattern->op == OP_OFFSET)
     simpler = simplify_offset(graph, pattern);
-  else if (pattern->op == OP_SELECT && (is_constant(operands[0]) || operands[1] == operands[2]))
+  else if (pattern->op == OP_SELECT && pattern->operand_count == 3 &&
+           (is_constant(operands[0]) || operands[1] == operands[2]))
     simpler = operands[0]->number ? operands[1] : operands[2];
   else if (pattern->op == OP_MEMBER && operands[0]->op == OP_AGGREGATE && is_constant(operands[1]))
     simpler = member_of(graph, operands[0], operands[1]);

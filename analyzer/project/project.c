@@ -139,8 +139,8 @@ static void add_job(Planner *planner, const char *path, const Config *config, Fl
   for (size_t i = given; i < flags->for_nvcc.count; i++)
     PUSH(arena, job.build_flags, flags->for_nvcc.items[i]);
   job.headers = headers.own;
-  for (size_t i = project->jobs.count; i-- && project->jobs.items[i].path == path;)
-    if (is_same_list(project->jobs.items[i].build_flags, job.build_flags))
+  for (size_t i = project->jobs.count; i && project->jobs.items[i - 1].path == path; i--)
+    if (is_same_list(project->jobs.items[i - 1].build_flags, job.build_flags))
       return;
   PUSH(arena, project->jobs, job);
 }

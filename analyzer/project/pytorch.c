@@ -55,7 +55,9 @@ const char *provide_pytorch(Map *answers, const char *python, Strings names,
   const char *program = python ? python : "python3";
   Strings **flags = (Strings **)map_slot(arena, answers, program, strlen(program));
   // PyTorch's own headers need the toolkit's.
-  if (!*flags && compilation->toolkit && !(*flags = ask(arena, program)) && python)
+  if (!*flags && compilation->toolkit)
+    *flags = ask(arena, program);
+  if (!*flags && compilation->toolkit && python)
     return arena_printf(arena, "cannot run %s, the configured python", python);
   *flags = *flags ? *flags : NEW(arena, Strings);
   Strings words = **flags;

@@ -145,6 +145,11 @@ static Cell address_cell(const Value *address, Cell base, Cell index) {
     return base;
   }
   uint64_t size = address->number ? (uint64_t)address->number : 1;
+  const Value *row = address->operands[0];
+  // Whatever is done to data, as an inner index it stays within its row.
+  if (index.taint & DATA && address->op == OP_ELEMENT && row->op == OP_ELEMENT &&
+      (uint64_t)row->number >= size)
+    index.number = (int64_t)((uint64_t)index.number % ((uint64_t)row->number / size));
   return (Cell){(int64_t)((uint64_t)base.number + (uint64_t)index.number * size),
                 base.salt + index.salt, base.taint | index.taint};
 }
@@ -221,6 +226,7 @@ Column *column_of(Machine *machine, const Value *value) {
       (column->is_uniform || (column->begin <= machine->begin && machine->end <= column->end)))
     return column;
   Column *operands[value->operand_count + 1];
+  memset(operands, 0, sizeof operands);
   bool is_uniform = value->op != OP_SPECIAL || !(value->varies & VARIES_BY_THREAD);
   for (unsigned i = 0; i < value->operand_count && value->op != OP_AGGREGATE; i++) {
     operands[i] = column_of(machine, value->operands[i]);

@@ -50,10 +50,11 @@ typedef enum {
 typedef struct {
   Subject *subject;
   uint8_t *roles;
-  const Lock **locks;   // That an access takes.
-  const Value **limits; // For an argument: the index that it bounds.
-  const Value **modes;  // For an argument: a constant that it is compared with.
-  const Wait **waits;   // By block id: the wait whose loop starts there.
+  const Lock **locks;     // That an access takes.
+  const Value **limits;   // For an argument: the index that it bounds.
+  const Value **modes;    // For an argument: a constant that it is compared with.
+  const Wait **waits;     // By block id: the wait whose loop starts there.
+  Values bounded_by_data; // A coin sent them out of their array, so their test of data is a bound.
   bool watches_global, syncs_grid, has_barrier, nests_locks;
   bool wants_values; // Two stores met whose values were not computed.
 } Plan;
@@ -125,6 +126,8 @@ void run_block_of_threads(Machine *machine);
 
 // memory.c
 void run_access(Machine *machine, Value *access);
+// Whether some copy of the access is among the plan's `bounded_by_data`.
+bool is_bounded_by_data(const Plan *plan, const Value *access);
 
 // meetings.c
 void run_meeting(Machine *machine, Value *meeting);

@@ -163,7 +163,7 @@ static bool pays_debt(Machine *machine, const Value *meeting, unsigned index, ui
 
 static void check_mask(Machine *machine, Value *meeting, unsigned first) {
   const Value *written = meeting->operand_count ? meeting->operands[0] : NULL;
-  if (meeting->op == OP_COLLECTIVE && written->op == OP_UNDEFINED)
+  if (written && meeting->op == OP_COLLECTIVE && written->op == OP_UNDEFINED)
     return;
   uint32_t here = machine->running.warps[first / WARP_SIZE], missing = 0;
   uint32_t existing =

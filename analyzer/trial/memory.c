@@ -64,13 +64,18 @@ static bool data_may_part(const Machine *machine, const Use *a, const Use *b) {
   bool both_write = is_write(first) && is_write(second);
   if (is_atomic(first) && is_atomic(second))
     return false;
-  if (a->taint & b->taint & DATA) {
-    const Value *store = is_write(first) ? first : second, *load = store == first ? second : first;
-    return both_write || !is_same_place || !has_role(machine, store, ROLE_SHARED) ||
-           store->op != OP_STORE || !mentions(store->operands[1], load);
-  }
+  // Whoever adds to a cell expects others to have added before.
+  const Value *store = is_write(first) ? first : second, *load = store == first ? second : first;
+  bool accumulates =
+      !both_write && is_same_place && store->op == OP_STORE && mentions(store->operands[1], load);
+  // Threads that each work out their own cell meet there only by a wrong guess.
+  if (both_write && a->taint & b->taint & GUESSED &&
+      first->operands[0]->varies & second->operands[0]->varies & VARIES_BY_THREAD)
+    return true;
+  if (a->taint & b->taint & DATA)
+    return !accumulates || !has_role(machine, store, ROLE_SHARED);
   return (a->taint | a->doubts) & CHOSEN && (b->taint | b->doubts) & CHOSEN &&
-         (both_write || is_same_place);
+         (both_write || is_same_place) && (!accumulates || a->taint & CHOSEN);
 }
 
 static bool is_ordered_in_warp(const Machine *machine, const Use *earlier, const Use *later) {
@@ -234,9 +239,21 @@ static Cell result_of(Machine *machine, const Value *access, Cell address, unsig
   return ticket;
 }
 
+bool is_bounded_by_data(const Plan *plan, const Value *access) {
+  EACH (known, plan->bounded_by_data)
+    if ((*known)->place.span->line == access->place.span->line &&
+        (*known)->place.span->file == access->place.span->file)
+      return true;
+  return false;
+}
+
 static void watch(Machine *machine, Value *access, Cell address, unsigned index) {
   const Thread *thread = &machine->threads[index];
   uint32_t doubts = machine->doubts[index];
+  bool is_before_object = (address.number & OFFSET_MASK) > OFFSET_MASK / 2;
+  if (doubts & CHOSEN && !address.taint && is_before_object &&
+      has_role(machine, access, ROLE_SHARED) && !is_bounded_by_data(machine->plan, access))
+    PUSH(machine->graph->arena, machine->plan->bounded_by_data, access);
   if (address.taint & HIDDEN || !is_in_bounds(machine, access, address))
     return;
   bool has_value = access->op == OP_STORE && has_role(machine, access->operands[1], ROLE_NEEDED);

@@ -84,6 +84,13 @@ static void mark_protocols(Plan *plan) {
             ROLE_PROTOCOL | (!lock || lock->is_turnstile ? ROLE_WAITS : 0);
     }
   }
+  // Whatever sets a polled word is part of the wait, which has rules of its own.
+  EACH (wait, subject->waits)
+    EACH (poll, wait->polls)
+      EACH (write, subject->writes)
+        if (!wait->can_progress && (*write)->order != ORDER_WEAK &&
+            same_value((*write)->operands[0], poll->read->operands[0]))
+          plan->roles[(*write)->id] |= ROLE_PROTOCOL;
   EACH (lock, subject->locks) {
     plan->locks[lock->acquire->id] = lock;
     plan->roles[lock->acquire->id] |= ROLE_PROTOCOL;

@@ -147,6 +147,8 @@ static void keep_conflicts(const Machine *machine, const Trial *first, const Tri
       stands |= is_same_pair(conflict, other) && other->distance == conflict->distance;
     EACH (other, first->conflicts)
       stands &= !is_same_pair(conflict, other) || other->distance <= conflict->distance;
+    for (unsigned side = 0; side < 2; side++)
+      stands &= !is_bounded_by_data(machine->plan, conflict->accesses[side]);
     if (stands && is_shape_proof(machine, conflict))
       PUSH(arena, kept->conflicts, *conflict);
   }

@@ -218,6 +218,8 @@ static Edits find_edits(const Subject *subject, const Lock *lock, const Faults *
   Scope scope = SCOPE_BLOCK;
   EACH (each, faults->accesses)
     scope = (*each)->scope > scope ? (*each)->scope : scope;
+  // No fence mends a lock whose own operations are too narrow.
+  is_safe &= lock->acquire->scope >= scope || !is_atomic_access(lock->acquire);
   for (size_t i = 0; is_safe && i <= lock->releases.count; i++) {
     const Value *release = i ? lock->releases.items[i - 1] : NULL;
     EACH (each, faults->accesses) {

@@ -188,12 +188,9 @@ void report_race(Detector *detector, const Step *step, uint32_t thread, Time tim
 bool is_reported(const Detector *detector, uint32_t first, uint32_t second);
 
 static inline Level level_of(const Operation *operation) {
-  static const uint8_t levels[] = {[PTX_SCOPE_NONE] = LEVEL_DEVICE,
-                                   [PTX_SCOPE_CTA] = LEVEL_BLOCK,
-                                   [PTX_SCOPE_CLUSTER] = LEVEL_CLUSTER,
-                                   [PTX_SCOPE_GPU] = LEVEL_DEVICE,
-                                   [PTX_SCOPE_SYS] = LEVEL_DEVICE};
-  return levels[operation->scope];
+  return operation->scope == PTX_SCOPE_CTA       ? LEVEL_BLOCK
+         : operation->scope == PTX_SCOPE_CLUSTER ? LEVEL_CLUSTER
+                                                 : LEVEL_DEVICE;
 }
 
 static inline bool is_strong(const Operation *operation) {

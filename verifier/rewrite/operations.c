@@ -81,7 +81,7 @@ bool is_warp_barrier(const PtxInstruction *instruction) {
 }
 
 static const PtxInstruction *only_writer(const RegisterUse *use, const PtxOperand *operand) {
-  return is_register(operand) && use->writes[operand->symbol->index] == 1
+  return operand->symbol && is_register(operand) && use->writes[operand->symbol->index] == 1
              ? use->last_writer[operand->symbol->index]
              : NULL;
 }

@@ -11,6 +11,10 @@
 #include <utility>
 #endif
 
+// clang leaves this empty, which `#if __CUDACC__` does not take.
+#undef __CUDACC__
+#define __CUDACC__ 1
+
 // clang ignores the `managed` attribute in CUDA. The annotation is for the analyzer.
 #undef __managed__
 #define __managed__ __attribute__((device, annotate("managed")))
