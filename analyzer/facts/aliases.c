@@ -140,7 +140,7 @@ static const char *joined(Arena *arena, const char *owner, const char *separator
 static const char *name_of_value(Arena *arena, Value *value, unsigned depth) {
   if (value->op == OP_PARAMETER && *value->name)
     return value->name;
-  if (value->op == OP_MEMBER)
+  if (value->op == OP_MEMBER && value->operands[0]->op != OP_MIX)
     return joined(arena, name_of_value(arena, value->operands[0], depth), ".", value->operands[1]);
   if (value->op == OP_LOAD)
     return name_of(arena, value->operands[0]);

@@ -7,6 +7,15 @@ static bool is_global(const Subject *subject, const Value *access) {
   return space_of(subject, access->operands[0]) != SPACE_SHARED;
 }
 
+// What an unknown function returns may be any memory, so nothing shows that two uses of it meet.
+static bool has_known_origin(const Value *access) {
+  const Value *root = address_root(access->operands[0]);
+  while (root->op == OP_MEMBER || root->op == OP_LOAD)
+    root = address_root(root->operands[0]);
+  return root->op != OP_MIX && root->op != OP_CALL && root->op != OP_OPAQUE &&
+         root->op != OP_UNKNOWN && root->op != OP_AGGREGATE && root->op != OP_UNDEFINED;
+}
+
 static bool is_lock_operation(const Subject *subject, const Value *access) {
   EACH (lock, subject->locks)
     if (lock->acquire == access || is_release_of(lock, access))
@@ -254,7 +263,7 @@ static bool diagnose(Subject *subject, Handoff *handoff) {
 static void judge_data(Subject *subject, Handoff candidate, Handoff *worst) {
   EACH (write, subject->writes) {
     candidate.data = *write;
-    if (*write == candidate.signal || !is_global(subject, *write) ||
+    if (*write == candidate.signal || !is_global(subject, *write) || !has_known_origin(*write) ||
         is_word_of(*write, candidate.signal) || is_lock_operation(subject, *write) ||
         is_under_lock(subject, *write) || subject->is_claimed[(*write)->id] ||
         !follows(subject, *write, candidate.signal) || is_poll(subject, *write) ||
@@ -268,18 +277,32 @@ static void judge_data(Subject *subject, Handoff candidate, Handoff *worst) {
   }
 }
 
+bool gives_lock_to(const Subject *subject, const Value *write, const Value *acquire) {
+  return write->order != ORDER_WEAK && is_poll(subject, acquire) &&
+         same_value(write->operands[0], acquire->operands[0]) && !is_lock_operation(subject, write) &&
+         !follows(subject, write, acquire) && !follows(subject, acquire, write);
+}
+
+static bool reports_timeout(const Subject *subject, const Value *signal) {
+  EACH_INSTR (each, subject->graph)
+    if ((*each)->op == OP_CLOCK && is_decided_by(subject, derived_from(subject, *each), signal->block))
+      return true;
+  return false;
+}
+
 static bool observes(const Subject *subject, const Value *read, const Value *signal) {
   if (read == signal)
     return counts_arrivals(subject, signal);
   return is_access(read) && read->op != OP_STORE && !is_weak_read(read) &&
          (is_poll(subject, read) || (read->last_use && !is_write(read))) &&
-         !is_lock_operation(subject, read) && may_alias(read->operands[0], signal->operands[0]) &&
+         (!is_lock_operation(subject, read) || gives_lock_to(subject, signal, read)) && may_alias(read->operands[0], signal->operands[0]) &&
          can_end_wait(subject, signal, read);
 }
 
 // A word that the kernel sets last and never reads is taken for the flag that someone else awaits.
 static bool is_for_others(const Subject *subject, const Value *signal) {
-  if (signal->operands[0]->varies & VARIES_BY_THREAD)
+  if (signal->operands[0]->varies & VARIES_BY_THREAD ||
+      address_root(signal->operands[0])->op == OP_LOAD)
     return false;
   EACH_INSTR (each, subject->graph)
     if (*each != signal && is_access(*each) && is_global(subject, *each) &&
@@ -314,10 +337,11 @@ Handoffs find_faulty_handoffs(Subject *subject) {
   EACH (signal, subject->writes) {
     if (subject->side != SIDE_DEVICE || (*signal)->order == ORDER_WEAK ||
         !is_global(subject, *signal) || is_lock_operation(subject, *signal) ||
-        is_poll(subject, *signal) || is_in_library_code((*signal)->place))
+        is_poll(subject, *signal) || is_in_library_code((*signal)->place) ||
+        !has_known_origin(*signal))
       continue;
     Handoff handoff = judge_signal(subject, *signal);
-    if (handoff.signal)
+    if (handoff.signal && !reports_timeout(subject, *signal))
       PUSH(subject->graph->arena, faulty, handoff);
   }
   return faulty;

@@ -28,6 +28,8 @@ void note_waiter(const Subject *subject, Waiters *waiters);
 // Whether the atomic counts arrivals: its result is compared for equality, and indexes nothing.
 bool counts_arrivals(const Subject *subject, const Value *atomic);
 
+// Whether the write lets the acquire through from a path that never held the lock, as a flag does.
+bool gives_lock_to(const Subject *subject, const Value *write, const Value *acquire);
 // Whether the word that `read` polls is set where the result of `arrival` decides.
 bool is_set_by_last(const Subject *subject, const Value *arrival, const Value *read);
 

@@ -64,7 +64,7 @@ Strings command_line(Arena *arena, const ParseRequest *request) {
   ADD(arena_printf(arena, "%s/../../../bin/clang", resources));
   ADD("-x", "cuda", "-nocudainc", "-nocudalib", "-fgpu-rdc", "-w", "-Wno-everything",
       "-ferror-limit=0");
-  ADD("-fno-spell-checking", "-resource-dir", resources);
+  ADD("-fno-spell-checking", "-fgnu-keywords", "-resource-dir", resources);
   ADD(arena_printf(arena, "-std=%s", flags->standard ? flags->standard : "c++17"));
   ADD("-Xclang", arena_printf(arena, "-target-sdk-version=%u.%u", major, minor));
   ADD(arena_printf(arena, "-D__CUDACC_VER_MAJOR__=%u", major),

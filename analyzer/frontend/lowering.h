@@ -87,6 +87,8 @@ void lower_condition(Lowering *lowering, CXCursor condition, Block *if_true, Blo
 // variables.c
 Operand lower_reference(Lowering *lowering, CXCursor reference);
 Operand variable_operand(Lowering *lowering, CXCursor variable, CXCursor use);
+// NULL if the function has no such variable.
+Value *local_of(Lowering *lowering, CXCursor declaration);
 void declare_local(Lowering *lowering, CXCursor declaration, Value *address);
 void lower_declaration(Lowering *lowering, CXCursor declaration);
 

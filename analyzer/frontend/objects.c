@@ -12,7 +12,9 @@ Value *member_address(Lowering *lowering, Value *object, CXCursor field) {
     return object;
   CXCursor owner = clang_getCursorSemanticParent(field);
   bool is_overlaid = owner.kind == CXCursor_UnionDecl && !clang_Cursor_isAnonymousRecordDecl(owner);
-  Value *operands[] = {object, name_value(graph, field_name(lowering->parse, field))};
+  Value *bare_union = is_overlaid || owner.kind != CXCursor_UnionDecl ? NULL : local_of(lowering, owner);
+  is_overlaid |= bare_union != NULL;
+  Value *operands[] = {bare_union ? bare_union : object, name_value(graph, field_name(lowering->parse, field))};
   return pure_value(graph, &(Value){.op = OP_FIELD,
                                     .type = POINTER_TYPE,
                                     .number = is_overlaid,

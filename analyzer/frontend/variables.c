@@ -52,7 +52,7 @@ static Operand static_variable(Lowering *lowering, CXCursor declaration, CXCurso
 
 Operand variable_operand(Lowering *lowering, CXCursor variable, CXCursor use) {
   CXType type = type_of(variable);
-  Value *address = *slot_of(lowering->graph->arena, &lowering->locals, variable);
+  Value *address = local_of(lowering, variable);
   int64_t number = 0;
   if (!address && variable.kind == CXCursor_VarDecl && clang_isConstQualifiedType(type) &&
       !clang_isVolatileQualifiedType(type) && evaluate_integer(variable, &number))
@@ -95,6 +95,10 @@ Operand lower_reference(Lowering *lowering, CXCursor reference) {
       mix(graph, *name ? name : dependent_member_name(lowering, reference), type, 0, NULL));
 }
 
+Value *local_of(Lowering *lowering, CXCursor declaration) {
+  return *slot_of(lowering->graph->arena, &lowering->locals, declaration);
+}
+
 void declare_local(Lowering *lowering, CXCursor declaration, Value *address) {
   *slot_of(lowering->graph->arena, &lowering->locals, declaration) = address;
 }
@@ -127,6 +131,12 @@ static void lower_structured_binding(Lowering *lowering, CXCursor declaration) {
 void lower_declaration(Lowering *lowering, CXCursor declaration) {
   if (declaration.kind == CXCursor_UnexposedDecl)
     lower_structured_binding(lowering, declaration);
+  // libclang hides the variable that a bare `union { ... };` declares.
+  if (declaration.kind == CXCursor_UnionDecl) {
+    Value *storage = new_local(lowering, "union");
+    declare_local(lowering, declaration, storage);
+    store_local(lowering, storage, undefined(lowering->graph));
+  }
   if (declaration.kind != CXCursor_VarDecl || has_static_storage(declaration))
     return;
   Value *address = new_local(lowering, spelling_of(lowering->parse, declaration));

@@ -1,4 +1,5 @@
 // Decides which accesses a trial watches, and which values it must compute for that.
+#include "analyzer/facts/handoffs.h"
 #include "analyzer/facts/sharing.h"
 #include "analyzer/trial/machine.h"
 
@@ -94,6 +95,9 @@ static void mark_protocols(Plan *plan) {
   EACH (lock, subject->locks) {
     plan->locks[lock->acquire->id] = lock;
     plan->roles[lock->acquire->id] |= ROLE_PROTOCOL;
+    EACH (write, subject->writes)
+      if (gives_lock_to(subject, *write, lock->acquire))
+        plan->roles[lock->acquire->id] |= ROLE_WAITS;
     require_value(plan, lock->acquire);
     require_value(plan, lock->free);
     Values section = accesses_under(subject, lock);
