@@ -86,6 +86,10 @@ void add_handoff_places(Check *check, Finding *finding, const Handoff *handoff) 
            "the signal is awaited here");
   if (handoff->reader && is_access(handoff->reader))
     add_access(check, finding, SITE_RIVAL, handoff->reader);
+  const Waiters *waiters = &check->subject->waiters;
+  for (unsigned i = 0;
+       handoff->waiter == waiters->on_device && !handoff->observer && i < waiters->read_count; i++)
+    PUSH(check->arena, finding->sites, (Site){.role = SITE_RIVAL, .at = *waiters->reads[i]});
   add_call_notes(check, finding);
   check->subject->is_claimed[handoff->data->id] |= finding->severity != SEVERITY_NOTE;
   check->subject->is_claimed[handoff->signal->id] |= finding->severity != SEVERITY_NOTE;

@@ -7,8 +7,8 @@ add_library(cudalint_protocol STATIC protocol.c)
 target_link_libraries(cudalint_protocol PUBLIC cudalint_common)
 
 add_library(cudalint_verifier STATIC
-  driver.c evidence.c fatbin.c guard.c launcher.c nvcc.c programs.c race_verdicts.c rules.c
-  verdicts.c verify.c
+  attendance.c driver.c evidence.c fatbin.c guard.c launcher.c nvcc.c programs.c race_verdicts.c
+  recorder.c rules.c verdicts.c verify.c
   gpu/client.c gpu/device.c gpu/grids.c gpu/hang.c gpu/host.c gpu/log.c gpu/order.c gpu/stall.c
   gpu/watch.c rewrite/calls.c rewrite/edits.c rewrite/flow.c rewrite/lockstep.c rewrite/logger.c
   rewrite/logging.c rewrite/operations.c rewrite/plan.c rewrite/probes.c rewrite/waits.c

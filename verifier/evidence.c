@@ -42,9 +42,61 @@ const char *describe_status(Arena *arena, int status) {
 }
 
 const char *describe_place(Arena *arena, const PlannedLoop *loop) {
-  Span place = loop_place(loop);
+  return describe_line(arena, loop_place(loop));
+}
+
+Span place_of_probe(const Probe *probe) {
+  return source_place(probe->plan, probe->statement->location);
+}
+
+const char *describe_line(Arena *arena, Span place) {
   return place.file ? arena_printf(arena, "%s:%u", place.file, place.line)
                     : "an unknown line (build with -lineinfo)";
+}
+
+const char *describe_index(Arena *arena, uint32_t index, const uint32_t *sizes) {
+  if (!sizes[0] || !sizes[1] || (sizes[1] == 1 && sizes[2] == 1))
+    return arena_printf(arena, "%u", index);
+  return arena_printf(arena, "(%u, %u, %u)", index % sizes[0], index / sizes[0] % sizes[1],
+                      index / sizes[0] / sizes[1]);
+}
+
+const char *describe_thread_set(Arena *arena, const uint32_t warps[MOST_WARPS]) {
+  enum { MOST_RUNS = 8 };
+  const char *list = "";
+  unsigned count = 0, runs = 0;
+  for (unsigned thread = 0, length = 0; thread <= MOST_WARPS * WARP_SIZE; thread++) {
+    if (thread < MOST_WARPS * WARP_SIZE && warps[thread / WARP_SIZE] >> thread % WARP_SIZE & 1) {
+      length++;
+      continue;
+    }
+    if (length && ++runs <= MOST_RUNS)
+      list = arena_printf(arena, length > 1 ? "%s%s%u-%u" : "%s%s%u", list, count ? ", " : "",
+                          thread - length, thread - 1);
+    count += length;
+    length = 0;
+  }
+  return arena_printf(arena, "thread%s %s%s", count == 1 ? "" : "s", list,
+                      runs > MOST_RUNS ? " and more" : "");
+}
+
+const char *describe_absence(Arena *arena, const Absence *absence) {
+  const char *absent = describe_thread_set(arena, absence->absent);
+  bool is_barrier = absence->probe->statement->instruction.class == PTX_BARRIER;
+  const char *outcome =
+      absence->kind == ABSENT_FROM_OWN_MASK ? " with a mask that leaves it out"
+      : absence->kind == ABSENT_AS_SOURCE
+          ? arena_printf(arena, " to read from %s, which its mask leaves out", absent)
+      : absence->kind == ABSENT_AT_OTHER_PLACE
+          ? arena_printf(arena, ", and met %s, which was at %s", absent,
+                         describe_line(arena, place_of_probe(absence->other)))
+          : arena_printf(arena, ", and %s%s ended without coming", absent,
+                         is_barrier ? "" : ", which its mask names,");
+  return arena_printf(arena, "thread %u of block %s of %s came to the %s at %s%s", absence->present,
+                      describe_index(arena, absence->block, absence->launch->record.grid),
+                      describe_launch(arena, absence->launch),
+                      is_barrier ? "barrier" : "collective",
+                      describe_line(arena, place_of_probe(absence->probe)), outcome);
 }
 
 static int compare_samples(const void *left, const void *right) {

@@ -10,6 +10,14 @@ const char *describe_launch(Arena *arena, const Launch *launch);
 const char *describe_status(Arena *arena, int status);
 // "queue.cu:14"
 const char *describe_place(Arena *arena, const PlannedLoop *loop);
+const char *describe_line(Arena *arena, Span place);
+Span place_of_probe(const Probe *probe);
+// A rank as its coordinates; only x where the other sizes are 1.
+const char *describe_index(Arena *arena, uint32_t index, const uint32_t *sizes);
+// "threads 16-31, 48"
+const char *describe_thread_set(Arena *arena, const uint32_t warps[MOST_WARPS]);
+// Who came to a barrier or collective, and who did not.
+const char *describe_absence(Arena *arena, const Absence *absence);
 // Which threads wait in which loop, and what they read.
 const char *describe_waiters(Arena *arena, const Waiters *waiters);
 // All the loops of a hang, with `first` first.

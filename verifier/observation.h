@@ -20,6 +20,14 @@ typedef struct {
   bool is_unfinished; // It was running when the run ended.
 } Launch;
 
+static inline uint64_t block_count(const Launch *launch) {
+  return (uint64_t)launch->record.grid[0] * launch->record.grid[1] * launch->record.grid[2];
+}
+
+static inline unsigned block_size(const Launch *launch) {
+  return launch->record.block[0] * launch->record.block[1] * launch->record.block[2];
+}
+
 // The threads that make no progress in one loop.
 typedef struct {
   const PlannedLoop *loop;
@@ -39,6 +47,31 @@ typedef struct {
   unsigned cluster_sizes[2];
   MemoryRecord allocation; // All zeroes if none is known to hold the address.
 } SeenRace;
+
+enum { WARP_SIZE = 32, MOST_WARPS = 32 };
+
+static inline uint32_t lanes_of_warp(unsigned block_size, unsigned warp) {
+  unsigned count = block_size - warp * WARP_SIZE;
+  return count < WARP_SIZE ? (1U << count) - 1 : UINT32_MAX;
+}
+
+typedef enum {
+  ABSENT_FOR_GOOD, // They had ended by the time that the others went on.
+  ABSENT_AT_OTHER_PLACE,
+  ABSENT_FROM_OWN_MASK,
+  ABSENT_AS_SOURCE, // A shuffle reads a lane that its mask leaves out.
+} AbsenceKind;
+
+// A flagged barrier or collective that threads reached unevenly.
+typedef struct {
+  AbsenceKind kind;
+  const Launch *launch;
+  const Probe *probe, *other; // Where the absent were instead; may be NULL.
+  uint32_t block;
+  unsigned present;
+  uint32_t absent[MOST_WARPS]; // A bit for each thread.
+} Absence;
+typedef VEC(Absence) Absences;
 
 typedef struct {
   unsigned long events, stray_events;
@@ -62,6 +95,7 @@ typedef struct {
 
   // From a run that logs.
   VEC(SeenRace) races;
+  Absences absences;
   Probes probes;
   RaceTally tally;
 } Observation;

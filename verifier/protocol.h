@@ -52,7 +52,6 @@ typedef struct {
 bool send_message(int socket, Message message);
 bool send_text(int socket, MessageKind kind, uint64_t number, const char *text);
 bool receive_message(Arena *arena, int socket, Message *message);
-// Seconds on a clock that all processes share.
 
 typedef struct {
   uint32_t grid[3], block[3];

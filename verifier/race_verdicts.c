@@ -6,10 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { WARP_SIZE = 32 };
-
 static bool is_data(const Probe *probe) {
-  return probe->operation.roles & ROLE_DATA || probe->is_stand_in;
+  return probe->is_data || probe->is_stand_in;
 }
 
 Bearing bearing_on(const SeenRace *seen, const Finding *finding) {
@@ -37,10 +35,10 @@ const SeenRace *best_race_for(const Observation *run, const Finding *finding) {
   return best;
 }
 
-unsigned long accesses_of(const Observation *run, const Finding *finding, bool *has_probes) {
+unsigned long events_of(const Observation *run, const Finding *finding, bool *has_probes) {
   unsigned long count = 0;
   EACH (probe, run->probes) {
-    if (!is_data(*probe) || !holds_finding((*probe)->findings, finding))
+    if (!(is_data(*probe) || (*probe)->calls_roll) || !holds_finding((*probe)->findings, finding))
       continue;
     *has_probes = true;
     count += (*probe)->events;
@@ -62,23 +60,6 @@ const char *describe_blind_spot(Arena *arena, const Launch *launch, const Findin
     }
   }
   return NULL;
-}
-
-static Span place_of_probe(const Probe *probe) {
-  return source_place(probe->plan, probe->statement->location);
-}
-
-static const char *describe_line(Arena *arena, const Probe *probe) {
-  Span place = place_of_probe(probe);
-  return place.file ? arena_printf(arena, "%s:%u", place.file, place.line) : "an unknown line";
-}
-
-// Only x is given where the others are 1.
-static const char *describe_index(Arena *arena, uint32_t index, const uint32_t *sizes) {
-  if (!sizes[0] || !sizes[1] || (sizes[1] == 1 && sizes[2] == 1))
-    return arena_printf(arena, "%u", index);
-  return arena_printf(arena, "(%u, %u, %u)", index % sizes[0], index / sizes[0] % sizes[1],
-                      index / sizes[0] / sizes[1]);
 }
 
 static const char *describe_block(Arena *arena, const SeenRace *seen, unsigned side) {
@@ -106,7 +87,7 @@ static const char *describe_memory(Arena *arena, const SeenRace *seen, const Fin
   Span place = place_of_probe(seen->second);
   for (size_t i = 0; finding && !symbol && i < finding->sites.count; i++) {
     const Site *site = &finding->sites.items[i];
-    if (!name && (site->role == SITE_ACCESS) == is_data(seen->second) &&
+    if (!name && (site->role == SITE_ACCESS || site->role == SITE_RIVAL) == is_data(seen->second) &&
         span_holds_line(site->at, place.line))
       name = site->name;
   }
@@ -181,9 +162,10 @@ const char *describe_race(Arena *arena, const SeenRace *seen, const Finding *fin
       arena, "%s of %s of %s %s %s at %s, and %s of %s%s %s it at %s; %s%s",
       describe_thread(arena, seen, 0, race->first), describe_block(arena, seen, 0),
       describe_launch(arena, seen->launches[0]), verb_of(seen->first),
-      describe_memory(arena, seen, finding), describe_line(arena, seen->first),
+      describe_memory(arena, seen, finding), describe_line(arena, place_of_probe(seen->first)),
       describe_thread(arena, seen, 1, race->second), describe_block(arena, seen, 1), other_launch,
-      verb_of(seen->second), describe_line(arena, seen->second), describe_gap(arena, seen),
+      verb_of(seen->second), describe_line(arena, place_of_probe(seen->second)),
+      describe_gap(arena, seen),
       race->is_doubtful ? "; but something that the log does not show may order them (the host, "
                           "the async proxy, an unknown instruction, or a flag outside the sample)"
                         : "");

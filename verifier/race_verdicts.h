@@ -9,9 +9,9 @@ typedef enum { BEARS_ON_NOTHING, BEARS_ON_LOCK_WORD, BEARS_ON_DATA } Bearing;
 Bearing bearing_on(const SeenRace *seen, const Finding *finding);
 // The race that says most about the finding, or NULL.
 const SeenRace *best_race_for(const Observation *run, const Finding *finding);
-// How often the finding's data was accessed. `has_probes` says whether any instruction stands for
-// it.
-unsigned long accesses_of(const Observation *run, const Finding *finding, bool *has_probes);
+// How often threads came to the finding's data or meeting. `has_probes` says whether any
+// instruction stands for it.
+unsigned long events_of(const Observation *run, const Finding *finding, bool *has_probes);
 // Where the finding's lines hold an instruction whose accesses are not seen; else NULL.
 const char *describe_blind_spot(Arena *arena, const Launch *launch, const Finding *finding);
 // Both accesses, and the edge that is missing. `finding` may be NULL.

@@ -10,11 +10,16 @@ Check check_for(const Finding *finding) {
     const char *rule;
     Check check;
   } checks[] = {
-      {"warp-spin", CHECK_SCHEDULE},
-      {"lock-fence", CHECK_RACE},
-      {"plain-poll", CHECK_POLL},
-      {"grid-sync-launch", CHECK_LAUNCH},
+      {"warp-spin", CHECK_SCHEDULE},      {"lock-fence", CHECK_RACE},
+      {"plain-poll", CHECK_POLL},         {"grid-sync-launch", CHECK_LAUNCH},
+      {"publish-fence", CHECK_RACE},      {"narrow-scope", CHECK_RACE},
+      {"implicit-warp-sync", CHECK_RACE}, {"mixed-access", CHECK_RACE},
+      {"shared-race", CHECK_RACE},        {"cross-block-race", CHECK_RACE},
+      {"divergent-barrier", CHECK_ROLL},  {"warp-mask", CHECK_ROLL},
+      {"grid-spin", CHECK_GRID_WAIT},
   };
+  if (!strcmp(finding->rule, "divergent-barrier") && site_of(finding, SITE_LOOP))
+    return CHECK_GRID_WAIT;
   if (!strcmp(finding->rule, "grid-sync-launch") && finding->is_latent)
     return CHECK_GRID_SIZE;
   for (size_t i = 0; i < COUNT_OF(checks); i++)
@@ -24,7 +29,16 @@ Check check_for(const Finding *finding) {
 }
 
 bool is_about_a_wait(const Finding *finding) {
-  return check_for(finding) == CHECK_SCHEDULE || check_for(finding) == CHECK_POLL;
+  Check check = check_for(finding);
+  return check == CHECK_SCHEDULE || check == CHECK_POLL || check == CHECK_GRID_WAIT;
+}
+
+bool is_about_a_lock(const Finding *finding) {
+  return site_of(finding, SITE_ACQUIRE);
+}
+
+bool needs_log(const Finding *finding) {
+  return check_for(finding) == CHECK_RACE || check_for(finding) == CHECK_ROLL;
 }
 
 const Site *site_of(const Finding *finding, SiteRole role) {

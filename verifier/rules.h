@@ -12,10 +12,15 @@ typedef enum {
   CHECK_LAUNCH,    // A plain launch that fails.
   CHECK_GRID_SIZE, // A cooperative launch that may not fit the GPU.
   CHECK_RACE,      // Accesses that nothing orders.
+  CHECK_GRID_WAIT, // A wait for blocks that never come.
+  CHECK_ROLL,      // A barrier or collective that threads reach unevenly.
 } Check;
 
 Check check_for(const Finding *finding);
 bool is_about_a_wait(const Finding *finding);
+bool is_about_a_lock(const Finding *finding);
+// Whether its verdict comes from a run that logs.
+bool needs_log(const Finding *finding);
 // The finding's first site in that role, or NULL.
 const Site *site_of(const Finding *finding, SiteRole role);
 // Whether the kernel itself holds a write that can end the finding's wait.

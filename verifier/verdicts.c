@@ -5,6 +5,7 @@
 #include "verifier/rewrite/probes.h"
 #include "verifier/rules.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { FIRST_INDEPENDENT_TARGET = 70 };
@@ -142,6 +143,12 @@ static const char *objection_to(const Case *c, const Observation *run, const Wai
   if (check_for(finding) == CHECK_POLL && !is_blind &&
       sampled_in(waiters->loop->flow, waiters->loop->loop).rereads)
     return "memory does hold that value, so the hang has another cause";
+  if (check_for(finding) == CHECK_GRID_WAIT && is_blind)
+    return "that hangs on any grid, so it says nothing of this finding";
+  if (check_for(finding) == CHECK_GRID_WAIT && waiters->launch &&
+      (waiters->count == block_count(waiters->launch) ||
+       waiters->count == block_count(waiters->launch) * block_size(waiters->launch)))
+    return "every block has come, so the hang has another cause";
   // Inputs with which the kernel finished as built are not what hangs it in lock step.
   if (!c->trial->synthetic_launch ||
       (run->schedule == SCHEDULE_LOCKSTEP && c->trial->native->ending == ENDING_EXIT))
@@ -162,6 +169,12 @@ static Verdict judge_hang(const Case *c, const Observation *run, const Waiters *
                                                       : "with this GPU's own scheduling",
                    describe_hang(c->arena, run, waiters));
   const char *objection = objection_to(c, run, waiters);
+  if (!objection && check_for(c->finding) == CHECK_GRID_WAIT && waiters->launch)
+    evidence =
+        arena_printf(c->arena, "%s; the rest of its %" PRIu64 " blocks %s", evidence,
+                     block_count(waiters->launch),
+                     has_writer_in_kernel(c->finding) ? "cannot start while these keep their places"
+                                                      : "never come to this sync");
   return objection ? adding(c->arena, verdict(VERDICT_INCONCLUSIVE, evidence), objection)
                    : confirmed(FAULT_HANG, evidence);
 }
@@ -204,6 +217,10 @@ static Verdict judge_wait(const Case *c, const Observation *run) {
   const char *evidence = arena_printf(arena, "every thread left the loop, in %lu launch%s of %s",
                                       launches.count, launches.count == 1 ? "" : "es", launch);
   return adding(arena, verdict(VERDICT_NOT_REPRODUCED, evidence), compiled);
+}
+
+static Verdict judge_grid_wait(const Case *c) {
+  return judge_wait(c, c->trial->native);
 }
 
 static bool may_run_in_lockstep(const Case *c, Verdict native) {
@@ -351,6 +368,54 @@ static Verdict judge_unchecked(const Case *c) {
                               describe_launch(c->arena, launches.any)));
 }
 
+// Why the silence of the finding's probes proves nothing; no status if it does prove something.
+static Verdict doubt_silence(const Case *c, const Observation *run, unsigned long count,
+                             bool has_probes) {
+  Launches launches = launches_of(run, c->finding);
+  if (!launches.any && !count)
+    return not_launched(c, run, launches);
+  const char *reason = launches.unwatched       ? launches.unwatched->obstacle
+                       : launches.without_lines ? no_lines
+                       : launches.any ? describe_blind_spot(c->arena, launches.any, c->finding)
+                                      : NULL;
+  if (!reason && !has_probes)
+    reason = "nothing to watch in the kernel's PTX comes from these lines; build the program again";
+  if (reason || run->trouble)
+    return verdict(VERDICT_INCONCLUSIVE, reason ? reason : run->trouble);
+  if (launches.unfinished)
+    return cut_short(c, run, launches.unfinished);
+  if (!count && !run->tally.sampling_level)
+    return not_seen(c, run,
+                    arena_printf(c->arena, "%s ran, but no thread came to these lines",
+                                 describe_launch(c->arena, launches.any)));
+  return (Verdict){0};
+}
+
+static Verdict judge_roll(const Case *c) {
+  const Observation *run = c->trial->logged;
+  if (!run)
+    return judge_unchecked(c);
+  const Absence *worst = NULL;
+  EACH (absence, run->absences)
+    if (holds_finding(absence->probe->findings, c->finding) &&
+        (!worst || absence->kind > worst->kind))
+      worst = absence;
+  if (worst && c->finding->is_latent && worst->kind == ABSENT_FOR_GOOD)
+    return adding(c->arena, verdict(VERDICT_NOT_REPRODUCED, describe_absence(c->arena, worst)),
+                  "a thread that has ended is not waited for");
+  if (worst)
+    return confirmed(FAULT_DIVERGENCE, describe_absence(c->arena, worst));
+  bool has_probes = false;
+  unsigned long count = events_of(run, c->finding, &has_probes);
+  Verdict doubt = doubt_silence(c, run, count, has_probes);
+  return doubt.status ? doubt
+                      : verdict(VERDICT_NOT_REPRODUCED,
+                                arena_printf(c->arena,
+                                             "threads came here %lu times, and none that "
+                                             "was waited for was missing",
+                                             count));
+}
+
 static Verdict judge_accesses(const Case *c, const Observation *run) {
   Arena *arena = c->arena;
   const SeenRace *seen = best_race_for(run, c->finding);
@@ -359,25 +424,13 @@ static Verdict judge_accesses(const Case *c, const Observation *run) {
     return seen->race.is_doubtful ? verdict(VERDICT_INCONCLUSIVE, evidence)
                                   : confirmed(FAULT_RACE, evidence);
   }
-  Launches launches = launches_of(run, c->finding);
   bool has_probes = false;
-  unsigned long count = accesses_of(run, c->finding, &has_probes);
-  if (!launches.any && !count)
-    return not_launched(c, run, launches);
-  const char *reason = launches.unwatched       ? launches.unwatched->obstacle
-                       : launches.without_lines ? no_lines
-                       : launches.any ? describe_blind_spot(arena, launches.any, c->finding)
-                                      : NULL;
-  if (!reason && !has_probes)
-    reason = "no access in the kernel's PTX comes from these lines; build the program again";
-  if (reason || run->trouble)
-    return verdict(VERDICT_INCONCLUSIVE, reason ? reason : run->trouble);
-  if (launches.unfinished)
-    return cut_short(c, run, launches.unfinished);
-  if (!count && !run->tally.sampling_level)
-    return not_seen(c, run,
-                    arena_printf(arena, "%s ran, but no thread came to these accesses",
-                                 describe_launch(arena, launches.any)));
+  unsigned long count = events_of(run, c->finding, &has_probes);
+  Verdict doubt = doubt_silence(c, run, count, has_probes);
+  if (doubt.status)
+    return doubt;
+  if (!is_about_a_lock(c->finding) && !site_of(c->finding, SITE_RIVAL))
+    return verdict(VERDICT_INCONCLUSIVE, "the data is read by the host, which is not watched");
   return verdict(count ? VERDICT_NOT_REPRODUCED : VERDICT_INCONCLUSIVE,
                  arena_printf(arena, "%lu access%s at these lines, and no two that lacked an order",
                               count, count == 1 ? "" : "es"));
@@ -402,7 +455,8 @@ Verdict verdict_for(Arena *arena, const Trial *trial, const Finding *finding) {
   static Verdict (*const judges[])(const Case *) = {
       [CHECK_NONE] = judge_unchecked,      [CHECK_SCHEDULE] = judge_schedule,
       [CHECK_POLL] = judge_poll,           [CHECK_LAUNCH] = judge_launch,
-      [CHECK_GRID_SIZE] = judge_grid_size, [CHECK_RACE] = judge_race};
+      [CHECK_GRID_SIZE] = judge_grid_size, [CHECK_RACE] = judge_race,
+      [CHECK_GRID_WAIT] = judge_grid_wait, [CHECK_ROLL] = judge_roll};
   Verdict result = judges[check_for(finding)](&(Case){arena, trial, finding});
   if (!trial->synthetic_launch)
     return result;
@@ -432,7 +486,7 @@ bool needs_unwatched_run(const Trial *trial) {
 
 bool needs_logged_run(const Trial *trial) {
   EACH (finding, trial->report->findings)
-    if (check_for(finding) == CHECK_RACE &&
+    if (needs_log(finding) &&
         (!trial->native || !finding->kernels.count || launches_of(trial->native, finding).any))
       return true;
   return false;
@@ -445,8 +499,8 @@ bool needs_delayed_run(const Trial *trial) {
   Arena scratch = {0};
   bool is_needed = false;
   EACH (finding, trial->report->findings)
-    is_needed |= check_for(finding) == CHECK_RACE && !finding->is_latent &&
-                 trial->logged->tally.events < FEW_EVENTS &&
+    is_needed |= check_for(finding) == CHECK_RACE && is_about_a_lock(finding) &&
+                 !finding->is_latent && trial->logged->tally.events < FEW_EVENTS &&
                  judge_accesses(&(Case){&scratch, trial, finding}, trial->logged).status ==
                      VERDICT_NOT_REPRODUCED;
   arena_free(&scratch);

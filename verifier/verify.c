@@ -87,7 +87,7 @@ static bool looks_for(const Options *options, const char *rule) {
 
 static bool has_only_races(const Report *report) {
   EACH (finding, report->findings)
-    if (check_for(finding) != CHECK_RACE)
+    if (!needs_log(finding))
       return false;
   return true;
 }

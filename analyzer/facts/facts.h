@@ -63,6 +63,8 @@ typedef struct Trial Trial;
 // Who waits for a word that it never writes itself, and then reads other memory.
 typedef struct {
   const Span *on_host, *on_device;
+  const Span *reads[8]; // Some of what is read after the waits on the device.
+  unsigned read_count;
 } Waiters;
 
 typedef struct {

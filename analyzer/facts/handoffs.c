@@ -53,10 +53,14 @@ void note_waiter(const Subject *subject, Waiters *waiters) {
         continue;
       if (subject->side == SIDE_HOST && space_of(subject, word) == SPACE_MAPPED)
         waiters->on_host = user_place(poll->read->place).span;
-      EACH_INSTR (later, subject->graph)
-        if (subject->root->is_kernel && (*later)->op == OP_LOAD && is_global(subject, *later) &&
-            !may_alias((*later)->operands[0], word) && follows(subject, poll->read, *later))
-          waiters->on_device = user_place(poll->read->place).span;
+      EACH_INSTR (later, subject->graph) {
+        if (!subject->root->is_kernel || (*later)->op != OP_LOAD || !is_global(subject, *later) ||
+            may_alias((*later)->operands[0], word) || !follows(subject, poll->read, *later))
+          continue;
+        waiters->on_device = user_place(poll->read->place).span;
+        if (waiters->read_count < COUNT_OF(waiters->reads))
+          waiters->reads[waiters->read_count++] = user_place((*later)->place).span;
+      }
     }
   }
 }
@@ -279,13 +283,15 @@ static void judge_data(Subject *subject, Handoff candidate, Handoff *worst) {
 
 bool gives_lock_to(const Subject *subject, const Value *write, const Value *acquire) {
   return write->order != ORDER_WEAK && is_poll(subject, acquire) &&
-         same_value(write->operands[0], acquire->operands[0]) && !is_lock_operation(subject, write) &&
-         !follows(subject, write, acquire) && !follows(subject, acquire, write);
+         same_value(write->operands[0], acquire->operands[0]) &&
+         !is_lock_operation(subject, write) && !follows(subject, write, acquire) &&
+         !follows(subject, acquire, write);
 }
 
 static bool reports_timeout(const Subject *subject, const Value *signal) {
   EACH_INSTR (each, subject->graph)
-    if ((*each)->op == OP_CLOCK && is_decided_by(subject, derived_from(subject, *each), signal->block))
+    if ((*each)->op == OP_CLOCK &&
+        is_decided_by(subject, derived_from(subject, *each), signal->block))
       return true;
   return false;
 }
@@ -295,8 +301,8 @@ static bool observes(const Subject *subject, const Value *read, const Value *sig
     return counts_arrivals(subject, signal);
   return is_access(read) && read->op != OP_STORE && !is_weak_read(read) &&
          (is_poll(subject, read) || (read->last_use && !is_write(read))) &&
-         (!is_lock_operation(subject, read) || gives_lock_to(subject, signal, read)) && may_alias(read->operands[0], signal->operands[0]) &&
-         can_end_wait(subject, signal, read);
+         (!is_lock_operation(subject, read) || gives_lock_to(subject, signal, read)) &&
+         may_alias(read->operands[0], signal->operands[0]) && can_end_wait(subject, signal, read);
 }
 
 // A word that the kernel sets last and never reads is taken for the flag that someone else awaits.

@@ -41,6 +41,9 @@ void check_divergent_barrier(Check *check) {
     finding->fix =
         "let all threads reach the barrier equally often, and guard only the work round it";
     add_absence_places(check, finding, absence);
+    // The blocks that do come spin inside the sync.
+    if (absence->kind == ABSENT_BLOCK)
+      add_site(check, finding, SITE_LOOP, absence->meeting->place, NULL);
     EACH (other, trial->absences)
       if (other > absence && other->branch == absence->branch &&
           other->meeting->scope >= SCOPE_BLOCK) {

@@ -42,7 +42,7 @@ static Stage *new_stage(bool watch_all, unsigned access_line) {
   open_log(&arena, &stage->reader, &stage->request, &log);
   Plan *plan = NULL;
   assert_null(plan_module(&arena, module, &stage->report, &plan));
-  choose_probes(&arena, plan, watch_all, &stage->reader.probes);
+  choose_probes(&arena, plan, watch_all, &stage->reader.recorder.probes);
   Launch launch = {.symbol = "push",
                    .record = {.grid = {2, 1, 1}, .block = {1, 1, 1}},
                    .plan = plan,
@@ -246,7 +246,7 @@ TEST(a_race_that_no_finding_names_becomes_one) {
     pass_lock(stage, 11, thread);
     write_record(stage, (LogRecord){MUTEX + 8, STORE_OUTSIDE, thread, thread, .grid = 11});
   }
-  note_memory(&stage->reader, (MemoryRecord){MUTEX, 64, false});
+  record_memory(&stage->reader.recorder, (MemoryRecord){MUTEX, 64, false});
   finish(stage);
   Report found = {0};
   add_dynamic_races(&arena, &stage->run, &stage->report, &found);

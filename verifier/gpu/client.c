@@ -60,8 +60,8 @@ static bool answer_image(Client *client, Message image) {
     return send_text(client->socket, MESSAGE_KEEP, 0, "");
   PUSH(client->arena, client->modules, (Module){.plan = plan});
   if (client->request->logs)
-    LAST(client->modules).watchlist =
-        choose_probes(client->arena, plan, client->request->watch_all, &client->reader.probes);
+    LAST(client->modules).watchlist = choose_probes(client->arena, plan, client->request->watch_all,
+                                                    &client->reader.recorder.probes);
   VEC(char) names = {0};
   EACH (kernel, plan->kernels)
     for (size_t i = 0; kernel->has_probes && i <= strlen(kernel->function->name); i++)
@@ -243,7 +243,7 @@ static bool handle(Client *client, Message message) {
     note_order_of(client, message);
     return true;
   case MESSAGE_MEMORY:
-    note_memory(&client->reader, *(const MemoryRecord *)message.body);
+    record_memory(&client->reader.recorder, *(const MemoryRecord *)message.body);
     return true;
   default:
     return false;

@@ -10,11 +10,6 @@ static Submission *submission_of(const Grids *grids, uint32_t serial) {
                                                       : NULL;
 }
 
-static uint32_t new_grid(Grids *grids, GridOrigin origin, bool has_narrow_scopes) {
-  PUSH(grids->arena, grids->origins, origin);
-  return add_grid(grids->detector, (GridTraits){origin.cluster_size, has_narrow_scopes});
-}
-
 void note_order(Grids *grids, const OrderRecord *record, const Work *work) {
   grids->launches_interleave |= record->is_interleaved;
   // Its nodes may wait for any event, record any, or tell the host.
@@ -45,7 +40,7 @@ static void remove_serial(Serials *serials, uint32_t serial) {
 static void gather_grids(Grids *grids, uint32_t serial) {
   EACH (grid, grids->grids)
     if (lists(grid->candidates, serial))
-      order_grids(grids->detector, grid->number, submission_of(grids, serial)->point);
+      order_grids(grids->recorder->detector, grid->number, submission_of(grids, serial)->point);
 }
 
 bool begin_launch(Grids *grids, uint32_t serial, uint32_t marker) {
@@ -57,17 +52,18 @@ bool begin_launch(Grids *grids, uint32_t serial, uint32_t marker) {
   if (!grids->running.count &&
       (before->host_awaited_all ||
        (before->is_after_all && grids->launches_remembered > MOST_LAUNCHES_REMEMBERED))) {
-    forget_past(grids->detector);
+    forget_past(grids->recorder->detector);
     grids->launches_remembered = 0;
   }
-  submission->point = new_grid(grids, (GridOrigin){0}, false);
+  submission->point = record_grid(grids->recorder, (GridOrigin){0}, false);
   submission->marker = marker;
   submission->has_begun = true;
   EACH (earlier, before->launches) {
     if (!submission_of(grids, *earlier)->has_begun)
       continue;
     gather_grids(grids, *earlier);
-    order_grids(grids->detector, submission_of(grids, *earlier)->point, submission->point);
+    order_grids(grids->recorder->detector, submission_of(grids, *earlier)->point,
+                submission->point);
   }
   PUSH(grids->arena, grids->running, serial);
   return true;
@@ -81,6 +77,8 @@ void end_launch(Grids *grids, uint32_t serial) {
     remove_serial(&grid->candidates, serial);
     if (grid->candidates.count)
       grids->grids.items[kept++] = *grid;
+    else
+      close_roll(&grids->recorder->attendance, grid->number, true);
   }
   grids->grids.count = kept;
 }
@@ -144,12 +142,12 @@ bool find_grid(Grids *grids, uint32_t id, const Probe *probe, unsigned cluster_s
     return false;
   const Launch *launch = launch_with(submission_of(grids, grid.candidates.items[0])->work, probe);
   *number = grid.number =
-      new_grid(grids, (GridOrigin){launch, cluster_size}, probe->has_narrow_scopes);
+      record_grid(grids->recorder, (GridOrigin){launch, cluster_size}, probe->has_narrow_scopes);
   EACH (serial, grid.candidates)
-    order_grids(grids->detector, submission_of(grids, *serial)->point, grid.number);
+    order_grids(grids->recorder->detector, submission_of(grids, *serial)->point, grid.number);
   EACH (other, grids->grids)
     if (may_follow(grids, other, &grid))
-      order_grids(grids->detector, other->number, grid.number);
+      order_grids(grids->recorder->detector, other->number, grid.number);
   PUSH(grids->arena, grids->grids, grid);
   return true;
 }

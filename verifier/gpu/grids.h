@@ -4,6 +4,7 @@
 
 #include "verifier/gpu/order.h"
 #include "verifier/gpu/work.h"
+#include "verifier/recorder.h"
 
 typedef struct {
   const Work *work;
@@ -13,12 +14,6 @@ typedef struct {
   bool has_begun;
 } Submission;
 
-// A grid as the detector numbers them.
-typedef struct {
-  const Launch *launch;
-  unsigned cluster_size;
-} GridOrigin;
-
 typedef struct {
   uint32_t id, number; // The GPU's, and the detector's.
   Serials candidates;  // The running launches that it may be part of.
@@ -27,12 +22,11 @@ typedef struct {
 
 typedef struct {
   Arena *arena;
-  Detector *detector;
+  Recorder *recorder;
   StreamOrder order;
   VEC(Submission) submissions; // By serial number, from 1.
   Serials running;
   VEC(RunningGrid) grids;
-  VEC(GridOrigin) origins;
   bool launches_interleave;
   unsigned launches_remembered;
 } Grids;

@@ -6,14 +6,8 @@
 
 typedef struct {
   Log *log;
-  const RunRequest *request;
+  Recorder recorder;
   Grids grids;
-  Probes probes;
-  size_t probes_added; // To the detector.
-  VEC(MemoryRecord) memory;
-  size_t races_looked_at;
-  bool *is_confirmed; // For each finding.
-  RaceTally tally;
 } LogReader;
 
 void open_log(Arena *arena, LogReader *reader, const RunRequest *request, Log *log);
@@ -21,7 +15,6 @@ void open_log(Arena *arena, LogReader *reader, const RunRequest *request, Log *l
 bool read_log(LogReader *reader);
 // For a new context, whose tickets start again from 0.
 void restart_log(LogReader *reader);
-void note_memory(LogReader *reader, MemoryRecord record);
 // Reads the rest, adds all that it showed to the observation, and frees the detector.
 void close_log(LogReader *reader, Observation *observation);
 

@@ -5,6 +5,7 @@
 // the thread logs next: so all the failed polls of a wait come to one event.
 #include "verifier/rewrite/logging.h"
 
+#include "verifier/attendance.h"
 #include "verifier/protocol.h"
 #include "verifier/rewrite/logger.h"
 #include "verifier/rewrite/operations.h"
@@ -13,6 +14,7 @@
 #include "verifier/rules.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { LONGEST_RUN = 128, MOST_REGISTERS_HELD = 8, REGISTERS_OF_ANY_BLOCK = 64 };
 
@@ -289,6 +291,31 @@ static void log_around(Logging *logging, const PtxStatement *statement, Watching
   }
 }
 
+static void emit_word(Logging *logging, const char *into, const PtxOperand *operand) {
+  if (operand->kind == PTX_OPERAND_NUMBER)
+    EMIT(logging, "mov.b32 %s, %u;\n", into, (uint32_t)operand->value);
+  else
+    EMIT(logging, "mov.b32 %s, %s;\n", into, operand->text ? operand->text : "0");
+}
+
+static void log_roll(Logging *logging, const PtxInstruction *meeting, uint32_t probe) {
+  EMIT(logging, "mov.b32 %%cr_high, 0x80000000;\n");
+  if (!strcmp(meeting->opcode, "shfl")) {
+    emit_word(logging, "%cr_low", &meeting->operands.items[2]);
+    EMIT(logging, "bfi.b32 %%cr_high, %%cr_low, %%cr_high, 0, 5;\n");
+    emit_word(logging, "%cr_low", &meeting->operands.items[3]);
+    EMIT(logging, "bfi.b32 %%cr_high, %%cr_low, %%cr_high, %d, 13;\n",
+         ROLL_CLAMP_SHIFT - ROLL_LANE_SHIFT);
+  }
+  emit_word(logging, "%cr_low",
+            meeting->class == PTX_COLLECTIVE ? &LAST(meeting->operands) : barrier_name(meeting));
+  EMIT(logging, "mov.b64 %%cr_address, {%%cr_low, %%cr_high};\n");
+  emit_guard(logging, meeting);
+  unsigned label = skip_unless(logging);
+  emit_log(logging, probe, meeting);
+  end_skip(logging, label);
+}
+
 static void count_barrier(Logging *logging, const PtxInstruction *barrier, const char *count) {
   emit_pending(logging);
   emit_guard(logging, barrier);
@@ -317,10 +344,12 @@ static void probe_statement(Logging *logging, size_t index) {
   if (joins_run(logging, watching))
     add_to_run(logging, index);
   if (statement->kind != PTX_STATEMENT_INSTRUCTION || instruction->class == PTX_BRANCH ||
-      (watching.treatment && !joins_run(logging, watching)) ||
+      watching.roll || (watching.treatment && !joins_run(logging, watching)) ||
       (instruction->has_result && holds(logging, instruction->operands.items)))
     end_run(logging);
   logging->at = start_of(logging, index);
+  if (watching.roll)
+    log_roll(logging, instruction, watching.roll);
   if (watching.treatment == LOG_SAMPLE && !joins_run(logging, watching))
     sample_strong_access(logging, statement, watching);
   else if (watching.treatment == LOG_ALWAYS && is_shareable_access(instruction))

@@ -92,10 +92,18 @@ const PtxOperand *barrier_name(const PtxInstruction *barrier) {
              : NULL;
 }
 
+bool awaits_whole_group(const PtxInstruction *instruction) {
+  if (instruction->class == PTX_BARRIER)
+    return instruction->scope == PTX_SCOPE_CTA &&
+           instruction->operands.count == (instruction->has_result ? 3 : 1);
+  return instruction->class == PTX_COLLECTIVE && ptx_has_qualifier(instruction, "sync") &&
+         !ptx_has_qualifier(instruction, "aligned") &&
+         instruction->operands.count >= (strcmp(instruction->opcode, "shfl") ? 1U : 5U);
+}
+
 bool is_whole_barrier(const RegisterUse *use, const PtxInstruction *barrier) {
   if (!is_warp_barrier(barrier))
-    return barrier->scope == PTX_SCOPE_CTA &&
-           barrier->operands.count == (barrier->has_result ? 3 : 1);
+    return awaits_whole_group(barrier);
   const PtxOperand *mask = barrier_name(barrier);
   const PtxInstruction *writer = mask ? only_writer(use, mask) : NULL;
   if (writer && !strcmp(writer->opcode, "mov") && !writer->guard)

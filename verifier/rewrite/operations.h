@@ -22,6 +22,8 @@ bool is_result_used(const RegisterUse *use, const PtxInstruction *instruction);
 bool is_warp_barrier(const PtxInstruction *instruction);
 // Whether all of the block, or of the warp, takes part and waits.
 bool is_whole_barrier(const RegisterUse *use, const PtxInstruction *barrier);
+// A barrier of a block that has no count, or a collective with a mask as its last operand.
+bool awaits_whole_group(const PtxInstruction *instruction);
 // The operand that tells it from the other barriers of its scope; NULL for a cluster's.
 const PtxOperand *barrier_name(const PtxInstruction *barrier);
 bool may_synchronise_unseen(const CallGraph *calls, const PtxInstruction *instruction);

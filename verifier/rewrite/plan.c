@@ -212,7 +212,7 @@ bool is_of_concern(const PtxModule *ptx, const Report *report, bool watch_all) {
     if (names_any_kernel(ptx, finding))
       return true;
     EACH (file, ptx->files)
-      if ((is_about_a_wait(finding) || check_for(finding) == CHECK_RACE) &&
+      if ((is_about_a_wait(finding) || needs_log(finding)) &&
           is_same_file(file->path, loop_site(finding).at.file))
         return true;
   }

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
   unsigned roles;
   Findings findings;
-  bool is_stand_in, is_flagged_poll;
+  bool is_data, is_signal, is_stand_in, is_flagged_poll, calls_roll;
 } Flags;
 
 typedef struct {
@@ -73,6 +73,19 @@ static unsigned role_at(SiteRole role, const PtxInstruction *instruction) {
              : 0;
 }
 
+// Under a lock, atomics need no guard and the word's operations have roles. Elsewhere an atomic may
+// be the data, and a signal is only to be followed.
+static bool flag_access(Flags *flags, const Finding *finding, SiteRole role,
+                        const PtxInstruction *instruction) {
+  unsigned roles = role_at(role, instruction);
+  bool is_signal = role == SITE_RELEASE && !is_about_a_lock(finding);
+  bool is_data = is_about_a_lock(finding) ? roles == ROLE_DATA : !is_signal;
+  flags->roles |= is_signal ? 0 : roles;
+  flags->is_signal |= is_signal && roles;
+  flags->is_data |= is_data;
+  return roles || is_data;
+}
+
 static void add_finding(Arena *arena, Flags *flags, const Finding *finding) {
   if (!holds_finding(flags->findings, finding))
     PUSH(arena, flags->findings, finding);
@@ -89,14 +102,13 @@ static bool flag_site(const Chooser *chooser, size_t index, const Finding *findi
         !comes_from_site(chooser->arena, chooser->plan, statement->location, site))
       continue;
     Flags *flags = &chooser->flags[index][i];
-    unsigned role =
-        check_for(finding) == CHECK_RACE ? role_at(site->role, &statement->instruction) : 0;
+    bool is_flagged = check_for(finding) == CHECK_RACE &&
+                      flag_access(flags, finding, site->role, &statement->instruction);
     flags->is_flagged_poll |= check_for(finding) == CHECK_POLL && site->role != SITE_WRITER &&
                               statement->instruction.class == PTX_LOAD;
-    flags->roles |= role;
-    if (role)
+    if (is_flagged)
       add_finding(chooser->arena, flags, finding);
-    found |= role != 0;
+    found |= is_flagged;
   }
   return found;
 }
@@ -133,11 +145,37 @@ static bool flag_kernel(const Chooser *chooser, const PlannedKernel *kernel,
   return has_lock || has_data;
 }
 
+// All meetings of the flagged kind answer the roll, since the absent may be at any of them.
+static bool flag_meetings(const Chooser *chooser, const PlannedKernel *kernel,
+                          const Finding *finding) {
+  unsigned classes = 0;
+  for (unsigned pass = 0; pass < 2; pass++) {
+    EACH (index, kernel->reachable) {
+      const PtxFunction *function = function_at(chooser, *index);
+      for (size_t i = 0; i < function->statements.count; i++) {
+        const PtxStatement *statement = &function->statements.items[i];
+        if (!awaits_whole_group(&statement->instruction))
+          continue;
+        Flags *flags = &chooser->flags[*index][i];
+        flags->calls_roll |= pass && classes >> statement->instruction.class & 1;
+        EACH (site, finding->sites) {
+          if (!comes_from_site(chooser->arena, chooser->plan, statement->location, site))
+            continue;
+          classes |= 1U << statement->instruction.class;
+          add_finding(chooser->arena, flags, finding);
+        }
+      }
+    }
+  }
+  return classes;
+}
+
 static void choose_kernel(const Chooser *chooser, PlannedKernel *kernel) {
   Plan *plan = chooser->plan;
   kernel->has_probes = chooser->watch_all;
   EACH (finding, plan->report->findings)
-    kernel->has_probes |= flag_kernel(chooser, kernel, finding);
+    kernel->has_probes |=
+        (check_for(finding) == CHECK_ROLL ? flag_meetings : flag_kernel)(chooser, kernel, finding);
   EACH (function, kernel->reachable) {
     plan->functions[*function].has_probes |=
         kernel->has_probes && function_at(chooser, *function)->has_body;
@@ -167,6 +205,7 @@ static uint32_t add_probe(const Place *place, Operation operation) {
                        &function_at(chooser, place->function)->statements.items[place->statement],
                    .variable = variable ? variable->name : NULL,
                    .findings = flags->findings,
+                   .is_data = flags->is_data,
                    .is_stand_in = flags->is_stand_in && !flags->roles,
                    .is_flagged_poll = flags->is_flagged_poll,
                    .may_be_released = chooser->habits[place->function].releases,
@@ -207,8 +246,9 @@ static Watching watch_access(const Place *place) {
        (habits->acquires ||
         is_poll(place->use, &chooser->plan->functions[place->function].flow, place->statement)));
   bool is_strong = operation.order != PTX_ORDER_WEAK;
-  Watching watching = {LOG_SAMPLE, 0, 0};
+  Watching watching = {.treatment = LOG_SAMPLE};
   if (operation.roles & (ROLE_ACQUIRE | ROLE_RELEASE) ||
+      chooser->flags[place->function][place->statement].is_signal ||
       (is_strong && may_carry_order && !operation.roles))
     watching.treatment = LOG_ALWAYS;
   else if (!chooser->watch_all &&
@@ -231,17 +271,18 @@ static Watching watch_mbarrier(const Place *place) {
   Operation operation = {waits ? ACTION_RESULT : ACTION_UPDATE, instruction->order,
                          instruction->scope, 0, 0};
   if (waits)
-    return (Watching){LOG_ALWAYS, 0, add_probe(place, operation)};
+    return (Watching){LOG_ALWAYS, .after = add_probe(place, operation)};
   if (ptx_has_qualifier(instruction, "arrive") || ptx_has_qualifier(instruction, "arrive_drop"))
-    return (Watching){LOG_ALWAYS, add_probe(place, operation), 0};
+    return (Watching){LOG_ALWAYS, .before = add_probe(place, operation)};
   return (Watching){0};
 }
 
 static Watching watch_barrier(const Place *place, bool may_count) {
   const PtxInstruction *barrier = place->instruction;
   if (may_count && is_whole_barrier(place->use, barrier))
-    return (Watching){is_warp_barrier(barrier) ? COUNT_WARP_BARRIER : COUNT_BLOCK_BARRIER, 0, 0};
-  Watching watching = {LOG_ALWAYS, 0, 0};
+    return (Watching){.treatment =
+                          is_warp_barrier(barrier) ? COUNT_WARP_BARRIER : COUNT_BLOCK_BARRIER};
+  Watching watching = {.treatment = LOG_ALWAYS};
   if (!ptx_has_qualifier(barrier, "wait"))
     watching.before =
         add_probe(place, (Operation){.action = ACTION_ARRIVE, .scope = barrier->scope});
@@ -258,14 +299,15 @@ static Watching watch_instruction(const Place *place, bool counts_block, bool co
   if (instruction->class == PTX_BARRIER || is_warp_barrier(instruction))
     return watch_barrier(place, is_warp_barrier(instruction) ? counts_warp : counts_block);
   if (instruction->class == PTX_FENCE && instruction->order != PTX_ORDER_WEAK)
-    return (Watching){
-        LOG_ALWAYS, 0,
-        add_probe(place, (Operation){ACTION_FENCE, instruction->order, instruction->scope, 0, 0})};
+    return (Watching){LOG_ALWAYS,
+                      .after = add_probe(place, (Operation){ACTION_FENCE, instruction->order,
+                                                            instruction->scope, 0, 0})};
   if (may_synchronise_unseen(&place->chooser->plan->calls, instruction))
-    return (Watching){LOG_ALWAYS, add_probe(place, (Operation){.action = ACTION_UNKNOWN}), 0};
+    return (Watching){LOG_ALWAYS,
+                      .before = add_probe(place, (Operation){.action = ACTION_UNKNOWN})};
   bool leaves = instruction->class == PTX_CALL || instruction->class == PTX_RETURN ||
                 instruction->class == PTX_EXIT;
-  return (Watching){leaves ? LOG_PENDING : LOG_NOTHING, 0, 0};
+  return (Watching){.treatment = leaves ? LOG_PENDING : LOG_NOTHING};
 }
 
 static bool shares_nothing(const Chooser *chooser, size_t index) {
@@ -300,9 +342,13 @@ static Watching *watch_function(const Chooser *chooser, size_t index) {
   Watching *watchings = NEW_ARRAY(chooser->arena, Watching, function->statements.count);
   for (size_t i = 0; i < function->statements.count; i++) {
     const PtxStatement *statement = &function->statements.items[i];
+    Place place = {chooser, index, i, &use, &statement->instruction};
     if (statement->kind == PTX_STATEMENT_INSTRUCTION)
-      watchings[i] = watch_instruction(&(Place){chooser, index, i, &use, &statement->instruction},
-                                       counts_block, counts_warp);
+      watchings[i] = watch_instruction(&place, counts_block, counts_warp);
+    if (chooser->flags[index][i].calls_roll) {
+      watchings[i].roll = add_probe(&place, (Operation){0});
+      LAST(*chooser->probes)->calls_roll = true;
+    }
   }
   return watchings;
 }

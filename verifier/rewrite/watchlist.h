@@ -13,6 +13,8 @@ typedef struct {
   const PtxStatement *statement;
   const char *variable; // What its address is computed from; may be NULL.
   Findings findings;    // Those that name its line.
+  bool is_data;         // To one of them.
+  bool calls_roll;      // It is no operation, but tells who comes to a barrier or a collective.
   // It is watched in the place of a flagged line that left no instruction of its own.
   bool is_stand_in;
   bool is_flagged_poll;   // Of a finding about a wait, which says all there is to say.
@@ -37,7 +39,7 @@ typedef enum {
 
 typedef struct {
   Treatment treatment;
-  uint32_t before, after; // The numbers of its probes; 0 for none.
+  uint32_t before, after, roll; // The numbers of its probes; 0 for none.
 } Watching;
 
 typedef struct {
