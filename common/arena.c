@@ -14,12 +14,17 @@ struct ArenaChunk {
   alignas(max_align_t) char bytes[];
 };
 
-static ArenaChunk *new_chunk(size_t size) {
-  ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
-  if (!chunk) {
+void *zeroed(size_t size) {
+  void *block = calloc(1, size);
+  if (!block) {
     fputs("cudalint: out of memory\n", stderr);
     exit(2);
   }
+  return block;
+}
+
+static ArenaChunk *new_chunk(size_t size) {
+  ArenaChunk *chunk = zeroed(sizeof *chunk + size);
   chunk->size = size;
   ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
   return chunk;

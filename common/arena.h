@@ -14,6 +14,8 @@ typedef struct {
 // Never returns NULL: running out of memory ends the process with status 2.
 void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull));
 void arena_free(Arena *arena);
+// The same outside any arena, for a block of at least a byte that is given to free().
+void *zeroed(size_t size) __attribute__((returns_nonnull));
 char *arena_strdup(Arena *arena, const char *text);
 char *arena_strndup(Arena *arena, const char *text, size_t length);
 char *arena_printf(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));

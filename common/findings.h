@@ -73,6 +73,8 @@ typedef struct {
   FaultKind kind;
   Schedule schedule;
   const char *evidence; // For an inconclusive verdict, the reason.
+  const char *backend;  // As in Run.
+  const char *replay;   // The command that repeats a simulated run; NULL for any other.
 } Verdict;
 
 typedef struct {
@@ -124,7 +126,9 @@ typedef struct {
   bool exited;         // False if the program was stopped or never started.
   int exit_code;
   unsigned long kernels_launched, kernels_watched;
-  unsigned long events; // That the race detector was given.
+  unsigned long events;       // That the race detector was given.
+  unsigned long instructions; // That the simulator ran, counted for each thread.
+  double seconds;             // Of all runs. This and `instructions` count the repeats too.
 } Run;
 
 typedef struct {

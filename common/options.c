@@ -33,7 +33,9 @@ const char verify_options_help[] =
     "  --launch 'KERNEL<<<2,1024>>>(...)'\n"
     "                       how to launch a kernel of a file that has no main\n"
     "  --all                watch every kernel, flagged or not\n"
-    "  --backend auto|gpu   with gpu, having no GPU is an error\n"
+    "  --backend auto|gpu|sim\n"
+    "                       what runs the kernels; auto takes the simulator if there is no GPU\n"
+    "  --seed N             the simulator's schedule (default: 1, 2 and 3 in turn)\n"
     "  --launcher 'COMMAND' start the verifier through this, such as 'srun --gres=gpu:1'\n"
     "  --timeout SECONDS    stop each run after this long\n"
     "  --fail-on finding|confirmed\n"
@@ -162,8 +164,11 @@ static bool take_lint_option(Reader *reader, Options *options) {
 static bool take_verify_option(Reader *reader, Options *options) {
   unsigned choice = 0;
   const char *launch = NULL;
-  if (take_choice(reader, "--backend", "auto|gpu", &choice))
-    options->backend = choice ? BACKEND_GPU : BACKEND_AUTO;
+  double number = 0;
+  if (take_choice(reader, "--backend", "auto|gpu|sim", &choice))
+    options->backend = (Backend)choice;
+  else if (take_number(reader, "--seed", 1, &number))
+    options->seed = (unsigned)number;
   else if (take_choice(reader, "--fail-on", "finding|confirmed", &choice))
     options->fail_on = choice ? FAIL_ON_CONFIRMED : FAIL_ON_FINDING;
   else if (take_value(reader, "--launch", &launch))

@@ -8,7 +8,7 @@
 
 typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_SARIF, FORMAT_GITHUB, FORMAT_GITLAB } Format;
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
-typedef enum { BACKEND_AUTO, BACKEND_GPU } Backend;
+typedef enum { BACKEND_AUTO, BACKEND_GPU, BACKEND_SIM } Backend;
 typedef enum { FAIL_ON_FINDING, FAIL_ON_CONFIRMED } FailOn;
 
 typedef struct {
@@ -26,6 +26,7 @@ typedef struct {
   Backend backend;
   FailOn fail_on;
   double timeout; // Seconds; 0 if not given.
+  unsigned seed;  // 0 if not given.
   bool watch_all;
   const char *findings_path, *program_arguments, *run_command, *launcher;
   Strings launches;

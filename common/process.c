@@ -12,7 +12,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 static bool is_replaced(Strings settings, const char *setting) {
@@ -108,12 +107,6 @@ bool split_words(Arena *arena, const char *text, Strings *words) {
 
 bool split_command(Arena *arena, const char *text, Strings *words) {
   return split(arena, text, false, words);
-}
-
-double monotonic_time(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 void say(const char *format, ...) {

@@ -3,6 +3,7 @@
 #define CUDALINT_PROCESS_H
 
 #include "common/arena.h"
+#include "common/clock.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -26,8 +27,6 @@ char *capture_command(Arena *arena, Command command, const char *input, size_t *
 bool split_words(Arena *arena, const char *text, Strings *words);
 // The same for a line that a build system wrote, where an apostrophe within a word is itself.
 bool split_command(Arena *arena, const char *text, Strings *words);
-// In seconds.
-double monotonic_time(void);
 // Progress and trouble, as one line on stderr.
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

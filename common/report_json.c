@@ -62,6 +62,8 @@ static json_t *verdict_to_json(const Verdict *verdict) {
   set_text(json, "kind", fault_kind_names[verdict->kind]);
   set_text(json, "schedule", schedule_names[verdict->schedule]);
   set_text(json, "evidence", verdict->evidence);
+  set_text(json, "backend", verdict->backend);
+  set_text(json, "replay", verdict->replay);
   return json;
 }
 
@@ -133,11 +135,12 @@ json_t *report_to_json(const Report *report) {
   const Run *run = &report->run;
   if (run->backend)
     json_object_set_new(json, "run",
-                        json_pack("{ss so sI sI sI}", "backend", run->backend, "exit_code",
+                        json_pack("{ss so sI sI sI sI sf}", "backend", run->backend, "exit_code",
                                   run->exited ? json_integer(run->exit_code) : json_null(),
                                   "kernels_launched", (json_int_t)run->kernels_launched,
                                   "kernels_watched", (json_int_t)run->kernels_watched, "events",
-                                  (json_int_t)run->events));
+                                  (json_int_t)run->events, "instructions",
+                                  (json_int_t)run->instructions, "seconds", run->seconds));
   return json;
 }
 
@@ -221,6 +224,8 @@ bool finding_from_json(Arena *arena, json_t *json, Finding *finding) {
   finding->verdict.kind = GET_CHOICE(verdict, "kind", fault_kind_names, &valid);
   finding->verdict.schedule = GET_CHOICE(verdict, "schedule", schedule_names, &valid);
   finding->verdict.evidence = get_text(arena, verdict, "evidence");
+  finding->verdict.backend = get_text(arena, verdict, "backend");
+  finding->verdict.replay = get_text(arena, verdict, "replay");
   return valid;
 }
 
@@ -260,7 +265,9 @@ bool run_from_json(Arena *arena, json_t *json, Run *run) {
                .exit_code = (int)get_number(json, "exit_code"),
                .kernels_launched = get_count(json, "kernels_launched"),
                .kernels_watched = get_count(json, "kernels_watched"),
-               .events = get_count(json, "events")};
+               .events = get_count(json, "events"),
+               .instructions = get_count(json, "instructions"),
+               .seconds = json_number_value(json_object_get(json, "seconds"))};
   return run->backend;
 }
 

@@ -26,12 +26,12 @@ const char *describe_status(Arena *arena, int status) {
     const char *name;
   } names[] = {
       {1, "InvalidValue"},
-      {700, "IllegalAddress"},
+      {STATUS_ILLEGAL_ADDRESS, "IllegalAddress"},
       {701, "LaunchOutOfResources"},
       {702, "LaunchTimeout"},
       {STATUS_ASSERT, "Assert"},
       {715, "IllegalInstruction"},
-      {716, "MisalignedAddress"},
+      {STATUS_MISALIGNED, "MisalignedAddress"},
       {STATUS_LAUNCH_FAILURE, "LaunchFailure"},
       {STATUS_GRID_TOO_LARGE, "CooperativeLaunchTooLarge"},
   };
@@ -163,7 +163,7 @@ static const char *describe_read(Arena *arena, const PlannedLoop *loop, const Wa
     return arena_printf(arena, "the wait is on %s, which no longer changes", name);
   const char *text = arena_printf(arena, "thread %u keeps reading %s from %s", sample->thread,
                                   describe_value(arena, sample->seen), name);
-  if (sampled.address)
+  if (sampled.address && sample->address)
     text = arena_printf(arena, "%s at 0x%" PRIx64, text, sample->address);
   if (is_stale(loop, sample))
     text =
@@ -195,12 +195,14 @@ const char *describe_waiters(Arena *arena, const Waiters *waiters) {
 }
 
 const char *describe_hang(Arena *arena, const Observation *observation, const Waiters *first) {
+  if (!observation->stall.count)
+    return observation->blockage;
   const char *text = describe_waiters(arena, first);
   EACH (other, observation->stall)
     if (other != first)
       text = arena_printf(arena, "%s; %lu more at %s", text, other->count,
                           describe_place(arena, other->loop));
-  return text;
+  return observation->blockage ? arena_printf(arena, "%s; %s", text, observation->blockage) : text;
 }
 
 static const char *describe_timeout(Arena *arena, const Observation *observation) {
@@ -220,8 +222,9 @@ static const char *describe_timeout(Arena *arena, const Observation *observation
 const char *describe_interruption(Arena *arena, const Observation *observation) {
   EACH (launch, observation->launches)
     if (launch->fault)
-      return arena_printf(arena, "%s failed with %s", describe_launch(arena, launch),
-                          describe_status(arena, launch->fault));
+      return arena_printf(arena, "%s failed with %s%s%s", describe_launch(arena, launch),
+                          describe_status(arena, launch->fault), launch->fault_detail ? ": " : "",
+                          launch->fault_detail ? launch->fault_detail : "");
   switch (observation->ending) {
   case ENDING_HANG:
     return arena_printf(arena, "the program hung: %s",

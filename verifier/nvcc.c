@@ -13,6 +13,9 @@
 #include <string.h>
 #include <unistd.h>
 
+// The default of CUDA 13, which is also the first target whose PTX states the order of each access.
+enum { USUAL_TARGET = 75 };
+
 const char *find_nvcc(Arena *arena) {
   const char *toolkit = find_toolkit(arena);
   const char *nvcc = toolkit ? arena_printf(arena, "%s/bin/nvcc", toolkit) : NULL;
@@ -51,13 +54,14 @@ static const char *architecture_flag(Arena *arena, const Build *build) {
     wanted = build->target;
   if (build->capability && wanted > build->capability)
     wanted = build->capability;
-  if (!wanted)
+  if (!wanted && !build->runtime)
     return NULL;
-  unsigned chosen = nearest_architecture(arena, build, wanted);
-  if (chosen != build->target && chosen != stated.highest_target)
+  unsigned chosen = nearest_architecture(arena, build, wanted ? wanted : USUAL_TARGET);
+  if (wanted && chosen != build->target && chosen != stated.highest_target)
     say("building for sm_%u, the nearest to the stated target that nvcc and the GPU take", chosen);
   bool is_specific = stated.has_specific_features && chosen == stated.highest_target;
-  return arena_printf(arena, "-arch=sm_%u%s", chosen, is_specific ? "a" : "");
+  return arena_printf(arena, "-arch=%s_%u%s", build->runtime ? "compute" : "sm", chosen,
+                      is_specific ? "a" : "");
 }
 
 // Flags that choose the architecture, the kind of output, or where files are written.
@@ -66,7 +70,7 @@ static bool is_ours_to_set(const char *flag) {
                   "--output-file|-c|--compile|-ptx|--ptx|-cubin|--cubin|-fatbin|--fatbin|-shared|"
                   "--shared|-lib|--lib|-run|--run|-keep|--keep|-M|-MM|-MD|-MMD|-MP|-MT|-MF|"
                   "--generate-dependencies*|--dependency-output|--dependency-target-name|"
-                  "-lineinfo|--generate-line-info)?(=*)",
+                  "-lineinfo|--generate-line-info|-cudart|--cudart|-lcudart|-lcudart_static)?(=*)",
                   flag, FNM_EXTMATCH);
 }
 
@@ -106,6 +110,17 @@ static const char *add_source(Arena *arena, const Build *build, size_t index, St
   return NULL;
 }
 
+static const char *link_runtime(Arena *arena, const Build *build, Strings *words) {
+  const char *link = arena_printf(arena, "%s%s", build->folder, strrchr(build->runtime, '/'));
+  if (symlink(build->runtime, link) && errno != EEXIST)
+    return arena_printf(arena, "cannot write %s: %s", link, strerror(errno));
+  const char *const flags[] = {"-cudart=none", link,
+                               arena_printf(arena, "-Xlinker=-rpath=%s", build->folder)};
+  for (size_t i = 0; i < COUNT_OF(flags); i++)
+    PUSH(arena, *words, flags[i]);
+  return NULL;
+}
+
 static const char *compile(Arena *arena, const Build *build, const char *mode, const char *output) {
   Command command = nvcc_command(arena, build);
   const char *const fixed[] = {"-lineinfo", "-o", output, mode, architecture_flag(arena, build)};
@@ -123,6 +138,9 @@ static const char *compile(Arena *arena, const Build *build, const char *mode, c
     PUSH(arena, command.words, "-Xlinker=--gc-sections");
   }
   add_user_flags(arena, &command.words, build->flags);
+  const char *problem = build->runtime && !mode ? link_runtime(arena, build, &command.words) : NULL;
+  if (problem)
+    return problem;
   say("building %s", build->sources.items[0]);
   if (run_command(arena, command))
     return NULL;

@@ -10,7 +10,8 @@ typedef struct {
   unsigned target;     // The lowest architecture stated; 0 if none was.
   unsigned capability; // Of the GPU; 0 if there is none.
   Strings sources;
-  const char *driver; // Text to follow the first source; may be NULL.
+  const char *runtime; // The library to link in the place of libcudart; NULL for that itself.
+  const char *driver;  // Text to follow the first source; may be NULL.
 } Build;
 
 // NULL if there is no toolkit.

@@ -5,8 +5,14 @@
 #include "verifier/protocol.h"
 #include "verifier/rewrite/watchlist.h"
 
-// CUDA_ERROR_ASSERT, _LAUNCH_FAILED and _COOPERATIVE_LAUNCH_TOO_LARGE in cuda.h.
-enum { STATUS_ASSERT = 710, STATUS_LAUNCH_FAILURE = 719, STATUS_GRID_TOO_LARGE = 720 };
+// Values of CUresult in cuda.h.
+enum {
+  STATUS_ILLEGAL_ADDRESS = 700,
+  STATUS_ASSERT = 710,
+  STATUS_MISALIGNED = 716,
+  STATUS_LAUNCH_FAILURE = 719,
+  STATUS_GRID_TOO_LARGE = 720
+};
 
 // The launches of one kernel in one shape.
 typedef struct {
@@ -16,8 +22,9 @@ typedef struct {
   const PlannedKernel *kernel;
   const char *obstacle; // Why it is not watched; NULL if it is.
   unsigned long count;
-  int refusal, fault; // The driver's status for a launch that it turned down, or that failed.
-  bool is_unfinished; // It was running when the run ended.
+  int refusal, fault;       // The driver's status for a launch that it turned down, or that failed.
+  const char *fault_detail; // Which thread did what; NULL if that is not known.
+  bool is_unfinished;       // It was running when the run ended.
 } Launch;
 
 static inline uint64_t block_count(const Launch *launch) {
@@ -79,7 +86,14 @@ typedef struct {
   unsigned times_forgotten;
 } RaceTally;
 
-typedef enum { ENDING_NOT_STARTED, ENDING_EXIT, ENDING_SIGNAL, ENDING_HANG, ENDING_TIMEOUT } Ending;
+typedef enum {
+  ENDING_NOT_STARTED,
+  ENDING_EXIT,
+  ENDING_SIGNAL,
+  ENDING_HANG,
+  ENDING_TIMEOUT,
+  ENDING_GIVEN_UP
+} Ending;
 
 typedef struct {
   Schedule schedule;
@@ -92,6 +106,12 @@ typedef struct {
   bool *reached;     // For each finding, whether a thread came to its loop.
   Stall stall;       // For a hang, the loops in it; for a time-out, any that were waiting.
   const char *doubt; // For a time-out, why that stall was not taken for a hang.
+
+  // From the simulator. Its hang may have no loop in it, but only threads that are blocked.
+  bool is_simulated;
+  const char *blockage;
+  Span blocked_at;
+  uint64_t instructions; // Counted for each thread.
 
   // From a run that logs.
   VEC(SeenRace) races;
@@ -115,6 +135,7 @@ typedef struct {
   bool logs;   // For races, instead of watching for hangs.
   bool delays; // See LogPlacement.
   Schedule schedule;
+  uint64_t seed; // Of the simulator's schedule.
   double timeout;
   double patience; // If not 0, add no probes, and stop when a launch has run for this long.
 } RunRequest;

@@ -4,6 +4,9 @@
 
 #include "verifier/attendance.h"
 
+// A long chain of launches would make each question about its first ones slow.
+enum { MOST_LAUNCHES_REMEMBERED = 1000 };
+
 // A grid as the detector numbers them. One with no launch stands for a point in a stream.
 typedef struct {
   const Launch *launch;

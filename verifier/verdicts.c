@@ -162,12 +162,16 @@ static const char *objection_to(const Case *c, const Observation *run, const Wai
   return NULL;
 }
 
+static const char *describe_schedule(const Observation *run) {
+  if (run->schedule == SCHEDULE_LOCKSTEP)
+    return run->is_simulated ? "with pre-Volta scheduling"
+                             : "with pre-Volta scheduling (.target sm_60)";
+  return run->is_simulated ? "with independent threads" : "with this GPU's own scheduling";
+}
+
 static Verdict judge_hang(const Case *c, const Observation *run, const Waiters *waiters) {
-  const char *evidence =
-      arena_printf(c->arena, "%s, %s",
-                   run->schedule == SCHEDULE_LOCKSTEP ? "with pre-Volta scheduling (.target sm_60)"
-                                                      : "with this GPU's own scheduling",
-                   describe_hang(c->arena, run, waiters));
+  const char *evidence = arena_printf(c->arena, "%s, %s", describe_schedule(run),
+                                      describe_hang(c->arena, run, waiters));
   const char *objection = objection_to(c, run, waiters);
   if (!objection && check_for(c->finding) == CHECK_GRID_WAIT && waiters->launch)
     evidence =
@@ -242,7 +246,8 @@ static Verdict judge_schedule(const Case *c) {
   Verdict lockstep = judge_wait(c, trial->lockstep);
   lockstep.schedule = SCHEDULE_LOCKSTEP;
   if (lockstep.status == VERDICT_NOT_REPRODUCED)
-    return adding(c->arena, native, "the same with pre-Volta scheduling (.target sm_60)");
+    return adding(c->arena, native,
+                  arena_printf(c->arena, "the same %s", describe_schedule(trial->lockstep)));
   bool names_schedule = hung_waiters(trial->lockstep, c->finding);
   lockstep.evidence =
       arena_printf(c->arena, "the kernel finishes as built; %s%s",
@@ -324,7 +329,7 @@ static Verdict judge_launch(const Case *c) {
                                "%s; the launch succeeded, and the kernel then failed with %s", seen,
                                describe_status(c->arena, plain->fault))),
         shares_kernel_with_other_launch(c, plain)
-            ? "CUPTI does not say which of this kernel's flagged launches that was"
+            ? "the run does not show which of this kernel's flagged launches that was"
             : NULL);
   if (run->trouble)
     return verdict(VERDICT_INCONCLUSIVE, run->trouble);
@@ -382,6 +387,10 @@ static Verdict doubt_silence(const Case *c, const Observation *run, unsigned lon
     reason = "nothing to watch in the kernel's PTX comes from these lines; build the program again";
   if (reason || run->trouble)
     return verdict(VERDICT_INCONCLUSIVE, reason ? reason : run->trouble);
+  if (launches.unfinished && run->ending == ENDING_HANG && check_for(c->finding) == CHECK_ROLL &&
+      span_holds_line(c->finding->at, run->blocked_at.line) && !run->stall.count &&
+      !c->finding->is_latent)
+    return confirmed(FAULT_DIVERGENCE, describe_interruption(c->arena, run));
   if (launches.unfinished)
     return cut_short(c, run, launches.unfinished);
   if (!count && !run->tally.sampling_level)
@@ -481,7 +490,7 @@ bool needs_lockstep_run(const Trial *trial) {
 }
 
 bool needs_unwatched_run(const Trial *trial) {
-  return any_finding_needs(trial, probe_may_matter);
+  return !trial->native->is_simulated && any_finding_needs(trial, probe_may_matter);
 }
 
 bool needs_logged_run(const Trial *trial) {
@@ -496,6 +505,8 @@ bool needs_logged_run(const Trial *trial) {
 // a long run it has.
 bool needs_delayed_run(const Trial *trial) {
   enum { FEW_EVENTS = 4096 };
+  if (trial->logged->is_simulated)
+    return false;
   Arena scratch = {0};
   bool is_needed = false;
   EACH (finding, trial->report->findings)
@@ -537,7 +548,7 @@ bool find_dynamic_hang(Arena *arena, const Trial *trial, Finding *finding) {
   if (run->ending != ENDING_HANG || trial->synthetic_launch)
     return false;
   EACH (flagged, trial->report->findings)
-    if (hung_waiters(run, flagged) &&
+    if ((hung_waiters(run, flagged) || check_for(flagged) == CHECK_ROLL) &&
         verdict_for(arena, trial, flagged).status == VERDICT_CONFIRMED)
       return false;
   const Waiters *first = run->stall.items;
@@ -546,10 +557,13 @@ bool find_dynamic_hang(Arena *arena, const Trial *trial, Finding *finding) {
       first = waiters;
   *finding = (Finding){.rule = DYNAMIC_HANG,
                        .severity = SEVERITY_ERROR,
-                       .message = "threads wait in this loop for ever",
-                       .at = place_of_hang(trial->report, first),
+                       .message = run->stall.count ? "threads wait in this loop for ever"
+                                                   : "threads wait here for ever",
+                       .at = run->stall.count       ? place_of_hang(trial->report, first)
+                             : run->blocked_at.file ? run->blocked_at
+                                                    : kernel_place(trial->report, ""),
                        .verdict = confirmed(FAULT_HANG, describe_hang(arena, run, first))};
-  if (first->launch)
+  if (run->stall.count && first->launch)
     PUSH(arena, finding->kernels, kernel_name(arena, first->launch->symbol));
   EACH (other, run->stall)
     if (other != first)

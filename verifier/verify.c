@@ -2,6 +2,7 @@
 // judge.
 #include "verifier/verify.h"
 
+#include "common/files.h"
 #include "common/process.h"
 #include "verifier/driver.h"
 #include "verifier/evidence.h"
@@ -10,7 +11,9 @@
 #include "verifier/nvcc.h"
 #include "verifier/programs.h"
 #include "verifier/race_verdicts.h"
+#include "verifier/replay.h"
 #include "verifier/rules.h"
+#include "verifier/sim/simulate.h"
 #include "verifier/verdicts.h"
 
 #include "common/map.h"
@@ -20,13 +23,16 @@
 
 // In seconds. A built program is often a whole test suite.
 enum { SOURCE_TIMEOUT = 30, COMMAND_TIMEOUT = 600 };
+// Further seeds are tried only after runs that took less than this in all.
+enum { USUAL_SEEDS = 3, SECONDS_FOR_SEEDS = 2 };
 
 typedef struct {
   Arena *arena;
   const Options *options;
   const char *folder;
   Report *report;
-  unsigned capability; // 0 without a GPU.
+  unsigned capability; // 0 if nothing can run kernels.
+  const char *runtime; // The stand-in library if they are simulated, or NULL.
   const char *no_gpu;  // The reason to give for not running.
   size_t runs;
 } Job;
@@ -77,7 +83,12 @@ static void add_to_run(Job *job, const Observation *native) {
 static const char *observe(const Job *job, RunRequest request, const Observation **result) {
   Observation *observation = NEW(job->arena, Observation);
   *result = observation;
-  return watch_on_gpu(job->arena, &request, job->capability, observation);
+  const char *problem = job->runtime
+                            ? simulate(job->arena, &request, NULL, observation)
+                            : watch_on_gpu(job->arena, &request, job->capability, observation);
+  job->report->run.instructions += observation->instructions;
+  job->report->run.seconds += observation->seconds;
+  return problem;
 }
 
 // Whether --all is to look for this, beyond what was flagged.
@@ -142,13 +153,36 @@ static const char *watch_for_races(Job *job, RunRequest request, Trial *trial) {
   return observe(job, request, &trial->delayed);
 }
 
-static const char *run_trial(Job *job, Strings command, Trial *trial) {
+// The simulator disturbs nothing, so one run shows both hangs and races.
+static const char *simulate_trial(Job *job, RunRequest request, Trial *trial) {
+  request.watch_all = looks_for(job->options, DYNAMIC_RACE);
+  request.logs = request.watch_all || needs_logged_run(trial);
+  const char *problem = observe(job, request, &trial->native);
+  if (problem)
+    return problem;
+  trial->logged = request.logs ? trial->native : NULL;
+  if (request.seed == 1 || job->options->seed) {
+    add_to_run(job, trial->native);
+    job->report->run.events += trial->native->tally.events;
+  }
+  request.logs = false;
+  request.schedule = SCHEDULE_LOCKSTEP;
+  return needs_lockstep_run(trial) ? observe(job, request, &trial->lockstep) : NULL;
+}
+
+static const char *run_trial(Job *job, Strings command, unsigned seed, Trial *trial) {
   const Options *options = job->options;
   double usual = options->run_command ? COMMAND_TIMEOUT : SOURCE_TIMEOUT;
   RunRequest request = {.command = command,
                         .report = trial->report,
+                        .seed = seed,
                         .timeout = options->timeout > 0 ? options->timeout : usual};
-  say("running %s", trial->synthetic_launch ? trial->synthetic_launch : "the program");
+  const char *subject = trial->synthetic_launch ? trial->synthetic_launch : "the program";
+  if (job->runtime) {
+    say("simulating %s, with seed %u", subject, seed);
+    return simulate_trial(job, request, trial);
+  }
+  say("running %s", subject);
   bool wants_races = looks_for(options, DYNAMIC_RACE) || needs_logged_run(trial);
   if (wants_races && has_only_races(trial->report) && !looks_for(options, DYNAMIC_HANG))
     return watch_for_races(job, request, trial);
@@ -161,30 +195,57 @@ static const char *run_trial(Job *job, Strings command, Trial *trial) {
              : NULL;
 }
 
+static void judge_trial(Job *job, Program *program, const Trial *trial, const DriverLaunch *launch,
+                        const char *replay) {
+  EACH (finding, program->report.findings) {
+    if (launch && !launch_reaches(launch, finding))
+      continue;
+    Verdict verdict = verdict_for(job->arena, trial, finding);
+    verdict.replay = replay;
+    offer(finding, verdict);
+  }
+  Finding hang;
+  if (looks_for(job->options, DYNAMIC_HANG) && find_dynamic_hang(job->arena, trial, &hang))
+    PUSH(job->arena, job->report->findings, hang);
+  // Made-up inputs, such as indices that are all 0, make races of their own.
+  if (looks_for(job->options, DYNAMIC_RACE) && trial->logged && !launch)
+    add_dynamic_races(job->arena, trial->logged, trial->report, job->report);
+  EACH (finding, job->report->findings)
+    if (finding->verdict.status && !finding->verdict.replay)
+      finding->verdict.replay = replay;
+}
+
+static bool may_show_more(const Job *job, const Program *program, const Observation *run) {
+  bool is_open = job->options->watch_all;
+  EACH (finding, program->report.findings)
+    is_open |= finding->verdict.status != VERDICT_CONFIRMED;
+  return is_open && run->launches.count &&
+         (run->ending == ENDING_EXIT || run->ending == ENDING_SIGNAL);
+}
+
 // `launch` is NULL for a program with its own main.
 static const char *try_program(Job *job, Program *program, Strings command,
                                const DriverLaunch *launch) {
-  Trial trial = {.report = &program->report,
-                 .target = target_of(job, program),
-                 .synthetic_launch = launch ? launch->text : NULL};
-  const char *problem = run_trial(job, command, &trial);
-  if (problem)
-    return problem;
-  // The shell's statuses for a command that it cannot run or find.
-  const Observation *native = trial.native;
-  if (job->options->run_command && native->trouble && native->ending == ENDING_EXIT &&
-      (native->status == 126 || native->status == 127))
-    return arena_printf(job->arena, "the shell could not run '%s'", job->options->run_command);
-  EACH (finding, program->report.findings)
-    if (!launch || launch_reaches(launch, finding))
-      offer(finding, verdict_for(job->arena, &trial, finding));
-  Finding hang;
-  if (looks_for(job->options, DYNAMIC_HANG) && find_dynamic_hang(job->arena, &trial, &hang))
-    PUSH(job->arena, job->report->findings, hang);
-  // Made-up inputs, such as indices that are all 0, make races of their own.
-  if (looks_for(job->options, DYNAMIC_RACE) && trial.logged && !launch)
-    add_dynamic_races(job->arena, trial.logged, trial.report, job->report);
-  return NULL;
+  const Options *options = job->options;
+  double deadline = job->report->run.seconds + SECONDS_FOR_SEEDS;
+  for (unsigned seed = options->seed ? options->seed : 1;; seed++) {
+    Trial trial = {.report = &program->report,
+                   .target = target_of(job, program),
+                   .synthetic_launch = launch ? launch->text : NULL};
+    const char *problem = run_trial(job, command, seed, &trial);
+    if (problem)
+      return problem;
+    // The shell's statuses for a command that it cannot run or find.
+    const Observation *native = trial.native;
+    if (job->options->run_command && native->trouble && native->ending == ENDING_EXIT &&
+        (native->status == 126 || native->status == 127))
+      return arena_printf(job->arena, "the shell could not run '%s'", job->options->run_command);
+    judge_trial(job, program, &trial, launch,
+                job->runtime ? replay_command(job->arena, options, &program->report, seed) : NULL);
+    if (!job->runtime || options->seed || seed == USUAL_SEEDS ||
+        job->report->run.seconds > deadline || !may_show_more(job, program, native))
+      return NULL;
+  }
 }
 
 static const char *try_command(Job *job, Program *program) {
@@ -266,7 +327,8 @@ static const char *try_source(Job *job, Program *program) {
   Build build = {.folder = job->folder,
                  .flags = flags_of(job, program),
                  .target = target_of(job, program),
-                 .capability = job->capability};
+                 .capability = job->capability,
+                 .runtime = job->runtime};
   EACH (file, program->report.files)
     if (file == first || !has_header_suffix(file->file))
       PUSH(arena, build.sources, file->file);
@@ -303,17 +365,41 @@ static bool verify_program(Job *job, Program *program) {
   return !problem;
 }
 
+static const char *find_simulator(Job *job) {
+  const char *library = own_file(job->arena, SIM_LIBRARY);
+  if (job->options->run_command)
+    return "the simulator builds the source itself, and cannot watch --run";
+  if (!find_nvcc(job->arena))
+    return "the simulator needs nvcc; install the CUDA Toolkit, or set CUDA_HOME";
+  if (!exists(library))
+    return "the simulator needs " SIM_LIBRARY
+           "; build cudalint where the CUDA Toolkit is installed";
+  job->runtime = library;
+  job->capability = SIM_CAPABILITY;
+  return NULL;
+}
+
+// Returns NULL, or why nothing can run kernels.
+static const char *choose_backend(Job *job) {
+  Backend wanted = job->options->backend;
+  const char *no_gpu = wanted == BACKEND_SIM ? NULL : find_gpu(job->arena, &job->capability);
+  if (no_gpu)
+    say("no GPU: %s", no_gpu);
+  if (wanted == BACKEND_GPU || (wanted == BACKEND_AUTO && !no_gpu))
+    return no_gpu ? "there is no GPU here, so nothing was run" : NULL;
+  const char *no_simulator = find_simulator(job);
+  if (no_simulator)
+    say("%s", no_simulator);
+  return no_simulator && no_gpu
+             ? arena_printf(job->arena, "there is no GPU here, and %s", no_simulator)
+             : no_simulator;
+}
+
 bool verify_report(Arena *arena, const Options *options, const char *folder, Report *report) {
   Job job = {.arena = arena, .options = options, .folder = folder, .report = report};
-  const char *absence = find_gpu(arena, &job.capability);
+  const char *absence = job.no_gpu = choose_backend(&job);
   bool is_done = !absence || options->backend == BACKEND_AUTO;
-  report->run = (Run){.backend = absence ? "none" : "gpu"};
-  if (absence) {
-    say("no GPU: %s", absence);
-    job.no_gpu = options->run_command || find_nvcc(arena)
-                     ? "there is no GPU here, so nothing was run"
-                     : "there is no GPU here, and no nvcc to make PTX with";
-  }
+  report->run = (Run){.backend = absence ? "none" : job.runtime ? "sim" : "gpu"};
   Programs programs = {0};
   if (options->run_command)
     PUSH(arena, programs, whole_program(arena, report));
@@ -323,9 +409,10 @@ bool verify_report(Arena *arena, const Options *options, const char *folder, Rep
     finding->verdict = (Verdict){0};
   EACH (program, programs)
     is_done &= verify_program(&job, program);
-  EACH (finding, report->findings)
-    leave_open(finding,
-               absence ? job.no_gpu : "none of the files given builds this code; use --run");
+  EACH (finding, report->findings) {
+    leave_open(finding, absence ? absence : "none of the files given builds this code; use --run");
+    finding->verdict.backend = report->run.backend;
+  }
   if (!absence && is_done && !job.runs)
     say("nothing was run%s", options->watch_all || report->findings.count
                                  ? ""

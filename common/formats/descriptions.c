@@ -3,6 +3,8 @@
 #include "common/formats/formats.h"
 #include "common/text.h"
 
+#include <string.h>
+
 #include <inttypes.h>
 #include <string.h>
 #include <xxhash.h>
@@ -35,8 +37,13 @@ const char *describe_verdict(Arena *arena, const Verdict *verdict) {
   const char *kind = verdict->kind == FAULT_NONE
                          ? ""
                          : arena_printf(arena, " (%s)", fault_kind_names[verdict->kind]);
-  return arena_printf(arena, "%s%s%s%s", verdict_status_names[verdict->status], kind,
-                      verdict->evidence ? ": " : "", verdict->evidence ? verdict->evidence : "");
+  const char *backend = !verdict->backend                  ? ""
+                        : !strcmp(verdict->backend, "gpu") ? " on the GPU"
+                        : !strcmp(verdict->backend, "sim") ? " in the simulator"
+                                                           : " without a run";
+  return arena_printf(arena, "%s%s%s%s%s%s%s", verdict_status_names[verdict->status], kind, backend,
+                      verdict->evidence ? ": " : "", verdict->evidence ? verdict->evidence : "",
+                      verdict->replay ? "; replay: " : "", verdict->replay ? verdict->replay : "");
 }
 
 const char *describe_in_full(Sources *sources, const Finding *finding, const char *separator) {

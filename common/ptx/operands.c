@@ -57,8 +57,7 @@ PtxOperand ptx_parse_term(PtxParser *parser) {
   PtxOperand term = parse_primary(parser);
   if (minus && term.kind == PTX_OPERAND_NUMBER)
     term.value = (int64_t)(0 - (uint64_t)term.value);
-  else
-    term.negated = negated;
+  term.negated = negated && (term.kind != PTX_OPERAND_NUMBER || !minus || strchr(term.text, '.'));
   return term;
 }
 

@@ -55,7 +55,9 @@ static void parse_parameters(PtxParser *parser, bool are_results) {
     return;
   do {
     const PtxSymbol *parameter = ptx_parse_parameter(parser);
-    if (!are_results)
+    if (are_results)
+      PUSH(parser->arena, parser->function->results, parameter);
+    else
       PUSH(parser->arena, parser->function->parameters, parameter);
   } while (ptx_accept(parser, ","));
   ptx_expect(parser, ")");
@@ -64,10 +66,16 @@ static void parse_parameters(PtxParser *parser, bool are_results) {
 // Tuning directives such as ".maxntid 256, 1, 1" stand between the parameters and the body.
 static void skip_tuning(PtxParser *parser) {
   while (parser->token.kind != PTX_TOKEN_END && !ptx_at(parser, "{") && !ptx_at(parser, ";")) {
-    if (ptx_accept(parser, ".pragma"))
+    if (ptx_accept(parser, ".pragma")) {
       ptx_skip_statement(parser);
-    else
+    } else if (ptx_accept(parser, ".maxntid") || ptx_accept(parser, ".reqntid")) {
+      parser->function->most_threads = 1;
+      do
+        parser->function->most_threads *= (unsigned)ptx_take_number(parser);
+      while (ptx_accept(parser, ","));
+    } else {
       ptx_advance(parser);
+    }
   }
 }
 
@@ -154,6 +162,16 @@ const char *ptx_parse_inline(Arena *arena, const char *text, PtxFunction *body) 
     ptx_parse_statements(&parser);
   while (ptx_accept(&parser, "}")); // It closes a scope that an earlier asm statement opened.
   ptx_resolve_names(&parser);
+  return parser.error;
+}
+
+const char *ptx_parse_initializer(Arena *arena, const PtxModule *module, const PtxSymbol *variable,
+                                  PtxOperands *values) {
+  PtxParser parser = {.arena = arena,
+                      .text = module->text + variable->initializer,
+                      .size = module->size - variable->initializer};
+  ptx_advance(&parser);
+  *values = ptx_parse_operands(&parser);
   return parser.error;
 }
 

@@ -77,7 +77,10 @@ typedef struct {
   PtxSpace space;   // For a variable.
   unsigned bits;    // Of one element: 1 for a predicate, 0 for an opaque type.
   uint64_t length;  // Elements in an array or vector; 1 for a scalar, 0 if left open.
-  bool in_module;   // Declared outside any function.
+  unsigned alignment; // In bytes; 0 if none is stated.
+  size_t initializer; // The byte of the text at which it starts; 0 if there is none.
+  bool is_managed;
+  bool in_module;                    // Declared outside any function.
   size_t visible_begin, visible_end; // The bytes of the text in which an operand can name it.
 } PtxSymbol;
 
@@ -101,7 +104,7 @@ struct PtxOperand {
   const PtxSymbol *symbol; // NULL for special registers, functions and undeclared names.
   unsigned asm_index;
   int64_t value;
-  bool negated; // !p or -x
+  bool negated; // !p, -x, or a decimal fraction that is negative.
   PtxOperands parts;
 };
 
@@ -149,7 +152,8 @@ typedef struct {
   bool is_kernel, has_body;
   size_t begin, body_begin, end; // Bytes of the text; `body_begin` is just past the brace.
   const PtxLocation *location;   // The first .loc of the body.
-  VEC(const PtxSymbol *) parameters;
+  VEC(const PtxSymbol *) parameters, results;
+  unsigned most_threads; // From .maxntid or .reqntid; 0 without them.
   VEC(PtxSymbol *) symbols;
   VEC(PtxStatement) statements; // In order, with the scopes flattened.
 } PtxFunction;
@@ -174,6 +178,10 @@ typedef struct {
 const char *ptx_parse_module(Arena *arena, const char *text, size_t size, PtxModule *module);
 // Reads an asm template as libclang spells it: $0, ${0}, ${0:x}, ${:uid}, and $$ for a dollar.
 const char *ptx_parse_inline(Arena *arena, const char *text, PtxFunction *body);
+
+// Read only on demand, since a library's tables are large. Names in it are left unresolved.
+const char *ptx_parse_initializer(Arena *arena, const PtxModule *module, const PtxSymbol *variable,
+                                  PtxOperands *values);
 
 bool ptx_has_qualifier(const PtxInstruction *instruction, const char *qualifier);
 // The first [address] operand, or NULL.

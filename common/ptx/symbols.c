@@ -45,16 +45,27 @@ bool ptx_at_declaration(const PtxParser *parser) {
   return false;
 }
 
+static bool names_managed(PtxOperand attributes) {
+  EACH (attribute, attributes.parts)
+    if (attribute->text && !strcmp(attribute->text, ".managed"))
+      return true;
+  return false;
+}
+
 // All that comes before the name: ".global .attribute(.managed) .align 4 .v2 .u32".
 static PtxSymbol parse_type(PtxParser *parser) {
   Strings qualifiers = {0};
+  PtxSymbol type = {.kind = PTX_SYMBOL_VARIABLE, .length = 1};
   do {
     ptx_take_qualifiers(parser, &qualifiers);
-    if (parser->token.kind == PTX_TOKEN_NUMBER || ptx_at(parser, "("))
+    // After .ptr, the alignment is that of what is pointed to.
+    if (parser->token.kind == PTX_TOKEN_NUMBER && !lists_text(qualifiers, "ptr"))
+      type.alignment = (unsigned)ptx_take_number(parser);
+    else if (parser->token.kind == PTX_TOKEN_NUMBER)
       ptx_parse_term(parser);
+    else if (ptx_at(parser, "("))
+      type.is_managed = names_managed(ptx_parse_term(parser));
   } while (ptx_at_directive(parser));
-
-  PtxSymbol type = {.kind = PTX_SYMBOL_VARIABLE, .length = 1};
   EACH (qualifier, qualifiers) {
     if (!strcmp(*qualifier, "reg"))
       type.kind = PTX_SYMBOL_REGISTER;
@@ -94,10 +105,12 @@ PtxSymbol *ptx_parse_parameter(PtxParser *parser) {
 
 void ptx_parse_declaration(PtxParser *parser) {
   PtxSymbol type = parse_type(parser);
+  PtxSymbol *last = NULL;
   do
-    parse_declarator(parser, type);
+    last = parse_declarator(parser, type);
   while (ptx_accept(parser, ","));
-  if (ptx_at(parser, "="))
+  last->initializer = ptx_at(parser, "=") ? parser->token.end : 0;
+  if (last->initializer)
     ptx_skip_statement(parser);
   else if (parser->token.kind != PTX_TOKEN_END || !parser->is_inline)
     ptx_expect(parser, ";");

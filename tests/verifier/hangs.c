@@ -1,6 +1,6 @@
 // When a stall is a hang.
 #include "tests/verifier/scene.h"
-#include "verifier/gpu/hang.h"
+#include "verifier/hang.h"
 
 static Work *work_of(Launch launch) {
   Work *work = NEW(&arena, Work);

@@ -2,9 +2,6 @@
 // open which of several launches a grid is part of, it gets the order of them all.
 #include "verifier/gpu/grids.h"
 
-// A long chain of launches would make each question about its first ones slow.
-enum { MOST_LAUNCHES_REMEMBERED = 1000 };
-
 static Submission *submission_of(const Grids *grids, uint32_t serial) {
   return serial && serial <= grids->submissions.count ? &grids->submissions.items[serial - 1]
                                                       : NULL;

@@ -3,8 +3,8 @@
 #define CUDALINT_GRIDS_H
 
 #include "verifier/gpu/order.h"
-#include "verifier/gpu/work.h"
 #include "verifier/recorder.h"
+#include "verifier/work.h"
 
 typedef struct {
   const Work *work;

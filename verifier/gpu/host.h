@@ -2,15 +2,9 @@
 #ifndef CUDALINT_HOST_H
 #define CUDALINT_HOST_H
 
-#include "verifier/protocol.h"
+#include "verifier/hang.h"
 
 #include <sys/types.h>
-
-typedef struct {
-  bool awaits_gpu;         // A thread is blocked in a CUDA call, or keeps asking if work has ended.
-  const char *free_thread; // The name of a thread that may yet act; NULL if none can.
-  bool shares_memory, registers_memory;
-} HostState;
 
 HostState read_host_state(Arena *arena, pid_t process, const Board *board);
 // True for mapped, registered and managed memory. Device memory has no CPU mapping.

@@ -2,7 +2,8 @@
 #ifndef CUDALINT_STALL_H
 #define CUDALINT_STALL_H
 
-#include "verifier/gpu/hang.h"
+#include "verifier/gpu/client.h"
+#include "verifier/gpu/host.h"
 
 enum { TICK_MILLISECONDS = 20 };
 

@@ -78,13 +78,8 @@ static void accept_client(Watch *watch) {
 }
 
 static void keep_stall(Watch *watch, const StallTracker *tracker) {
-  EACH (waiters, tracker->stall) {
-    Waiters kept = *waiters;
-    memset(&kept.samples, 0, sizeof kept.samples);
-    EACH (sample, waiters->samples)
-      PUSH(watch->arena, kept.samples, *sample);
-    PUSH(watch->arena, watch->observation->stall, kept);
-  }
+  EACH (waiters, tracker->stall)
+    keep_waiters(watch->arena, waiters, &watch->observation->stall);
   if (tracker->stall.count && tracker->doubt)
     watch->observation->doubt = arena_strdup(watch->arena, tracker->doubt);
 }

@@ -371,7 +371,8 @@ Watchlist choose_probes(Arena *arena, Plan *plan, bool watch_all, Probes *probes
   }
   EACH (kernel, plan->kernels)
     choose_kernel(&chooser, kernel);
-  Watchlist list = {plan, probes, NEW_ARRAY(arena, Watching *, count)};
+  Watchlist list = {plan, probes, NEW_ARRAY(arena, Watching *, count),
+                    chooser.module.has_narrow_scopes};
   for (size_t i = 0; i < count; i++)
     if (plan->functions[i].has_probes)
       list.statements[i] = watch_function(&chooser, i);

@@ -46,6 +46,7 @@ typedef struct {
   const Plan *plan;
   const Probes *probes;
   Watching **statements; // For each function that has probes, and each of its statements.
+  bool has_narrow_scopes;
 } Watchlist;
 
 // Adds to `probes`, and sets `has_probes` throughout the plan.

@@ -1,6 +1,6 @@
 // A stall is a hang when each thing that could write what its loops read has been ruled out: the
 // kernel's own threads, other work on the GPU, other processes and GPUs, and the host.
-#include "verifier/gpu/hang.h"
+#include "verifier/hang.h"
 
 #include "verifier/rules.h"
 
@@ -11,6 +11,14 @@ bool holds_loop(const Launch *launch, const PlannedLoop *loop) {
     if (&launch->plan->functions[*function].flow == loop->flow)
       return true;
   return false;
+}
+
+void keep_waiters(Arena *arena, const Waiters *waiters, Stall *stall) {
+  Waiters kept = {waiters->loop, waiters->launch, waiters->count,
+                  .reads_host_memory = waiters->reads_host_memory};
+  EACH (sample, waiters->samples)
+    PUSH(arena, kept.samples, *sample);
+  PUSH(arena, *stall, kept);
 }
 
 static bool work_holds_loop(const Work *work, const PlannedLoop *loop) {

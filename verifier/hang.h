@@ -2,8 +2,13 @@
 #ifndef CUDALINT_HANG_H
 #define CUDALINT_HANG_H
 
-#include "verifier/gpu/client.h"
-#include "verifier/gpu/host.h"
+#include "verifier/work.h"
+
+typedef struct {
+  bool awaits_gpu;         // A thread is blocked in a CUDA call, or keeps asking if work has ended.
+  const char *free_thread; // The name of a thread that may yet act; NULL if none can.
+  bool shares_memory, registers_memory;
+} HostState;
 
 // Everything that could end a stall in which no watched thread has made progress for a while.
 typedef struct {
@@ -15,6 +20,8 @@ typedef struct {
 
 // NULL if it is a hang, or else what may yet end it.
 const char *doubt_about(Arena *arena, const Standstill *standstill);
+// Copies them, for a stall that outlives its own arena.
+void keep_waiters(Arena *arena, const Waiters *waiters, Stall *stall);
 bool holds_loop(const Launch *launch, const PlannedLoop *loop);
 
 #endif

@@ -1,0 +1,161 @@
+// PTX as the simulator runs it: each instruction is decoded once, into operations on rows of 32
+// lanes. A row holds a value in the low bits of each word, and whoever reads it drops the rest.
+#ifndef CUDALINT_CODE_H
+#define CUDALINT_CODE_H
+
+#include "verifier/attendance.h"
+
+typedef enum { TYPE_BITS, TYPE_UNSIGNED, TYPE_SIGNED, TYPE_FLOAT, TYPE_BRAIN_FLOAT } TypeKind;
+
+typedef struct {
+  uint8_t kind;
+  uint8_t bits; // Of one element; 1 for a predicate.
+  bool is_pair; // Two elements of 16 bits.
+} Type;
+
+// A register's row, or for a negative one the constant row ~slot.
+typedef int32_t Slot;
+typedef uint64_t Row[WARP_SIZE];
+
+typedef enum {
+  OP_COMPUTE,
+  OP_SPECIAL, // Reads the special register `variant`, of axis `part`.
+  OP_FRAME,   // Gives the address of `offset` in the function's own memory.
+  OP_LOAD,
+  OP_STORE,
+  OP_ATOMIC,
+  OP_MBARRIER,
+  OP_COPY,
+  OP_FENCE, // Memory is always in order here, so it only tells the detector.
+  OP_BARRIER,
+  OP_COLLECTIVE,
+  OP_ACTIVE_MASK,
+  OP_BRANCH,
+  OP_SWITCH,
+  OP_CALL,
+  OP_LEAVE,
+  OP_EXIT,
+  OP_TRAP,
+  OP_SLEEP,
+  OP_TURN, // The top of a loop that can wait.
+  OP_MARK, // A finding's code is reached.
+  OP_LACK,
+} OpKind;
+
+typedef enum {
+#define QUALIFIER(id, name) Q_##id,
+#include "verifier/sim/code/qualifiers.def"
+#undef QUALIFIER
+  QUALIFIER_COUNT
+} Qualifier;
+
+typedef enum {
+#define SPECIAL(id, name) SPECIAL_##id,
+#include "verifier/sim/code/specials.def"
+#undef SPECIAL
+} Special;
+
+typedef enum { WARP_SYNC, WARP_SHUFFLE, WARP_VOTE, WARP_MATCH, WARP_REDUCE, WARP_ELECT } Collective;
+
+// The top byte of a generic address. Global memory has the addresses that the host sees.
+enum { WINDOW_SHIFT = 56 };
+typedef enum { IN_GLOBAL, IN_SHARED, IN_LOCAL, IN_PARAMETERS, IN_FUNCTIONS } Window;
+
+static inline uint64_t address_in(Window window, uint64_t offset) {
+  return (uint64_t)window << WINDOW_SHIFT | (uint32_t)offset;
+}
+
+// What a call passes or gets back: a register, or bytes of the function's own memory.
+typedef struct {
+  Slot slot;
+  uint32_t offset, size; // The size is 0 for a register.
+} Passed;
+typedef VEC(Passed) PassedList;
+
+static inline size_t size_passed(Passed passed) {
+  return passed.size ? passed.size : sizeof(uint64_t);
+}
+
+typedef struct Op Op;
+// One lane's result, from its inputs.
+typedef uint64_t Scalar(const Op *op, const uint64_t *in);
+
+enum { MOST_INPUTS = 5, MOST_OUTPUTS = 4, NO_PC = INT32_MAX, LAP_LEVELS = 3 };
+
+struct Op {
+  OpKind kind;
+  bool is_guarded, is_guard_negated;
+  bool is_counted; // One operation of each instruction is.
+  uint8_t input_count, output_count;
+  Slot guard, in[MOST_INPUTS], out[MOST_OUTPUTS];
+  Scalar *scalar;
+  Type type, source_type; // They differ in a conversion.
+  uint8_t variant, part;
+  int rounding; // A mode of <fenv.h>.
+  uint64_t qualifiers[(QUALIFIER_COUNT + 63) / 64];
+
+  // An access has its address in in[0].
+  Window window; // IN_GLOBAL stands for a generic address too.
+  bool is_in_frame;
+  int64_t offset;
+  bool may_steer;    // What it reads may decide whether a loop ends.
+  bool keeps_value;  // A flagged poll, whose first value a cache or a register may serve for ever.
+  bool is_held_back; // A flagged wait's writer, which lets the waiters go first.
+
+  uint32_t target, join; // The join is where lanes that part here meet again, or NO_PC.
+  VEC(uint32_t) targets;
+  PassedList arguments, results;
+  const PtxFunction *callee; // NULL for a call through in[0].
+
+  const PlannedLoop *wait; // Whose turn or poll this is.
+  VEC(Slot) state;
+  const Finding *finding;
+
+  const PtxStatement *statement;
+  Watching watching;
+};
+
+static inline bool has(const Op *op, Qualifier qualifier) {
+  return op->qualifiers[qualifier / 64] >> qualifier % 64 & 1;
+}
+
+typedef struct {
+  const PtxFunction *function;
+  VEC(Op) ops;
+  Row *constants;
+  unsigned register_count;
+  uint32_t frame_size;
+  PassedList parameters, results;
+} Code;
+
+typedef struct {
+  Plan *plan;
+  Watchlist watchlist; // Empty unless the run logs.
+  Map variables;       // By name, a pointer to the address of each global and constant one.
+} Module;
+
+// Where a kernel's parameters and shared variables lie, and the code that was decoded for that.
+typedef struct {
+  Module *module;
+  const PlannedKernel *planned;
+  Map offsets; // By symbol.
+  PassedList parameters;
+  uint32_t parameter_size, shared_size;
+  Code **codes; // In step with the module's functions; NULL until one is first called.
+} Executable;
+
+// layout.c
+Executable *lay_out_kernel(Arena *arena, Module *module, const PlannedKernel *kernel);
+uint32_t size_of_variable(const PtxSymbol *variable);
+// Moves `end` past the variable, and returns where it starts.
+uint32_t place_variable(const PtxSymbol *variable, uint32_t *end);
+// Of a global or constant variable, or of a function. False if the module has no such name.
+bool find_address(const Module *module, const char *name, uint64_t *address);
+// Returns NULL, or what is wrong.
+const char *initialize_variable(const Module *module, const PtxSymbol *variable, char *bytes);
+uint64_t number_as(const PtxOperand *number, Type type);
+
+// decode.c
+const Code *code_of(Arena *arena, Executable *executable, const PtxFunction *function);
+
+#endif

@@ -1,0 +1,58 @@
+// Gives the recorder the events that the GPU back end's probes would log, with nothing sampled.
+#include "verifier/sim/machine/machine.h"
+
+void log_event(const Step *step, uint32_t probe, unsigned lane, uint64_t address, uint64_t value) {
+  if (!probe || !step->machine->recorder)
+    return;
+  Warp *warp = step->warp;
+  warp->logged[lane].probe = 0;
+  record_event(step->machine->recorder,
+               &(Event){address, probe, warp->block->grid->number, (uint32_t)warp->block->rank,
+                        (uint16_t)thread_of(warp, lane),
+                        (uint16_t)(value * 0x9e3779b97f4a7c15U >> 48), warp->block_barriers[lane],
+                        warp->warp_barriers[lane]});
+}
+
+void log_access(const Step *step, unsigned lane, uint64_t address, uint64_t value,
+                bool has_changed) {
+  Watching watching = step->op->watching;
+  LoggedRead *last = &step->warp->logged[lane];
+  if (!has_changed && watching.after && last->probe == watching.after && last->address == address &&
+      last->value == value)
+    return;
+  uint64_t named =
+      address >> WINDOW_SHIFT == IN_SHARED ? SHARED_ADDRESS | (uint32_t)address : address;
+  log_event(step, watching.before, lane, named, step->op->kind == OP_STORE ? value : 0);
+  log_event(step, watching.after, lane, named, 0);
+  *last = (LoggedRead){has_changed ? 0 : watching.after, address, value};
+}
+
+static uint64_t name_of_meeting(const Step *step, unsigned lane) {
+  bool is_named = step->op->kind == OP_BARRIER || step->op->kind == OP_COLLECTIVE;
+  return SHARED_ADDRESS | (is_named ? (uint32_t)row_of(step->frame, step->op->in[0])[lane] : 0);
+}
+
+void log_arrival(const Step *step) {
+  const Op *op = step->op;
+  EACH_LANE (lane, op->watching.roll || op->watching.before ? step->lanes : 0) {
+    uint64_t name = name_of_meeting(step, lane);
+    if (op->watching.roll)
+      log_event(step, op->watching.roll, lane,
+                name | row_of(step->frame, op->in[2])[lane] % WARP_SIZE << ROLL_LANE_SHIFT |
+                    low_bits(row_of(step->frame, op->in[3])[lane], 13) << ROLL_CLAMP_SHIFT,
+                0);
+    log_event(step, op->watching.before, lane, name, 0);
+  }
+}
+
+void log_departure(const Step *step) {
+  Watching watching = step->op->watching;
+  Warp *warp = step->warp;
+  warp->keeping &= step->op->kind == OP_COLLECTIVE ? UINT32_MAX : ~step->lanes;
+  EACH_LANE (lane, watching.treatment ? step->lanes : 0) {
+    warp->block_barriers[lane] += watching.treatment == COUNT_BLOCK_BARRIER;
+    warp->warp_barriers[lane] += watching.treatment == COUNT_WARP_BARRIER;
+    warp->logged[lane].probe = 0;
+    log_event(step, watching.after, lane, name_of_meeting(step, lane), 0);
+  }
+}

@@ -1,0 +1,172 @@
+// Starts blocks, and gives each resident warp a turn in each round. Only a few blocks run at first,
+// which keeps their state in the processor's cache; more start when those seem to wait.
+#include "verifier/sim/machine/machine.h"
+
+#include <stdlib.h>
+
+enum {
+  SHORTEST_TURN = 32,
+  LONGEST_TURN = 1024,
+  STEPS_OF_A_SHARE = 1 << 16,
+  ROUNDS_BEFORE_MORE_BLOCKS = 256,
+  LONGEST_ROUND_NANOSECONDS = 1 << 20,
+  WORKSPACE_SIZE = 256,
+};
+
+void start_grid(Machine *machine, Grid grid) {
+  grid.wanted = 2 + next_random(machine) % 3;
+  if (grid.launch->record.is_cooperative)
+    grid.workspace = allocate(machine, WORKSPACE_SIZE, false);
+  Grid *kept = NEW(machine->arena, Grid);
+  *kept = grid;
+  PUSH(machine->arena, machine->grids, kept);
+  restart_census(machine);
+}
+
+static void start_block(Machine *machine, Grid *grid) {
+  unsigned size = block_size(grid->launch), count = (size + WARP_SIZE - 1) / WARP_SIZE;
+  ThreadBlock *block = zeroed(sizeof(ThreadBlock) + count * sizeof(Warp));
+  *block = (ThreadBlock){grid,
+                         grid->started++,
+                         ++machine->blocks_made,
+                         zeroed(grid->shared_size),
+                         .warp_count = count,
+                         .warps_alive = count};
+  const Code *code = code_of(machine->arena, grid->executable, grid->executable->planned->function);
+  for (unsigned i = 0; i < count; i++) {
+    Warp *warp = &block->warps[i];
+    warp->block = block;
+    warp->index = i;
+    warp->alive = lanes_of_warp(size, i);
+    warp->paths[warp->path_count++] =
+        (Path){warp->alive, .frame = enter_frame(warp, code, NULL, warp->alive)};
+  }
+  PUSH(machine->arena, grid->blocks, block);
+}
+
+static void free_block(ThreadBlock *block) {
+  for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+    while (warp->path_count)
+      end_path(warp, warp->paths);
+    free(warp->stacks);
+  }
+  free(block->shared);
+  free(block);
+}
+
+// As on a GPU, an older launch has first claim on the room. Returns whether there is room left for
+// a block that has not started.
+static bool start_blocks(Machine *machine) {
+  double room = SIM_MULTIPROCESSORS;
+  bool could_start_more = false;
+  EACH (each, machine->grids)
+    room -= (double)(*each)->blocks.count /
+            blocks_of_sm(block_size((*each)->launch), (*each)->shared_size - SIM_RESERVED_SHARED);
+  EACH (each, machine->grids) {
+    Grid *grid = *each;
+    unsigned per_sm =
+        blocks_of_sm(block_size(grid->launch), grid->shared_size - SIM_RESERVED_SHARED);
+    uint64_t left = block_count(grid->launch) - grid->started,
+             fitting = (uint64_t)(room * per_sm + 1e-6);
+    uint64_t claimed = left < fitting ? left : fitting;
+    room -= (double)claimed / per_sm;
+    for (; claimed && grid->blocks.count < grid->wanted; claimed--) {
+      start_block(machine, grid);
+      restart_census(machine);
+    }
+    could_start_more |= claimed > 0;
+  }
+  return could_start_more;
+}
+
+static uint64_t run_block(Machine *machine, ThreadBlock *block) {
+  uint64_t random = next_random(machine), steps = 0;
+  unsigned quantum = SHORTEST_TURN + (unsigned)(random >> 32) % (LONGEST_TURN - SHORTEST_TURN);
+  for (unsigned i = 0; i < block->warp_count; i++) {
+    Warp *warp = &block->warps[((random >> 8 & 0xffff) + (random & 1 ? i : block->warp_count - i)) %
+                               block->warp_count];
+    run_warp(machine, warp, quantum);
+    steps += warp->steps + 1;
+  }
+  return steps;
+}
+
+static uint64_t run_grid(Machine *machine, Grid *grid) {
+  uint64_t steps = 0, first = next_random(machine) >> 32;
+  for (size_t i = 0; i < grid->blocks.count; i++)
+    steps += run_block(machine, grid->blocks.items[(first + i) % grid->blocks.count]);
+  size_t kept = 0;
+  EACH (block, grid->blocks) {
+    if ((*block)->warps_alive) {
+      grid->blocks.items[kept++] = *block;
+      continue;
+    }
+    free_block(*block);
+    machine->rounds_since_block_ended = 0;
+  }
+  grid->blocks.count = kept;
+  return steps;
+}
+
+static void retire_grids(Machine *machine) {
+  size_t kept = 0;
+  EACH (each, machine->grids) {
+    Grid *grid = *each;
+    if (grid->blocks.count || grid->started < block_count(grid->launch)) {
+      machine->grids.items[kept++] = grid;
+      continue;
+    }
+    PUSH(machine->arena, machine->ended, grid->serial);
+    if (machine->recorder)
+      close_roll(&machine->recorder->attendance, grid->number, true);
+  }
+  machine->grids.count = kept;
+}
+
+// Threads that only watch the clock would take minutes, so time speeds up while nothing else
+// happens.
+static void pass_time(Machine *machine, bool is_quiet) {
+  machine->round_time =
+      is_quiet && machine->host_waits ? machine->round_time + machine->round_time / 8 : 0;
+  if (machine->round_time < LONGEST_TURN)
+    machine->round_time = LONGEST_TURN;
+  if (machine->round_time > LONGEST_ROUND_NANOSECONDS)
+    machine->round_time = LONGEST_ROUND_NANOSECONDS;
+  machine->time += machine->round_time;
+}
+
+Progress run_grids(Machine *machine) {
+  for (uint64_t steps = 0; steps < STEPS_OF_A_SHARE && machine->grids.count &&
+                           !machine->ended.count && !machine->has_stopped;
+       steps++) {
+    bool could_start_more = start_blocks(machine);
+    uint64_t changes = machine->changes, exits = machine->exits, first = next_random(machine) >> 32;
+    for (size_t i = 0; i < machine->grids.count; i++)
+      steps += run_grid(machine, machine->grids.items[(first + i) % machine->grids.count]);
+    retire_grids(machine);
+    bool is_quiet = changes == machine->changes && exits == machine->exits;
+    pass_time(machine, is_quiet && !could_start_more);
+    machine->rounds_since_block_ended++;
+    bool wants_more = (is_quiet && machine->has_yielded) ||
+                      machine->rounds_since_block_ended % ROUNDS_BEFORE_MORE_BLOCKS == 0;
+    machine->has_yielded = false;
+    EACH (grid, machine->grids)
+      if (wants_more && (*grid)->blocks.count == (*grid)->wanted)
+        (*grid)->wanted *= 2;
+    if (exits != machine->exits)
+      restart_census(machine);
+    else if (!could_start_more && !machine->has_stopped && proves_stall(machine))
+      return MACHINE_IS_STALLED;
+  }
+  return MACHINE_GOES_ON;
+}
+
+void drop_grids(Machine *machine) {
+  EACH (grid, machine->grids) {
+    (*grid)->launch->is_unfinished = true;
+    EACH (block, (*grid)->blocks)
+      free_block(*block);
+  }
+  machine->grids.count = 0;
+  restart_census(machine);
+}

@@ -1,0 +1,117 @@
+// The device functions that the driver provides: printf, assert, malloc and free.
+#include "verifier/sim/machine/machine.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static uint64_t argument_of(const Step *step, unsigned lane, size_t index) {
+  uint64_t value = 0;
+  PassedList arguments = step->op->arguments;
+  if (index < arguments.count && size_passed(arguments.items[index]) <= sizeof value)
+    memcpy(&value, place_of(step->warp, step->frame, arguments.items[index], lane),
+           size_passed(arguments.items[index]));
+  return value;
+}
+
+static const char *string_at(Arena *arena, const Step *step, unsigned lane, uint64_t address) {
+  if (!address)
+    return "(null)";
+  VEC(char) text = {0};
+  for (const char *byte; (byte = bytes_at(step, lane, address + text.count, 1)) && *byte;)
+    PUSH(arena, text, *byte);
+  PUSH(arena, text, '\0');
+  return text.items;
+}
+
+typedef struct {
+  Arena arena;
+  const Step *step;
+  unsigned lane;
+  uint64_t next; // The address of the next argument. Each is aligned to its size.
+  uint64_t count;
+} Printer;
+
+static uint64_t take_argument(Printer *printer, unsigned size) {
+  uint64_t value = 0, address = (printer->next + size - 1) / size * size;
+  const char *bytes = bytes_at(printer->step, printer->lane, address, size);
+  if (bytes)
+    memcpy(&value, bytes, size);
+  printer->next = address + size;
+  printer->count++;
+  return value;
+}
+
+// The C library gets only conversions that were put together here.
+static const char *print_conversion(Printer *printer, const char *at) {
+  Arena *arena = &printer->arena;
+  const char *form = "%";
+  for (; *at && strchr("#0- +123456789.*", *at); at++)
+    form = *at == '*' ? arena_printf(arena, "%s%d", form, (int)take_argument(printer, 4))
+                      : arena_printf(arena, "%s%c", form, *at);
+  size_t modifiers = strspn(at, "hljzt");
+  Type type = {TYPE_UNSIGNED, !modifiers ? 32 : *at != 'h' ? 64 : modifiers > 1 ? 8 : 16, false};
+  at += modifiers;
+  if (!*at)
+    return at;
+  type.kind = strchr("di", *at) ? TYPE_SIGNED : type.kind;
+  if (strchr("diouxX", *at))
+    fprintf(stderr, arena_printf(arena, "%sll%c", form, *at),
+            (unsigned long long)extended(take_argument(printer, type.bits == 64 ? 8 : 4), type));
+  else if (strchr("aAeEfFgG", *at))
+    fprintf(stderr, arena_printf(arena, "%s%c", form, *at),
+            float_value(&(Op){0}, (Type){TYPE_FLOAT, 64, false}, take_argument(printer, 8)));
+  else if (*at == 'c')
+    fprintf(stderr, arena_printf(arena, "%sc", form), (int)take_argument(printer, 4));
+  else if (*at == 's')
+    fprintf(stderr, arena_printf(arena, "%ss", form),
+            string_at(arena, printer->step, printer->lane, take_argument(printer, 8)));
+  else if (*at == 'p')
+    fprintf(stderr, "%#llx", (unsigned long long)take_argument(printer, 8));
+  else
+    fputc(*at, stderr);
+  return at + 1;
+}
+
+// It returns how many arguments it took.
+static uint64_t print(const Step *step, unsigned lane) {
+  Printer printer = {.step = step, .lane = lane, .next = argument_of(step, lane, 1)};
+  for (const char *at = string_at(&printer.arena, step, lane, argument_of(step, lane, 0)); *at;) {
+    size_t plain = strcspn(at, "%");
+    fwrite(at, 1, plain, stderr);
+    at = at[plain] ? print_conversion(&printer, at + plain + 1) : at + plain;
+  }
+  arena_free(&printer.arena);
+  return printer.count;
+}
+
+static uint64_t fail_assertion(const Step *step, unsigned lane) {
+  Arena *arena = step->machine->arena;
+  if (!step->machine->has_stopped)
+    stop_with_fault(step, lane, STATUS_ASSERT,
+                    arena_printf(arena, "fails the assertion `%s`",
+                                 string_at(arena, step, lane, argument_of(step, lane, 0))));
+  return 0;
+}
+
+static uint64_t take_memory(const Step *step, unsigned lane) {
+  return allocate(step->machine, argument_of(step, lane, 0), false);
+}
+
+static uint64_t give_memory_back(const Step *step, unsigned lane) {
+  return release(step->machine, argument_of(step, lane, 0));
+}
+
+bool run_library_call(const Step *step, const char *name) {
+  uint64_t (*function)(const Step *, unsigned) = !strcmp(name, "vprintf")        ? print
+                                                 : !strcmp(name, "__assertfail") ? fail_assertion
+                                                 : !strcmp(name, "malloc")       ? take_memory
+                                                 : !strcmp(name, "free")         ? give_memory_back
+                                                                                 : NULL;
+  EACH_LANE (lane, function ? step->lanes : 0) {
+    uint64_t result = function(step, lane);
+    EACH (passed, step->op->results)
+      if (size_passed(*passed) <= sizeof result)
+        memcpy(place_of(step->warp, step->frame, *passed, lane), &result, size_passed(*passed));
+  }
+  return function;
+}

@@ -1,0 +1,261 @@
+// The simulated GPU. A warp is a set of paths, each a set of lanes at one instruction.
+#ifndef CUDALINT_MACHINE_H
+#define CUDALINT_MACHINE_H
+
+#include "verifier/races/store.h"
+#include "verifier/recorder.h"
+#include "verifier/sim/code/scalars.h"
+#include "verifier/sim/protocol.h"
+
+typedef uint32_t Lanes;
+#define EACH_LANE(lane, lanes)                                                                     \
+  for (Lanes left_##lane = (lanes), lane;                                                          \
+       left_##lane && (lane = (Lanes)__builtin_ctz(left_##lane), true);                            \
+       left_##lane &= left_##lane - 1)
+
+typedef struct {
+  MemoryRecord record;
+  bool is_freed;
+} Allocation;
+
+typedef struct {
+  char *bytes;
+  uint64_t base; // The address that the program has for them.
+  uint64_t top, in_use;
+  VEC(Allocation) allocations; // In rising order.
+  size_t recent;
+} Memory;
+
+// One call, by the lanes that made it together.
+typedef struct Frame {
+  const Code *code;
+  struct Frame *caller;
+  const Op *call;
+  Lanes lanes;          // That are still inside.
+  uint32_t base, depth; // The base is where its own memory starts in each lane's stack.
+  Row registers[];
+} Frame;
+
+typedef enum { PATH_RUNS, PATH_AT_JOIN, PATH_AT_BARRIER, PATH_AT_COLLECTIVE } PathState;
+enum { MOST_JOINS = 40, BARRIER_COUNT = 16 };
+
+typedef struct {
+  Lanes lanes;
+  uint32_t pc;
+  Frame *frame;
+  uint8_t state;
+  uint8_t join;    // The innermost that it is bound for; 0 for none.
+  uint8_t barrier; // That it waits at.
+} Path;
+
+// Where lanes that a branch has parted wait for each other. It is free if it has no lanes.
+typedef struct {
+  Lanes lanes;
+  uint32_t pc;
+  const Frame *frame;
+  uint8_t outer;
+} Join;
+
+// A lane's latest turn of a waiting loop.
+typedef struct {
+  uint64_t state;
+  uint32_t census, repeats;
+} Lap;
+
+typedef struct {
+  const Op *op;
+  uint64_t address, seen, actual;
+} Poll;
+
+typedef struct {
+  uint32_t probe;
+  uint64_t address, value;
+} LoggedRead;
+
+typedef struct ThreadBlock ThreadBlock;
+
+typedef struct {
+  ThreadBlock *block;
+  unsigned index;
+  Lanes alive;
+  Path paths[WARP_SIZE]; // In lock step, the last that can run does.
+  unsigned path_count;
+  Join joins[MOST_JOINS];
+  unsigned join_count;     // One past the last in use.
+  unsigned steps;          // In this turn.
+  unsigned turns_in_a_row; // That ran out while lanes waited at a join.
+  unsigned times_held_back;
+  char *stacks;
+  uint32_t stack_size; // Of one lane.
+  Lanes at_barrier[BARRIER_COUNT];
+
+  Lanes moved, idle, keeping; // The first two since the census began.
+  const Op *waits[WARP_SIZE]; // The turn at which each idle lane was seen.
+  Lap laps[LAP_LEVELS][WARP_SIZE];
+  Poll polls[WARP_SIZE];
+
+  uint32_t block_barriers[WARP_SIZE], warp_barriers[WARP_SIZE];
+  LoggedRead logged[WARP_SIZE];
+} Warp;
+
+typedef struct {
+  Launch *launch;
+  Executable *executable;
+  uint32_t serial, number; // The number is the recorder's.
+  char *parameters;
+  uint32_t shared_size, dynamic_shared;
+  uint64_t workspace; // Of a cooperative launch.
+  uint64_t started;   // How many of its blocks have.
+  size_t wanted;      // How many blocks to keep resident, if there is room.
+  VEC(ThreadBlock *) blocks;
+} Grid;
+
+typedef struct {
+  unsigned expected; // Threads; 0 for all.
+  unsigned voters, votes;
+} Barrier;
+
+struct ThreadBlock {
+  Grid *grid;
+  uint64_t rank;
+  uint32_t id; // Among all of the run.
+  char *shared;
+  Barrier barriers[BARRIER_COUNT];
+  unsigned warp_count, warps_alive;
+  Warp warps[];
+};
+
+// A span of time in which we look for proof that nothing can change any more.
+typedef struct {
+  uint32_t number;
+  bool is_open, is_confirming;
+  uint64_t quiet_rounds, next_start;
+  Table words; // Those that were read, and those that were changed.
+} Census;
+
+typedef struct {
+  Arena *arena;
+  Observation *observation;
+  Recorder *recorder; // NULL unless the run logs.
+  const Report *report;
+  Schedule schedule;
+  uint64_t seed, random;
+  Memory memory;
+  VEC(Grid *) grids; // Those that run, the oldest first.
+  VEC(uint32_t) ended;
+  uint32_t blocks_made;
+  uint64_t time, round_time; // In nanoseconds, which are also its cycles.
+  uint64_t changes;          // How often memory has changed.
+  uint64_t exits, rounds_since_block_ended;
+  uint64_t instructions; // Counted for each thread.
+  bool host_waits;
+  bool has_yielded; // In this round, some lanes have waited for others to act.
+  Census census;
+  int fault;
+  bool has_stopped; // By a fault, or for a lack.
+} Machine;
+
+#define EACH_WARP(warp, machine)                                                                   \
+  EACH (grid_of_##warp, (machine)->grids)                                                          \
+    EACH (block_of_##warp, (*grid_of_##warp)->blocks)                                              \
+      for (Warp *warp = (*block_of_##warp)->warps;                                                 \
+           warp < (*block_of_##warp)->warps + (*block_of_##warp)->warp_count; warp++)
+
+static inline uint64_t *row_of(const Frame *frame, Slot slot) {
+  return slot >= 0 ? (uint64_t *)frame->registers[slot] : frame->code->constants[~slot];
+}
+
+static inline const Op *op_at(const Path *path) {
+  return &path->frame->code->ops.items[path->pc];
+}
+
+static inline unsigned thread_of(const Warp *warp, unsigned lane) {
+  return warp->index * WARP_SIZE + lane;
+}
+
+// One operation, for the lanes that take part in it.
+typedef struct {
+  Machine *machine;
+  Warp *warp;
+  Frame *frame;
+  const Op *op;
+  Lanes lanes;
+} Step;
+
+// memory.c
+// 0 if there is no room.
+uint64_t allocate(Machine *machine, uint64_t size, bool is_on_host);
+bool release(Machine *machine, uint64_t address);
+// NULL if no live allocation holds the address.
+const Allocation *find_allocation(Memory *memory, uint64_t address);
+// NULL, with the machine stopped, if the lane may not touch these bytes.
+char *bytes_at(const Step *step, unsigned lane, uint64_t address, unsigned size);
+void stop_with_fault(const Step *step, unsigned lane, int status, const char *deed);
+void stop_for_lack(Machine *machine, const char *what);
+
+// accesses.c
+void run_access(const Step *step);
+void run_mbarrier(const Step *step);
+void run_copy(const Step *step);
+
+// events.c
+void log_event(const Step *step, uint32_t probe, unsigned lane, uint64_t address, uint64_t value);
+// `value` is what it stored or else read. A read that only repeats the last is left out.
+void log_access(const Step *step, unsigned lane, uint64_t address, uint64_t value,
+                bool has_changed);
+void log_arrival(const Step *step);
+void log_departure(const Step *step);
+
+// specials.c
+void read_special(const Step *step);
+
+// calls.c. Both move the path on.
+void run_call(const Step *step, Path *path);
+void run_leave(const Step *step, Path *path);
+Frame *enter_frame(Warp *warp, const Code *code, Frame *caller, Lanes lanes);
+void abandon_frames(Frame *frame, Lanes lanes);
+void *place_of(const Warp *warp, const Frame *frame, Passed passed, unsigned lane);
+
+// library.c. False if the function is not one that the driver provides.
+bool run_library_call(const Step *step, const char *name);
+
+// paths.c. These may move the warp's paths.
+// The lanes become a path of their own, at the end, unless they are all of the path.
+Path *split_off(Warp *warp, Path *path, Lanes lanes);
+void expect_join(Warp *warp, Path *path, uint32_t pc);
+void settle_paths(Warp *warp);
+// Lets the lanes at the innermost join go on without the rest. False if none wait at one.
+bool give_up_join(Warp *warp);
+void end_path(Warp *warp, Path *path);
+
+// meetings.c. The first two leave the path waiting, or moved on.
+void arrive_at_barrier(const Step *step, Path *path);
+void arrive_at_collective(const Step *step, Path *path);
+// Completes the meetings that waited only for lanes of this warp that have ended.
+void recount_meetings(Machine *machine, Warp *warp);
+
+// warps.c
+void run_warp(Machine *machine, Warp *warp, unsigned quantum);
+uint64_t next_random(Machine *machine);
+
+// grids.c
+void start_grid(Machine *machine, Grid grid);
+typedef enum { MACHINE_GOES_ON, MACHINE_IS_STALLED } Progress;
+// Returns once a grid has ended, or after a share of work.
+Progress run_grids(Machine *machine);
+void drop_grids(Machine *machine);
+
+// census.c
+// Returns whether each lane is where it was a turn ago.
+bool pass_turn(const Step *step);
+void note_touch(const Step *step, uint64_t address, unsigned size, bool has_changed);
+void restart_census(Machine *machine);
+// After a round in which no thread began or ended. Returns whether no thread can get any further.
+bool proves_stall(Machine *machine);
+
+// stalls.c. After such a proof: who waits where.
+Stall gather_stall(Arena *arena, Machine *machine);
+// The threads that are in no loop. `place` gets where the first of them stand.
+const char *describe_blockage(Arena *arena, const Machine *machine, Span *place);
+
+#endif

@@ -1,0 +1,81 @@
+// Reads a module's PTX, and gives its variables their memory.
+#include "verifier/fatbin.h"
+#include "verifier/sim/server.h"
+
+static void place_variables(Server *server, Module *module) {
+  Machine *machine = &server->machine;
+  for (unsigned pass = 0; pass < 2; pass++) {
+    EACH (each, module->plan->ptx.variables) {
+      const PtxSymbol *variable = *each;
+      if (variable->space != PTX_SPACE_GLOBAL && variable->space != PTX_SPACE_CONST)
+        continue;
+      uint64_t **address = (uint64_t **)map_slot(machine->arena, &module->variables, variable->name,
+                                                 strlen(variable->name));
+      if (!pass) {
+        *address = NEW(machine->arena, uint64_t);
+        **address = allocate(machine, size_of_variable(variable), variable->is_managed);
+        continue;
+      }
+      const char *problem =
+          **address
+              ? initialize_variable(module, variable,
+                                    machine->memory.bytes + (**address - machine->memory.base))
+              : "there is no room for it";
+      if (problem)
+        stop_for_lack(machine, arena_printf(machine->arena, "the variable '%s': %s", variable->name,
+                                            problem));
+    }
+  }
+}
+
+uint64_t load_module(Server *server, Message image) {
+  Machine *machine = &server->machine;
+  Arena *arena = machine->arena;
+  const RunRequest *request = server->request;
+  Module *module = NEW(arena, Module);
+  const char *text = NULL,
+             *problem = extract_ptx(arena, image.body, image.size, SIM_CAPABILITY, &text);
+  if (!problem && !text) {
+    stop_for_lack(machine,
+                  "linked device code, which leaves no PTX; build without -rdc=true or -dc");
+    return 0;
+  }
+  if (!problem && server->filter)
+    text = server->filter(machine, text);
+  problem = problem ? problem : plan_module(arena, text, request->report, &module->plan);
+  if (problem) {
+    stop_for_lack(machine, arena_printf(arena, "a form in this module (%s)", problem));
+    return 0;
+  }
+  if (request->logs)
+    module->watchlist =
+        choose_probes(arena, module->plan, request->watch_all, &server->recorder.probes);
+  place_variables(server, module);
+  PUSH(arena, server->modules, module);
+  return server->modules.count;
+}
+
+uint64_t load_kernel(Server *server, Arena *scratch, Module *module, const char *name,
+                     Message *answer) {
+  Arena *arena = server->machine.arena;
+  EACH (kernel, module->plan->kernels) {
+    if (strcmp(kernel->function->name, name) != 0)
+      continue;
+    Executable *executable = lay_out_kernel(arena, module, kernel);
+    size_t count = executable->parameters.count;
+    answer->size = sizeof(KernelFacts) + count * sizeof(ParameterPlace);
+    KernelFacts *facts = arena_alloc(scratch, answer->size);
+    *facts = (KernelFacts){module->plan->ptx.target, executable->shared_size - SIM_RESERVED_SHARED,
+                           kernel->function->most_threads ? kernel->function->most_threads
+                                                          : SIM_LARGEST_BLOCK,
+                           executable->parameter_size, (uint32_t)count};
+    for (size_t i = 0; i < count; i++)
+      facts->parameters[i] = (ParameterPlace){executable->parameters.items[i].offset,
+                                              executable->parameters.items[i].size};
+    answer->body = (const char *)facts;
+    PUSH(arena, server->kernels, executable);
+    return server->kernels.count;
+  }
+  stop_for_lack(&server->machine, arena_printf(arena, "the PTX of kernel '%s'", name));
+  return 0;
+}

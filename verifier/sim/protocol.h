@@ -1,0 +1,74 @@
+// What passes between the stand-in runtime, inside the user's program, and the simulator, inside
+// the runner. The program asks and the runner answers, so a run depends on its seed and not on
+// timing. Both map one file, which holds all memory that a kernel can reach.
+#ifndef CUDALINT_SIM_PROTOCOL_H
+#define CUDALINT_SIM_PROTOCOL_H
+
+#include "verifier/protocol.h"
+
+// "SOCKET MEMORY": two descriptors that the program inherits.
+#define SIM_VARIABLE "CUDALINT_SIMULATOR"
+#define SIM_MEMORY_SPAN (UINT64_C(1) << 37)
+#define SIM_MEMORY_SIZE (UINT64_C(1) << 34)
+
+// The modelled GPU. It has no limit on registers.
+enum {
+  SIM_CAPABILITY = 90,
+  SIM_MULTIPROCESSORS = 32,
+  SIM_WARPS_OF_SM = 64,
+  SIM_BLOCKS_OF_SM = 32,
+  SIM_SHARED_OF_SM = 228 << 10,
+  SIM_RESERVED_SHARED = 1 << 10, // In each block. Cooperative groups keep state there.
+  SIM_LARGEST_BLOCK = 1024,
+};
+
+// `shared` is the kernel's own, static and dynamic.
+static inline unsigned blocks_of_sm(unsigned threads, uint64_t shared) {
+  uint64_t by_warps = SIM_WARPS_OF_SM / ((threads + 31) / 32),
+           by_shared = SIM_SHARED_OF_SM / (shared + SIM_RESERVED_SHARED);
+  uint64_t count = by_warps < by_shared ? by_warps : by_shared;
+  return count < SIM_BLOCKS_OF_SM ? (unsigned)count : SIM_BLOCKS_OF_SM;
+}
+
+typedef enum {
+  SIM_HELLO,            // number: where the memory is mapped. Answer: the seed.
+  SIM_MODULE,           // body: a fat binary. Answer: its number.
+  SIM_KERNEL,           // number: a module; body: a name. Answer: its number, and a KernelFacts.
+  SIM_VARIABLE_ADDRESS, // number: a module; body: a name. Answer: its address.
+  SIM_ALLOCATE,         // body: a MemoryRecord. Answer: the address, or 0.
+  SIM_FREE,             // number: an address. Answer: whether an allocation began there.
+  SIM_FIND,  // number: an address. Answer: the bytes in use, and its MemoryRecord or zeroes.
+  SIM_START, // body: a TaskRecord, the serials that it follows, the parameters. Answer: nothing.
+  SIM_RUN,   // number: HostActivity bits. Answer: a RunOutcome, and the serials that have ended.
+  SIM_LACK,  // body: what the program uses and the stand-in lacks. The run ends.
+} SimRequest;
+
+typedef struct {
+  uint32_t offset, size;
+} ParameterPlace;
+
+typedef struct {
+  uint32_t target, static_shared, most_threads, parameter_size, parameter_count;
+  ParameterPlace parameters[];
+} KernelFacts;
+
+// Tasks are numbered from 1. One with no kernel only passes order on.
+typedef struct {
+  uint32_t serial, earlier_count;
+  uint32_t kernel, dynamic_shared;
+  int32_t refusal;      // If not 0, the launch was turned down with this status.
+  uint32_t follows_all; // It follows all earlier tasks, and precedes all later ones.
+  KernelRecord record;
+  char api[48];
+} TaskRecord;
+
+typedef enum {
+  HOST_HAS_ACTED = 1 << 0, // Since it last asked, it may have written memory.
+  HOST_WAITS = 1 << 1,
+  HOST_HAS_FREE_THREAD = 1 << 2,
+} HostActivity;
+
+// Any other is the status of a fault, which has ended all kernels.
+typedef enum { RUN_GOES_ON, RUN_IS_STALLED } RunOutcome;
+
+#endif

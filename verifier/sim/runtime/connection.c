@@ -1,0 +1,133 @@
+// The link to the runner, the lock, and each thread's last error.
+#include "verifier/sim/runtime/runtime.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+Arena arena;
+
+static struct {
+  pthread_mutex_t lock;
+  atomic_uint threads_inside;
+  int socket;
+  char *memory;
+  uint64_t seed;
+  Arena answer;
+} connection = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static _Thread_local cudaError_t last_error;
+
+static _Noreturn void give_up(const char *reason) {
+  fprintf(stderr, "cudalint: %s\n", reason);
+  _exit(2);
+}
+
+Message ask(SimRequest request, uint64_t number, const void *body, size_t size) {
+  Message answer;
+  bool is_sent =
+      send_message(connection.socket, (Message){(MessageKind)request, number, body, size});
+  arena_free(&connection.answer);
+  if (!is_sent || !receive_message(&connection.answer, connection.socket, &answer))
+    give_up("the simulator has gone");
+  return answer;
+}
+
+static void connect_to_runner(void) {
+  char *setting = getenv(SIM_VARIABLE);
+  if (!setting)
+    give_up("this program was built for the simulator, and runs only under `cudalint verify`");
+  connection.socket = (int)strtol(setting, &setting, 10);
+  int memory = (int)strtol(setting, NULL, 10);
+  connection.memory =
+      mmap(NULL, SIM_MEMORY_SPAN, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, memory, 0);
+  if (connection.memory == MAP_FAILED)
+    give_up("the simulator's memory cannot be mapped");
+  close(memory);
+  fcntl(connection.socket, F_SETFD, FD_CLOEXEC);
+  connection.seed = ask(SIM_HELLO, (uintptr_t)connection.memory, NULL, 0).number;
+}
+
+void enter(void) {
+  connection.threads_inside++;
+  pthread_mutex_lock(&connection.lock);
+  if (!connection.memory)
+    connect_to_runner();
+}
+
+cudaError_t leave(cudaError_t status) {
+  status = fault ? fault : status;
+  last_error = status && status != cudaErrorNotReady ? status : last_error;
+  pthread_mutex_unlock(&connection.lock);
+  connection.threads_inside--;
+  return status;
+}
+
+void step_aside(cudaHostFn_t function, void *data) {
+  pthread_mutex_unlock(&connection.lock);
+  if (function)
+    function(data);
+  else if (connection.threads_inside > 1)
+    usleep(1);
+  pthread_mutex_lock(&connection.lock);
+}
+
+bool is_any_thread_inside(void) {
+  return connection.threads_inside;
+}
+
+uint64_t seed_of_run(void) {
+  return connection.seed;
+}
+
+bool is_in_device_span(const void *address) {
+  return (uintptr_t)address - (uintptr_t)connection.memory < SIM_MEMORY_SPAN;
+}
+
+void *pointer_to(uint64_t address) {
+  return address ? connection.memory + (address - (uintptr_t)connection.memory) : NULL;
+}
+
+void lack(const char *what) {
+  fflush(NULL);
+  ask(SIM_LACK, 0, what, strlen(what));
+  _exit(2);
+}
+
+// Each function of the API that this library does not define leads here.
+int lack_function(const char *name) {
+  enter();
+  lack(arena_printf(&arena, "the function %s", name));
+}
+
+cudaError_t cudaPeekAtLastError(void) {
+  return LOCKED(last_error);
+}
+
+cudaError_t cudaGetLastError(void) {
+  cudaError_t status = cudaPeekAtLastError();
+  last_error = cudaSuccess;
+  return status;
+}
+
+const char *cudaGetErrorName(cudaError_t error) {
+  static const struct {
+    cudaError_t error;
+    const char *name;
+  } errors[] = {
+#define ERROR(name) {name, #name},
+#include "cuda_errors.def"
+  };
+  for (size_t i = 0; i < COUNT_OF(errors); i++)
+    if (errors[i].error == error)
+      return errors[i].name;
+  return "unrecognized error code";
+}
+
+const char *cudaGetErrorString(cudaError_t error) {
+  return error ? cudaGetErrorName(error) : "no error";
+}

@@ -1,0 +1,122 @@
+// What the modelled GPU says of itself.
+#include "verifier/sim/runtime/runtime.h"
+
+#include <string.h>
+
+enum { LARGEST_SHARED = SIM_SHARED_OF_SM - SIM_RESERVED_SHARED, KILOHERTZ = 1000000 };
+
+// ROW(attribute without cudaDevAttr, field of cudaDeviceProp, value)
+#define PROPERTIES(ROW)                                                                            \
+  ROW(MaxThreadsPerBlock, maxThreadsPerBlock, SIM_LARGEST_BLOCK)                                   \
+  ROW(MaxBlockDimX, maxThreadsDim[0], SIM_LARGEST_BLOCK)                                           \
+  ROW(MaxBlockDimY, maxThreadsDim[1], SIM_LARGEST_BLOCK)                                           \
+  ROW(MaxBlockDimZ, maxThreadsDim[2], 64)                                                          \
+  ROW(MaxGridDimX, maxGridSize[0], INT32_MAX)                                                      \
+  ROW(MaxGridDimY, maxGridSize[1], 65535)                                                          \
+  ROW(MaxGridDimZ, maxGridSize[2], 65535)                                                          \
+  ROW(MaxSharedMemoryPerBlock, sharedMemPerBlock, 48 << 10)                                        \
+  ROW(MaxSharedMemoryPerBlockOptin, sharedMemPerBlockOptin, LARGEST_SHARED)                        \
+  ROW(MaxSharedMemoryPerMultiprocessor, sharedMemPerMultiprocessor, SIM_SHARED_OF_SM)              \
+  ROW(ReservedSharedMemoryPerBlock, reservedSharedMemPerBlock, SIM_RESERVED_SHARED)                \
+  ROW(TotalConstantMemory, totalConstMem, 64 << 10)                                                \
+  ROW(WarpSize, warpSize, 32)                                                                      \
+  ROW(MaxPitch, memPitch, INT32_MAX)                                                               \
+  ROW(MaxRegistersPerBlock, regsPerBlock, 64 << 10)                                                \
+  ROW(MaxRegistersPerMultiprocessor, regsPerMultiprocessor, 64 << 10)                              \
+  ROW(MultiProcessorCount, multiProcessorCount, SIM_MULTIPROCESSORS)                               \
+  ROW(MaxThreadsPerMultiProcessor, maxThreadsPerMultiProcessor, SIM_WARPS_OF_SM * 32)              \
+  ROW(MaxBlocksPerMultiprocessor, maxBlocksPerMultiProcessor, SIM_BLOCKS_OF_SM)                    \
+  ROW(ComputeCapabilityMajor, major, SIM_CAPABILITY / 10)                                          \
+  ROW(ComputeCapabilityMinor, minor, SIM_CAPABILITY % 10)                                          \
+  ROW(L2CacheSize, l2CacheSize, 16 << 20)                                                          \
+  ROW(GlobalMemoryBusWidth, memoryBusWidth, 256)                                                   \
+  ROW(AsyncEngineCount, asyncEngineCount, 2)                                                       \
+  ROW(Integrated, integrated, false)                                                               \
+  ROW(PageableMemoryAccess, pageableMemoryAccess, false)                                           \
+  ROW(ClusterLaunch, clusterLaunch, false)                                                         \
+  ROW(CanMapHostMemory, canMapHostMemory, true)                                                    \
+  ROW(ConcurrentKernels, concurrentKernels, true)                                                  \
+  ROW(UnifiedAddressing, unifiedAddressing, true)                                                  \
+  ROW(ManagedMemory, managedMemory, true)                                                          \
+  ROW(ConcurrentManagedAccess, concurrentManagedAccess, true)                                      \
+  ROW(HostNativeAtomicSupported, hostNativeAtomicSupported, true)                                  \
+  ROW(MemoryPoolsSupported, memoryPoolsSupported, true)                                            \
+  ROW(CooperativeLaunch, cooperativeLaunch, true)
+
+static cudaError_t check_device(int device) {
+  return LOCKED(device ? cudaErrorInvalidDevice : cudaSuccess);
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device) {
+  *properties =
+      (struct cudaDeviceProp){.name = "cudalint simulator", .totalGlobalMem = SIM_MEMORY_SIZE};
+#define SET_FIELD(attribute, field, value) properties->field = value;
+  PROPERTIES(SET_FIELD)
+  return check_device(device);
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device) {
+  static const struct {
+    enum cudaDeviceAttr attribute;
+    int value;
+  } answers[] = {{cudaDevAttrClockRate, KILOHERTZ},
+                 {cudaDevAttrMemoryClockRate, KILOHERTZ},
+                 {cudaDevAttrComputeMode, cudaComputeModeDefault},
+                 {cudaDevAttrKernelExecTimeout, false},
+                 {cudaDevAttrGpuOverlap, true},
+#define ANSWER(attribute, field, value) {cudaDevAttr##attribute, value},
+                 PROPERTIES(ANSWER)};
+  for (size_t i = 0; i < COUNT_OF(answers); i++) {
+    *value = answers[i].value;
+    if (answers[i].attribute == attribute)
+      return check_device(device);
+  }
+  enter();
+  lack(arena_printf(&arena, "the device attribute %d", (int)attribute));
+}
+
+static cudaError_t answer_with(int *answer, int value) {
+  if (answer)
+    *answer = value;
+  return check_device(0);
+}
+
+cudaError_t cudaGetDeviceCount(int *count) {
+  return answer_with(count, 1);
+}
+
+cudaError_t cudaGetDevice(int *device) {
+  return answer_with(device, 0);
+}
+
+cudaError_t cudaSetDevice(int device) {
+  return check_device(device);
+}
+
+cudaError_t cudaRuntimeGetVersion(int *version) {
+  return answer_with(version, CUDART_VERSION);
+}
+
+cudaError_t cudaDriverGetVersion(int *version) {
+  return answer_with(version, CUDART_VERSION);
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
+  answer_with(least, 0);
+  return answer_with(greatest, 0);
+}
+
+cudaError_t cudaMemGetInfo(size_t *unused, size_t *total) {
+  *total = SIM_MEMORY_SIZE;
+  enter();
+  *unused = SIM_MEMORY_SIZE - ask(SIM_FIND, 0, NULL, 0).number;
+  return leave(cudaSuccess);
+}
+
+// Allocations and variables stay as they are, which only a program that goes on could tell.
+cudaError_t cudaDeviceReset(void) {
+  enter();
+  drain_tasks();
+  leave(cudaSuccess);
+  return cudaSuccess;
+}

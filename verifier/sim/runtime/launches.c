@@ -1,0 +1,181 @@
+// Launches, and the questions about how many blocks fit.
+#include "verifier/sim/runtime/runtime.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { DEEPEST_LAUNCH = 16, LARGEST_GRID_SIDE = 65535, LARGEST_BLOCK_DEPTH = 64 };
+
+static uint64_t volume_of(const uint32_t sizes[3]) {
+  return (uint64_t)sizes[0] * sizes[1] * sizes[2];
+}
+
+static cudaError_t objection_to(const Task *task) {
+  const KernelRecord *shape = &task->record.record;
+  const KernelFacts *facts = task->kernel->facts;
+  uint64_t threads = volume_of(shape->block), blocks = volume_of(shape->grid);
+  if (!threads || threads > SIM_LARGEST_BLOCK || shape->block[0] > SIM_LARGEST_BLOCK ||
+      shape->block[1] > SIM_LARGEST_BLOCK || shape->block[2] > LARGEST_BLOCK_DEPTH || !blocks ||
+      shape->grid[0] > INT32_MAX || shape->grid[1] > LARGEST_GRID_SIDE ||
+      shape->grid[2] > LARGEST_GRID_SIDE)
+    return cudaErrorInvalidConfiguration;
+  unsigned fitting =
+      blocks_of_sm((unsigned)threads, (uint64_t)facts->static_shared + task->record.dynamic_shared);
+  if (threads > facts->most_threads || task->record.dynamic_shared > task->kernel->size || !fitting)
+    return cudaErrorInvalidValue;
+  return shape->is_cooperative && blocks > (uint64_t)fitting * SIM_MULTIPROCESSORS
+             ? cudaErrorCooperativeLaunchTooLarge
+             : cudaSuccess;
+}
+
+cudaError_t refuse_unless_it_fits(Task *task) {
+  TaskRecord record = task->record;
+  record.refusal = (int32_t)objection_to(task);
+  if (record.refusal)
+    ask(SIM_START, 0, &record, sizeof record);
+  return (cudaError_t)record.refusal;
+}
+
+cudaError_t prepare_launch(const char *api, const struct cudaKernelNodeParams *launch,
+                           bool is_cooperative, Task *task) {
+  const Symbol *kernel = kernel_at(launch->func);
+  if (!kernel)
+    return cudaErrorInvalidDeviceFunction;
+  if (launch->extra)
+    lack("parameters in one buffer");
+  char *parameters = arena_alloc(&arena, kernel->facts->parameter_size);
+  for (uint32_t i = 0; i < kernel->facts->parameter_count; i++)
+    memcpy(parameters + kernel->facts->parameters[i].offset, launch->kernelParams[i],
+           kernel->facts->parameters[i].size);
+  dim3 grid = launch->gridDim, block = launch->blockDim;
+  task->kind = TASK_KERNEL;
+  task->kernel = kernel;
+  task->parameters = parameters;
+  task->record = (TaskRecord){.kernel = (uint32_t)kernel->number,
+                              .dynamic_shared = launch->sharedMemBytes,
+                              .record = {{grid.x, grid.y, grid.z},
+                                         {block.x, block.y, block.z},
+                                         .is_cooperative = is_cooperative}};
+  snprintf(task->record.api, sizeof task->record.api, "%s", api);
+  return refuse_unless_it_fits(task);
+}
+
+// The other attributes are hints, or allow more overlap than the simulator tries.
+void apply_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value,
+                     uint32_t *is_cooperative) {
+  if (id == cudaLaunchAttributeCooperative)
+    *is_cooperative = value->cooperative != 0;
+  if (id == cudaLaunchAttributeClusterDimension &&
+      value->clusterDim.x * value->clusterDim.y * value->clusterDim.z > 1)
+    lack("clusters of several blocks");
+  if (id == cudaLaunchAttributeProgrammaticEvent || id == cudaLaunchAttributeLaunchCompletionEvent)
+    lack("events that a launch records");
+}
+
+static cudaError_t launch(const char *api, const cudaLaunchConfig_t *config, const void *function,
+                          void **arguments, uint32_t is_cooperative) {
+  enter();
+  for (unsigned i = 0; i < config->numAttrs; i++)
+    apply_attribute(config->attrs[i].id, &config->attrs[i].val, &is_cooperative);
+  Task task = {0};
+  unsigned shared =
+      config->dynamicSmemBytes < UINT32_MAX ? (unsigned)config->dynamicSmemBytes : UINT32_MAX;
+  cudaError_t status =
+      prepare_launch(api,
+                     &(struct cudaKernelNodeParams){(void *)function, config->gridDim,
+                                                    config->blockDim, shared, arguments, NULL},
+                     is_cooperative, &task);
+  if (!status)
+    enqueue(config->stream, task);
+  return leave(status);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *function,
+                                void **arguments) {
+  return launch("cudaLaunchKernelEx", config, function, arguments, false);
+}
+
+cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments,
+                             size_t shared, cudaStream_t stream) {
+  return launch(__func__, &(cudaLaunchConfig_t){grid, block, shared, .stream = stream}, function,
+                arguments, false);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void *function, dim3 grid, dim3 block,
+                                        void **arguments, size_t shared, cudaStream_t stream) {
+  return launch(__func__, &(cudaLaunchConfig_t){grid, block, shared, .stream = stream}, function,
+                arguments, true);
+}
+
+// An argument of a launch may itself launch.
+static _Thread_local cudaLaunchConfig_t configs[DEEPEST_LAUNCH];
+static _Thread_local unsigned depth;
+
+// NOLINTBEGIN(bugprone-reserved-identifier): <<<>>> becomes calls of these.
+EXPORTED unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared,
+                                              cudaStream_t stream) {
+  configs[depth++ % DEEPEST_LAUNCH] = (cudaLaunchConfig_t){grid, block, shared, .stream = stream};
+  return 0;
+}
+
+EXPORTED cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared,
+                                                cudaStream_t *stream) {
+  if (!depth)
+    return cudaErrorMissingConfiguration;
+  const cudaLaunchConfig_t *config = &configs[--depth % DEEPEST_LAUNCH];
+  *grid = config->gridDim;
+  *block = config->blockDim;
+  *shared = config->dynamicSmemBytes;
+  *stream = config->stream;
+  return cudaSuccess;
+}
+
+EXPORTED cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                                        size_t shared, cudaStream_t stream) {
+  return cudaLaunchKernel(kernel, grid, block, arguments, shared, stream);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *function,
+                                                          int threads, size_t shared) {
+  enter();
+  const Symbol *kernel = kernel_at(function);
+  if (!kernel || threads <= 0)
+    return leave(kernel ? cudaErrorInvalidValue : cudaErrorInvalidDeviceFunction);
+  *blocks = (unsigned)threads > kernel->facts->most_threads
+                ? 0
+                : (int)blocks_of_sm((unsigned)threads, kernel->facts->static_shared + shared);
+  return leave(cudaSuccess);
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks,
+                                                                   const void *function,
+                                                                   int threads, size_t shared,
+                                                                   unsigned flags) {
+  (void)flags;
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared);
+}
+
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *function) {
+  enum { REGISTERS_AT_FULL_OCCUPANCY = 32 };
+  enter();
+  const Symbol *kernel = kernel_at(function);
+  if (kernel)
+    *attributes =
+        (struct cudaFuncAttributes){.sharedSizeBytes = kernel->facts->static_shared,
+                                    .maxThreadsPerBlock = (int)kernel->facts->most_threads,
+                                    .numRegs = REGISTERS_AT_FULL_OCCUPANCY,
+                                    .ptxVersion = (int)kernel->facts->target,
+                                    .binaryVersion = SIM_CAPABILITY,
+                                    .maxDynamicSharedSizeBytes = (int)kernel->size};
+  return leave(kernel ? cudaSuccess : cudaErrorInvalidDeviceFunction);
+}
+
+cudaError_t cudaFuncSetAttribute(const void *function, enum cudaFuncAttribute attribute,
+                                 int value) {
+  enter();
+  Symbol *kernel = kernel_at(function);
+  if (kernel && attribute == cudaFuncAttributeMaxDynamicSharedMemorySize)
+    kernel->size = (size_t)value;
+  return leave(kernel ? cudaSuccess : cudaErrorInvalidDeviceFunction);
+}

@@ -1,0 +1,120 @@
+// The stand-in for libcudart. All work is a graph of tasks: copies and host functions run here, and
+// kernels in the runner.
+#ifndef CUDALINT_RUNTIME_H
+#define CUDALINT_RUNTIME_H
+
+#include "common/map.h"
+#include "verifier/sim/protocol.h"
+
+// The declarations of the API are what this library exports.
+#pragma GCC visibility push(default)
+#include <cuda_runtime_api.h>
+#pragma GCC visibility pop
+#define EXPORTED __attribute__((visibility("default")))
+
+typedef struct {
+  const void *image;
+  uint64_t number; // 0 until it is loaded.
+} Binary;
+
+// A kernel or a variable, by the address that stands for it on the host.
+typedef struct {
+  Binary *binary;
+  const char *name;
+  uint64_t number;          // Of a kernel, or a variable's address; 0 until first used.
+  size_t size;              // Of a variable; of a kernel, the most dynamic shared memory.
+  const KernelFacts *facts; // NULL for a variable.
+} Symbol;
+
+typedef enum { TASK_JOIN, TASK_KERNEL, TASK_COPY, TASK_FILL, TASK_CALL } TaskKind;
+typedef enum { TASK_WAITS, TASK_RUNS, TASK_IS_DONE } TaskState;
+
+// Rows of `width` bytes. A fill repeats the first `from_pitch` bytes of `pattern`.
+typedef struct {
+  char *to;
+  const char *from;
+  size_t to_pitch, from_pitch, width, height;
+  uint32_t pattern;
+  bool owns_source;
+} Transfer;
+
+typedef struct CUgraphNode_st Task;
+typedef VEC(Task *) Tasks;
+
+struct CUgraphNode_st {
+  TaskKind kind;
+  TaskState state;
+  Tasks after;
+  TaskRecord record;
+  const Symbol *kernel;
+  const char *parameters;
+  Transfer transfer;
+  cudaHostFn_t function;
+  void *data;
+  double ended_at;
+  size_t index; // In its graph, if it is a node of one.
+};
+
+typedef struct CUgraph_st {
+  Tasks nodes;
+  cudaStream_t origin; // Of its capture.
+} Graph;
+
+typedef struct CUstream_st {
+  Task *last;
+  unsigned flags;
+  Graph *capture;
+  Tasks captured; // What the next node of the capture follows.
+} Stream;
+
+// connection.c. Between enter() and leave() a thread has the runtime to itself.
+extern Arena arena;
+void enter(void);
+cudaError_t leave(cudaError_t status);
+#define LOCKED(status) (enter(), leave(status))
+// Lets other threads in for a moment, or while `function` runs.
+void step_aside(cudaHostFn_t function, void *data);
+bool is_any_thread_inside(void);
+// The answer's body lasts until the next question.
+Message ask(SimRequest request, uint64_t number, const void *body, size_t size);
+uint64_t seed_of_run(void);
+bool is_in_device_span(const void *address);
+// For an address that the runner gave; NULL for 0.
+void *pointer_to(uint64_t address);
+// Ends the run, with a verdict that names `what`.
+_Noreturn void lack(const char *what);
+
+// tasks.c
+extern cudaError_t fault; // Once a kernel has failed, so does all else.
+Task *submit(Task task);
+cudaError_t await_task(Task *task);
+cudaError_t query_task(Task *task);
+// From now on tasks run while the host is busy elsewhere, since it could tell the difference.
+void run_in_background(void);
+// Gives the kernels that are left at the program's end a short while.
+void drain_tasks(void);
+
+// streams.c
+Stream *stream_of(cudaStream_t handle);
+// Adds the task to the stream, or to the graph that it captures.
+Task *enqueue(cudaStream_t handle, Task task);
+cudaError_t await_device(void);
+
+// graphs.c
+Task *add_node(Graph *graph, Task task);
+
+// symbols.c. NULL if the address stands for nothing.
+Symbol *kernel_at(const void *address);
+Symbol *variable_at(const void *address);
+
+// launches.c. A launch that must be refused is reported as such.
+cudaError_t prepare_launch(const char *api, const struct cudaKernelNodeParams *launch,
+                           bool is_cooperative, Task *task);
+cudaError_t refuse_unless_it_fits(Task *task);
+void apply_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value,
+                     uint32_t *is_cooperative);
+
+// memory.c
+cudaError_t prepare_transfer(TaskKind kind, Transfer transfer, Task *task);
+
+#endif

@@ -1,0 +1,230 @@
+// Streams, events and capture.
+#include "verifier/sim/runtime/runtime.h"
+
+#include <stdint.h>
+
+typedef struct CUevent_st {
+  Stream place; // Where the stream stood when it was recorded.
+} Marker;
+
+// What destroyed streams leave behind is kept in the last two.
+static Stream legacy, blocking_remains, other_remains = {.flags = cudaStreamNonBlocking};
+static VEC(Stream *) streams;
+
+static Stream *new_stream(unsigned flags) {
+  Stream *stream = NEW(&arena, Stream);
+  stream->flags = flags;
+  PUSH(&arena, streams, stream);
+  return stream;
+}
+
+Stream *stream_of(cudaStream_t handle) {
+  static _Thread_local Stream *own;
+  if ((uintptr_t)handle == 2) // cudaStreamPerThread
+    return own = own ? own : new_stream(cudaStreamDefault);
+  return (uintptr_t)handle > 2 ? handle : &legacy;
+}
+
+static void follow(Task *task, Task *earlier) {
+  if (earlier)
+    PUSH(&arena, task->after, earlier);
+}
+
+static void follow_streams(Task *task, bool only_blocking) {
+  follow(task, blocking_remains.last);
+  follow(task, only_blocking ? NULL : other_remains.last);
+  EACH (stream, streams)
+    if (!only_blocking || !((*stream)->flags & cudaStreamNonBlocking))
+      follow(task, (*stream)->last);
+}
+
+Task *enqueue(cudaStream_t handle, Task task) {
+  Stream *stream = stream_of(handle);
+  if (stream->capture) {
+    EACH (node, stream->captured)
+      follow(&task, *node);
+    Task *node = add_node(stream->capture, task);
+    stream->captured.count = 0;
+    PUSH(&arena, stream->captured, node);
+    return node;
+  }
+  follow(&task, stream->last);
+  if (stream == &legacy)
+    follow_streams(&task, true);
+  else if (!(stream->flags & cudaStreamNonBlocking))
+    follow(&task, legacy.last);
+  return stream->last = submit(task);
+}
+
+cudaError_t await_device(void) {
+  Task all = {TASK_JOIN, .record.follows_all = true};
+  follow(&all, legacy.last);
+  follow_streams(&all, false);
+  return await_task(submit(all));
+}
+
+cudaError_t cudaDeviceSynchronize(void) {
+  return LOCKED(await_device());
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
+  enter();
+  *stream = new_stream(flags);
+  return leave(cudaSuccess);
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t *stream) {
+  return cudaStreamCreateWithFlags(stream, cudaStreamDefault);
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {
+  (void)priority;
+  return cudaStreamCreateWithFlags(stream, flags);
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  enter();
+  for (size_t i = 0; i < streams.count; i++) {
+    if (streams.items[i] != stream)
+      continue;
+    streams.items[i] = streams.items[--streams.count];
+    Stream *remains = stream->flags & cudaStreamNonBlocking ? &other_remains : &blocking_remains;
+    Task join = {TASK_JOIN};
+    follow(&join, remains->last);
+    follow(&join, stream->last);
+    remains->last = submit(join);
+    return leave(cudaSuccess);
+  }
+  return leave(cudaErrorInvalidResourceHandle);
+}
+
+// The legacy stream is idle only when the blocking ones are. A query may be repeated for a long
+// time, so it does not add a task for each.
+static cudaError_t look_at_stream(cudaStream_t handle, cudaError_t (*look)(Task *)) {
+  Stream *stream = stream_of(handle);
+  if (stream->capture)
+    return cudaErrorStreamCaptureUnsupported;
+  cudaError_t status = look(stream->last);
+  return status || stream != &legacy ? status : look(enqueue(handle, (Task){TASK_JOIN}));
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return LOCKED(look_at_stream(stream, await_task));
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  return LOCKED(look_at_stream(stream, query_task));
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
+  enter();
+  run_in_background();
+  enqueue(stream, (Task){TASK_CALL, .function = function, .data = data});
+  return leave(cudaSuccess);
+}
+
+typedef struct {
+  cudaStream_t stream;
+  cudaStreamCallback_t function;
+  void *data;
+} Callback;
+
+static void call_back(void *data) {
+  const Callback *callback = data;
+  callback->function(callback->stream, cudaSuccess, callback->data);
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t function, void *data,
+                                  unsigned flags) {
+  (void)flags;
+  enter();
+  Callback *callback = NEW(&arena, Callback);
+  *callback = (Callback){stream, function, data};
+  leave(cudaSuccess);
+  return cudaLaunchHostFunc(stream, call_back, callback);
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t *event) {
+  enter();
+  *event = NEW(&arena, Marker);
+  return leave(cudaSuccess);
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
+  (void)flags;
+  return cudaEventCreate(event);
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return LOCKED(event ? cudaSuccess : cudaErrorInvalidResourceHandle);
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  enter();
+  event->place =
+      (Stream){.last = enqueue(stream, (Task){TASK_JOIN}), .capture = stream_of(stream)->capture};
+  return leave(cudaSuccess);
+}
+
+// An event of a capture draws the stream into that capture.
+cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned flags) {
+  enter();
+  Stream *stream = stream_of(handle);
+  if (flags)
+    lack("external events");
+  if (stream->capture && stream->capture != event->place.capture)
+    return leave(cudaErrorStreamCaptureIsolation);
+  stream->capture = event->place.capture;
+  Task join = {TASK_JOIN};
+  follow(&join, event->place.last);
+  enqueue(handle, join);
+  return leave(cudaSuccess);
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  return LOCKED(event->place.capture ? cudaErrorCapturedEvent : await_task(event->place.last));
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  return LOCKED(event->place.capture ? cudaErrorCapturedEvent : query_task(event->place.last));
+}
+
+cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  enter();
+  const Task *first = start->place.last, *second = end->place.last;
+  if (!first || !second)
+    return leave(cudaErrorInvalidResourceHandle);
+  *milliseconds = (float)((second->ended_at - first->ended_at) * 1000);
+  return leave(first->state == TASK_IS_DONE && second->state == TASK_IS_DONE ? cudaSuccess
+                                                                             : cudaErrorNotReady);
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t handle, enum cudaStreamCaptureMode mode) {
+  (void)mode;
+  enter();
+  Stream *stream = stream_of(handle);
+  if (stream == &legacy || stream->capture)
+    return leave(stream->capture ? cudaErrorIllegalState : cudaErrorStreamCaptureUnsupported);
+  stream->capture = NEW(&arena, Graph);
+  stream->capture->origin = stream;
+  return leave(cudaSuccess);
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t *graph) {
+  enter();
+  Stream *origin = stream_of(handle);
+  *graph = origin->capture;
+  if (!*graph || (*graph)->origin != origin)
+    return leave(*graph ? cudaErrorStreamCaptureUnmatched : cudaErrorIllegalState);
+  EACH (stream, streams)
+    if ((*stream)->capture == *graph)
+      **stream = (Stream){(*stream)->last, .flags = (*stream)->flags};
+  return leave(cudaSuccess);
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {
+  enter();
+  *status =
+      stream_of(stream)->capture ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
+  return leave(cudaSuccess);
+}

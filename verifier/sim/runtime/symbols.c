@@ -1,0 +1,117 @@
+// The calls by which nvcc's generated code registers modules, kernels and variables
+// (crt/host_runtime.h). A module is loaded when it is first used.
+#include "verifier/fatbin.h"
+#include "verifier/sim/runtime/runtime.h"
+
+enum { USUAL_DYNAMIC_SHARED = 48 << 10 };
+
+typedef struct {
+  uint32_t magic, version;
+  const void *image;
+} FatbinWrapper;
+
+static Map kernels, variables;
+
+static Message ask_about(SimRequest request, const Symbol *symbol) {
+  Binary *binary = symbol->binary;
+  if (!binary->number)
+    binary->number = ask(SIM_MODULE, 0, binary->image, fatbin_size(binary->image)).number;
+  return ask(request, binary->number, symbol->name, strlen(symbol->name));
+}
+
+Symbol *kernel_at(const void *address) {
+  Symbol *kernel = map_get(&kernels, &address, sizeof address);
+  if (kernel && !kernel->number) {
+    Message answer = ask_about(SIM_KERNEL, kernel);
+    kernel->number = answer.number;
+    kernel->facts = memcpy(arena_alloc(&arena, answer.size), answer.body, answer.size);
+    kernel->size = kernel->facts->static_shared < USUAL_DYNAMIC_SHARED
+                       ? USUAL_DYNAMIC_SHARED - kernel->facts->static_shared
+                       : 0;
+  }
+  return kernel;
+}
+
+Symbol *variable_at(const void *address) {
+  Symbol *variable = map_get(&variables, &address, sizeof address);
+  if (variable && !variable->number)
+    variable->number = ask_about(SIM_VARIABLE_ADDRESS, variable).number;
+  return variable && variable->number ? variable : NULL;
+}
+
+static void add_symbol(Map *table, const void *address, Symbol symbol) {
+  Symbol *kept = NEW(&arena, Symbol);
+  *kept = symbol;
+  *map_slot(&arena, table, &address, sizeof address) = kept;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): nvcc chose these names.
+EXPORTED Binary *__cudaRegisterFatBinary(const FatbinWrapper *wrapper) {
+  enter();
+  Binary *binary = NEW(&arena, Binary);
+  binary->image = wrapper->image;
+  leave(cudaSuccess);
+  return binary;
+}
+
+EXPORTED void __cudaRegisterFatBinaryEnd(void) {
+}
+
+EXPORTED char __cudaInitModule(void) {
+  return true;
+}
+
+EXPORTED void __cudaUnregisterFatBinary(void) {
+  enter();
+  drain_tasks();
+  leave(cudaSuccess);
+}
+
+// Each has more parameters, which say nothing that the PTX does not.
+EXPORTED void __cudaRegisterFunction(Binary *binary, const void *stub, const char *name) {
+  enter();
+  add_symbol(&kernels, stub, (Symbol){binary, .name = name});
+  leave(cudaSuccess);
+}
+
+EXPORTED void __cudaRegisterVar(Binary *binary, const void *shadow, const char *name,
+                                const char *source_name, int is_extern, size_t size) {
+  (void)source_name;
+  (void)is_extern;
+  enter();
+  add_symbol(&variables, shadow, (Symbol){binary, name, .size = size});
+  leave(cudaSuccess);
+}
+
+EXPORTED void __cudaRegisterManagedVar(Binary *binary, void **pointer, const char *name,
+                                       const char *source_name, int is_extern, size_t size) {
+  __cudaRegisterVar(binary, pointer, name, source_name, is_extern, size);
+  enter();
+  const Symbol *variable = variable_at(pointer);
+  if (!variable)
+    lack(arena_printf(&arena, "the managed variable '%s'", name));
+  *pointer = pointer_to(variable->number);
+  add_symbol(&variables, *pointer, *variable);
+  run_in_background();
+  leave(cudaSuccess);
+}
+
+EXPORTED cudaError_t __cudaGetKernel(const void **kernel, const void *stub) {
+  *kernel = stub;
+  return cudaSuccess;
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+cudaError_t cudaGetSymbolAddress(void **address, const void *symbol) {
+  enter();
+  const Symbol *variable = variable_at(symbol);
+  *address = variable ? pointer_to(variable->number) : NULL;
+  return leave(variable ? cudaSuccess : cudaErrorInvalidSymbol);
+}
+
+cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
+  enter();
+  const Symbol *variable = variable_at(symbol);
+  *size = variable ? variable->size : 0;
+  return leave(variable ? cudaSuccess : cudaErrorInvalidSymbol);
+}

@@ -1,0 +1,177 @@
+#include "verifier/sim/server.h"
+
+#include "common/process.h"
+#include "verifier/hang.h"
+
+#include <string.h>
+
+static Launch *launch_for(Server *server, const TaskRecord *task, const Executable *executable) {
+  Arena *arena = server->machine.arena;
+  TaskRecord shape = *task;
+  shape.serial = shape.earlier_count = shape.follows_all = shape.dynamic_shared = 0;
+  Launch **launch = (Launch **)map_slot(arena, &server->launch_by_shape, &shape, sizeof shape);
+  if (!*launch) {
+    *launch = NEW(arena, Launch);
+    **launch = (Launch){executable->planned->function->name,
+                        arena_strndup(arena, task->api, strnlen(task->api, sizeof task->api)),
+                        task->record,
+                        executable->module->plan,
+                        executable->planned,
+                        .refusal = task->refusal};
+    PUSH(arena, server->launches, *launch);
+  }
+  return *launch;
+}
+
+// Returns the recorder's number for it.
+static uint32_t order_task(Server *server, const TaskRecord *task, const uint32_t *earlier,
+                           const Launch *launch) {
+  Recorder *recorder = server->machine.recorder;
+  if (!recorder)
+    return 0;
+  server->launches_remembered += launch != NULL;
+  if (!server->machine.grids.count &&
+      (task->follows_all || server->launches_remembered > MOST_LAUNCHES_REMEMBERED)) {
+    forget_past(recorder->detector);
+    server->launches_remembered = 0;
+  }
+  bool has_narrow_scopes =
+      launch && server->kernels.items[task->kernel - 1]->module->watchlist.has_narrow_scopes;
+  uint32_t number = record_grid(recorder, (GridOrigin){launch, 1}, has_narrow_scopes);
+  *table_slot(&server->grid_by_serial, task->serial, 0) = number + 1;
+  for (uint32_t i = 0; i < task->earlier_count; i++) {
+    uint32_t other = table_get(&server->grid_by_serial, earlier[i], 0);
+    if (other)
+      order_grids(recorder->detector, other - 1, number);
+  }
+  return number;
+}
+
+static bool start_task(Server *server, Message message) {
+  const TaskRecord *task = (const TaskRecord *)message.body;
+  if (message.size < sizeof *task || task->kernel > server->kernels.count)
+    return false;
+  const uint32_t *earlier = (const uint32_t *)(task + 1);
+  Executable *executable = task->kernel ? server->kernels.items[task->kernel - 1] : NULL;
+  uint32_t size = executable && !task->refusal ? executable->parameter_size : 0;
+  if (message.size != sizeof *task + task->earlier_count * sizeof *earlier + size)
+    return false;
+  Launch *launch = executable ? launch_for(server, task, executable) : NULL;
+  if (task->refusal)
+    return true;
+  uint32_t number = order_task(server, task, earlier, launch);
+  if (!launch)
+    return true;
+  launch->count++;
+  start_grid(&server->machine, (Grid){launch, executable, task->serial, number,
+                                      memcpy(arena_alloc(server->machine.arena, size),
+                                             earlier + task->earlier_count, size),
+                                      executable->shared_size + task->dynamic_shared,
+                                      .dynamic_shared = task->dynamic_shared});
+  return true;
+}
+
+// No write reaches a thread that keeps its first value, so it needs no more than memory that
+// differs.
+static bool reads_stale_values(Stall stall) {
+  EACH (waiters, stall)
+    EACH (sample, waiters->samples)
+      if (sample->seen != sample->actual)
+        return true;
+  return false;
+}
+
+static void judge_stall(Server *server) {
+  Machine *machine = &server->machine;
+  Observation *observation = machine->observation;
+  arena_free(&server->stall_arena);
+  Standstill standstill = {
+      gather_stall(&server->stall_arena, machine),
+      .host = {.awaits_gpu = server->activity & HOST_WAITS,
+               .free_thread = server->activity & HOST_HAS_FREE_THREAD ? "of the program" : NULL}};
+  observation->stall = standstill.stall;
+  observation->doubt =
+      reads_stale_values(standstill.stall) ? NULL : doubt_about(&server->stall_arena, &standstill);
+  if (!observation->doubt) {
+    observation->blockage = describe_blockage(machine->arena, machine, &observation->blocked_at);
+    server->has_hung = true;
+    say("a kernel hangs");
+  }
+  restart_census(machine);
+}
+
+static uint64_t run(Server *server, HostActivity activity, Message *answer) {
+  Machine *machine = &server->machine;
+  if (activity != server->activity || activity & HOST_HAS_ACTED) {
+    restart_census(machine);
+    machine->observation->stall.count = 0;
+  }
+  server->activity = activity;
+  machine->host_waits = activity == HOST_WAITS;
+  machine->ended.count = 0;
+  uint64_t exits = machine->exits, changes = machine->changes;
+  bool is_stalled = run_grids(machine) == MACHINE_IS_STALLED;
+  if (is_stalled)
+    judge_stall(server);
+  else if (exits != machine->exits)
+    machine->observation->stall.count = 0;
+  if (machine->recorder && has_seen_enough(machine->recorder))
+    machine->recorder = NULL;
+  answer->body = (const char *)machine->ended.items;
+  answer->size = machine->ended.count * sizeof(uint32_t);
+  if (machine->fault)
+    drop_grids(machine);
+  return machine->fault                              ? (uint64_t)machine->fault
+         : is_stalled && changes == machine->changes ? RUN_IS_STALLED
+                                                     : RUN_GOES_ON;
+}
+
+bool answer_request(Server *server, Arena *scratch, Message request, Message *answer) {
+  static const MemoryRecord none;
+  Machine *machine = &server->machine;
+  Module *module = request.number && request.number <= server->modules.count
+                       ? server->modules.items[request.number - 1]
+                       : NULL;
+  const MemoryRecord *record = (const MemoryRecord *)request.body;
+  const Allocation *found = NULL;
+  switch ((SimRequest)request.kind) {
+  case SIM_HELLO:
+    machine->memory.base = request.number;
+    answer->number = machine->seed;
+    server->was_joined = true;
+    return true;
+  case SIM_MODULE:
+    answer->number = load_module(server, request);
+    return true;
+  case SIM_KERNEL:
+    answer->number = module ? load_kernel(server, scratch, module, request.body, answer) : 0;
+    return module;
+  case SIM_VARIABLE_ADDRESS:
+    if (module)
+      find_address(module, request.body, &answer->number);
+    return module;
+  case SIM_ALLOCATE:
+    answer->number =
+        request.size == sizeof *record ? allocate(machine, record->size, record->is_on_host) : 0;
+    return true;
+  case SIM_FREE:
+    answer->number = release(machine, request.number);
+    return true;
+  case SIM_FIND:
+    found = find_allocation(&machine->memory, request.number);
+    *answer = (Message){.number = machine->memory.in_use,
+                        .body = (const char *)(found ? &found->record : &none),
+                        .size = sizeof none};
+    return true;
+  case SIM_START:
+    return start_task(server, request);
+  case SIM_RUN:
+    answer->number = run(server, (HostActivity)request.number, answer);
+    return true;
+  case SIM_LACK:
+    stop_for_lack(machine, request.body);
+    return true;
+  default:
+    return false;
+  }
+}

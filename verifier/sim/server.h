@@ -1,0 +1,32 @@
+// Answers the stand-in runtime of one program.
+#ifndef CUDALINT_SIM_SERVER_H
+#define CUDALINT_SIM_SERVER_H
+
+#include "verifier/sim/machine/machine.h"
+#include "verifier/sim/simulate.h"
+
+typedef struct {
+  Machine machine;
+  Recorder recorder;
+  const RunRequest *request;
+  ModuleFilter *filter;
+  VEC(Module *) modules;
+  VEC(Executable *) kernels;
+  VEC(Launch *) launches;
+  Map launch_by_shape;
+  Table grid_by_serial; // One more than the recorder's number.
+  unsigned launches_remembered;
+  HostActivity activity;
+  Arena stall_arena; // For the latest stall that the host may yet end.
+  bool was_joined, has_hung;
+} Server;
+
+// Fills in the answer's number and body, which may lie in `scratch`. False for a malformed request.
+bool answer_request(Server *server, Arena *scratch, Message request, Message *answer);
+
+// modules.c. Each stops the machine if it cannot do its job.
+uint64_t load_module(Server *server, Message image);
+uint64_t load_kernel(Server *server, Arena *scratch, Module *module, const char *name,
+                     Message *answer);
+
+#endif

@@ -1,0 +1,17 @@
+#ifndef CUDALINT_SIMULATE_H
+#define CUDALINT_SIMULATE_H
+
+#include "verifier/sim/machine/machine.h"
+
+// Stands in for libcudart.
+#define SIM_LIBRARY "libcudalint-runtime.so"
+
+// Gives the PTX to run in the place of a module's own.
+typedef const char *ModuleFilter(Machine *machine, const char *ptx);
+
+// Runs a program that is linked against SIM_LIBRARY, and ends all its processes. `filter` may be
+// NULL. Returns NULL, or why it could not be run.
+const char *simulate(Arena *arena, const RunRequest *request, ModuleFilter *filter,
+                     Observation *observation);
+
+#endif
