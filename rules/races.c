@@ -25,8 +25,10 @@ static Finding *open_finding(Check *check, const Conflict *conflict, RaceWording
       describe_thread(check, conflict->threads[wording.chief], names_blocks), participle_of(other),
       describe_thread(check, conflict->threads[!wording.chief], names_blocks), wording.cause);
   finding->fix = wording.fix;
-  add_access(check, finding, SITE_ACCESS, chief);
-  add_access(check, finding, SITE_RIVAL, other);
+  // The first site says which bug it is, and a helper may differ between instantiations.
+  bool is_other_outer = !other->place.frame->caller && chief->place.frame->caller;
+  add_access(check, finding, SITE_ACCESS, is_other_outer ? other : chief);
+  add_access(check, finding, SITE_RIVAL, is_other_outer ? chief : other);
   return finding;
 }
 

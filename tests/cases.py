@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LABEL = re.compile(r"//\s*(expect|expect-note|severity|allow|flags):\s*(.*?)\s*$")
+LABEL = re.compile(r"//\s*(expect|expect-note|severity|allow|flags|confirm):\s*(.*?)\s*$")
 MAX_WORKERS = 4
 TIMEOUT_SECONDS = 120
 
@@ -35,6 +35,7 @@ class Case:
     notes: list = field(default_factory=list)
     allowed: set = field(default_factory=set)
     flags: list = field(default_factory=list)
+    confirms: list = field(default_factory=list)
 
 
 def read_case(path):
@@ -54,6 +55,8 @@ def read_case(path):
             severities = (value,)
         elif label == "allow":
             case.allowed.update(rules)
+        elif label == "confirm":
+            case.confirms.append((rules[0].split("|"), rules[1]))
         else:
             case.flags += shlex.split(value)
     return case

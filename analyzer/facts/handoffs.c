@@ -171,12 +171,22 @@ bool is_set_by_last(const Subject *subject, const Value *arrival, const Value *r
   return false;
 }
 
+// A count that is raised atomically, and watched through strong reads, is a signal itself.
+static bool tests_a_count(const Subject *subject, const Value *read, const Value *data) {
+  EACH (block, subject->graph->blocks)
+    if (data->op == OP_ATOMIC && is_access(read) && !is_weak_read(read) &&
+        (*block)->end == END_BRANCH && mentions((*block)->condition, read))
+      return true;
+  return false;
+}
+
 // A count tells only the last to arrive, unless that one then ends a wait.
 static Value *find_reader(const Subject *subject, const Handoff *handoff) {
   const Value *observer = handoff->observer;
   const bool *is_derived = is_poll(subject, observer) ? NULL : derived_from(subject, observer);
   EACH_INSTR (each, subject->graph) {
-    if (!reads_from(subject, *each, handoff->data) || is_poll(subject, *each) ||
+    if (!reads_from(subject, *each, handoff->data) ||
+        tests_a_count(subject, *each, handoff->data) || is_poll(subject, *each) ||
         (is_access(*each) && is_word_of(*each, handoff->signal)) ||
         !follows(subject, observer, *each))
       continue;

@@ -150,27 +150,39 @@ static void add_launch(Finder *finder, const Value *kernel, const Value *is_coop
   PUSH(finder->arena, *finder->launches, launch);
 }
 
+// Where branches pick the kernel or the attribute, only some pairs of the two can happen.
+static bool depends_on_path(const Value *launch) {
+  return launch->operands[LAUNCH_KERNEL]->defined_in ||
+         launch->operands[LAUNCH_COOPERATIVE]->defined_in;
+}
+
+typedef VEC(Finder) Finders;
+
 static bool visit_launch(Walk *walk, Value *instruction, const Fact *facts) {
-  Finder *finder = walk->data;
-  if (instruction == finder->launch)
-    add_launch(finder, resolve(walk->subject, facts, instruction->operands[LAUNCH_KERNEL]),
-               resolve(walk->subject, facts, instruction->operands[LAUNCH_COOPERATIVE]));
-  return instruction->block->id <= finder->launch->block->id || instruction->block->loop;
+  const Finders *finders = walk->data;
+  for (size_t i = 0; instruction->op == OP_LAUNCH && i < finders->count; i++)
+    if (instruction == finders->items[i].launch && depends_on_path(instruction))
+      add_launch(&finders->items[i],
+                 resolve(walk->subject, facts, instruction->operands[LAUNCH_KERNEL]),
+                 resolve(walk->subject, facts, instruction->operands[LAUNCH_COOPERATIVE]));
+  return instruction->block->id <= LAST(*finders).launch->block->id || instruction->block->loop;
 }
 
 void find_launches(Arena *arena, const Subject *subject, bool attribute_may_be_set,
                    Launches *launches) {
-  EACH_INSTR (instruction, subject->graph) {
-    const Value *launch = *instruction;
-    if (launch->op != OP_LAUNCH)
+  Finders finders = {0};
+  bool needs_walk = false;
+  EACH_INSTR (launch, subject->graph) {
+    if ((*launch)->op != OP_LAUNCH)
       continue;
-    Finder finder = {arena, subject, launch, attribute_may_be_set, launches, false};
-    const Value *kernel = launch->operands[LAUNCH_KERNEL],
-                *is_cooperative = launch->operands[LAUNCH_COOPERATIVE];
-    // Where branches pick the kernel or the attribute, only some pairs of the two can happen.
-    if (kernel->defined_in || is_cooperative->defined_in)
-      walk_from_entry(&(Walk){.subject = subject, .visit = visit_launch, .data = &finder}, NULL);
-    if (!finder.is_tied)
-      add_launch(&finder, kernel, is_cooperative);
+    PUSH(subject->graph->arena, finders,
+         (Finder){arena, subject, *launch, attribute_may_be_set, launches, false});
+    needs_walk |= depends_on_path(*launch);
   }
+  if (needs_walk)
+    walk_from_entry(&(Walk){.subject = subject, .visit = visit_launch, .data = &finders}, NULL);
+  EACH (finder, finders)
+    if (!finder->is_tied)
+      add_launch(finder, finder->launch->operands[LAUNCH_KERNEL],
+                 finder->launch->operands[LAUNCH_COOPERATIVE]);
 }

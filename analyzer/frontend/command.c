@@ -89,10 +89,10 @@ Strings command_line(Arena *arena, const ParseRequest *request) {
     ADD("-include", "__clang_cuda_runtime_wrapper.h", "-isystem",
         arena_printf(arena, "%s/include/cccl", toolkit),
         strcmp(toolkit, "/usr") ? "-isystem" : "-idirafter",
-        arena_printf(arena, "%s/include", toolkit), "-idirafter", (BUNDLED "fallback"));
+        arena_printf(arena, "%s/include", toolkit));
   else
     ADD("-isystem", BUNDLED "standin", "-include", BUNDLED "standin/cuda_runtime.h");
-  ADD("-include", BUNDLED "compat/nvcc_compat.h");
+  ADD("-idirafter", BUNDLED "fallback", "-include", BUNDLED "compat/nvcc_compat.h");
   return words;
 }
 

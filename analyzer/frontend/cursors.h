@@ -48,6 +48,8 @@ Strings tokens_in_gap(Parse *parse, CXSourceLocation from, CXSourceLocation to);
 CXType type_of(CXCursor cursor);
 Type ir_type(CXType type);
 bool is_reference(CXType type);
+// But for qualifiers.
+bool is_same_type(CXType a, CXType b);
 bool is_array(CXType type);
 bool is_dependent(CXType type);
 int64_t size_of(CXType type);

@@ -49,10 +49,6 @@ static Value *lower_float(Lowering *lowering, CXCursor literal) {
   return mix(lowering->graph, arena_printf(lowering->graph->arena, "%g", number), type, 0, NULL);
 }
 
-static bool is_same_type(CXType a, CXType b) {
-  return clang_equalTypes(clang_getUnqualifiedType(a), clang_getUnqualifiedType(b));
-}
-
 // An implicit conversion that keeps the type may or may not read its operand. The place is kept,
 // and whoever needs the value reads it.
 static Operand lower_conversion(Lowering *lowering, CXCursor conversion, CXCursor inner) {

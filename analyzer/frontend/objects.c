@@ -12,9 +12,11 @@ Value *member_address(Lowering *lowering, Value *object, CXCursor field) {
     return object;
   CXCursor owner = clang_getCursorSemanticParent(field);
   bool is_overlaid = owner.kind == CXCursor_UnionDecl && !clang_Cursor_isAnonymousRecordDecl(owner);
-  Value *bare_union = is_overlaid || owner.kind != CXCursor_UnionDecl ? NULL : local_of(lowering, owner);
+  Value *bare_union =
+      is_overlaid || owner.kind != CXCursor_UnionDecl ? NULL : local_of(lowering, owner);
   is_overlaid |= bare_union != NULL;
-  Value *operands[] = {bare_union ? bare_union : object, name_value(graph, field_name(lowering->parse, field))};
+  Value *operands[] = {bare_union ? bare_union : object,
+                       name_value(graph, field_name(lowering->parse, field))};
   return pure_value(graph, &(Value){.op = OP_FIELD,
                                     .type = POINTER_TYPE,
                                     .number = is_overlaid,
@@ -36,8 +38,7 @@ static CXCursor default_initializer(Parse *parse, CXCursor field) {
   // An array's bound and a template's argument are expressions too, but they stand before the name
   // or do not have the field's type.
   CXCursor last = LAST(expressions);
-  bool has_type = clang_equalTypes(clang_getUnqualifiedType(type_of(last)),
-                                   clang_getUnqualifiedType(type_of(field)));
+  bool has_type = is_same_type(type_of(last), type_of(field));
   return has_type ? last : clang_getNullCursor();
 }
 

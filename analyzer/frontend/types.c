@@ -10,6 +10,12 @@ bool is_reference(CXType type) {
   return type.kind == CXType_LValueReference || type.kind == CXType_RValueReference;
 }
 
+// libclang crashes on taking the qualifiers off the type that an error left.
+bool is_same_type(CXType a, CXType b) {
+  return a.kind != CXType_Invalid && b.kind != CXType_Invalid &&
+         clang_equalTypes(clang_getUnqualifiedType(a), clang_getUnqualifiedType(b));
+}
+
 bool is_array(CXType type) {
   return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray ||
          type.kind == CXType_VariableArray || type.kind == CXType_DependentSizedArray;

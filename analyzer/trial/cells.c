@@ -123,13 +123,21 @@ static Cell arithmetic_cell(Machine *machine, const Value *value, Cell left, Cel
         (left.number == decisive) != (right.number == decisive))
       result.taint = left.number == decisive ? left.taint : right.taint;
   } else if (value->type.kind == TYPE_BOOL && result.taint & DATA) {
+    // A test against zero goes as the data's own coin does, in a branch and in a ballot alike.
+    if (value->op == OP_CAST || (value->op == OP_EQUAL && !right.taint && !right.number)) {
+      result = tested(machine, left);
+      result.number ^= value->op == OP_EQUAL;
+      return result;
+    }
     return coin(machine, scrambled(identity(left) + value->op, identity(right)), result.taint);
   }
   if (!compute(value, left.number, right.number, &result.number))
     result.taint |= HIDDEN;
   // The order of the operands does not count, so that a butterfly leaves all lanes with equal data.
   if (result.taint & DATA)
-    result.salt = (uint32_t)scrambled(identity(left) + identity(right), value->op);
+    result.salt = value->op == OP_CAST
+                      ? left.salt
+                      : (uint32_t)scrambled(identity(left) + identity(right), value->op);
   // Two guesses tell nothing of their quotient, and 0 would make all rows one.
   bool shrinks = value->op == OP_DIV || value->op == OP_SUB || value->op == OP_SHR;
   if (shrinks && left.taint == GUESSED && right.taint == GUESSED &&

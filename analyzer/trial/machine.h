@@ -87,6 +87,7 @@ typedef struct {
   Guesses guesses;
   bool takes_other_way; // At each coin, and for each argument that selects a mode.
   bool knows_shape;
+  bool prefers_flat; // A second opinion has fewer rows and fewer columns than the first.
 
   unsigned block, size, warps;
   Column *columns; // By id.

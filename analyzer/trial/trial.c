@@ -18,7 +18,8 @@ static bool uses(const Graph *graph, unsigned which) {
 
 // Shapes for a block that no launch gives, from the commonest down. False when they run out.
 static bool choose_shape(Machine *machine, unsigned attempt) {
-  static const uint32_t rows[][2] = {{32, 8}, {16, 16}, {8, 8}, {4, 4}};
+  const uint32_t rows[][2] = {
+      {32, 8}, {16, 16}, {machine->prefers_flat ? 16 : 8, machine->prefers_flat ? 4 : 8}, {4, 4}};
   const LaunchShape *shape = machine->plan->subject->shape;
   bool has_rows = uses(machine->graph, SPECIAL_THREAD_INDEX + 1);
   if (attempt >= COUNT_OF(rows))
@@ -155,12 +156,14 @@ static void keep_conflicts(const Machine *machine, const Trial *first, const Tri
 }
 
 static void keep_absences(const Machine *machine, const Trial *first, const Trial *second,
-                          Trial *kept) {
+                          bool has_guessed_short_rows, Trial *kept) {
   Arena *arena = machine->graph->arena;
   EACH (absence, first->absences) {
     bool stands = false;
     EACH (other, second->absences)
       stands |= other->meeting == absence->meeting && other->kind == absence->kind;
+    // Whoever uses a full mask under a test of threadIdx.y has rows of whole warps.
+    stands &= absence->meeting->scope >= SCOPE_BLOCK || !has_guessed_short_rows;
     if (stands && !(absence->rests_on_sizes && machine->broke_contract))
       PUSH(arena, kept->absences, *absence);
   }
@@ -171,6 +174,7 @@ static Trial second_opinion(Machine *machine, Guesses guesses, unsigned attempt,
   if (machine->knows_shape && !machine->has_guessed)
     return first;
   machine->guesses = guesses;
+  machine->prefers_flat = attempt < 2;
   machine->found = &second;
   run_guesses(machine, attempt < 2 ? 2 : attempt);
   return second;
@@ -186,13 +190,14 @@ const Trial *trial_of(Subject *subject) {
   Trial first = {0};
   Machine machine = {.plan = &plan, .graph = subject->graph, .found = &first};
   unsigned attempt = run_guesses(&machine, 0);
+  bool has_guessed_short_rows = !machine.knows_shape && machine.block_size[0] < WARP_SIZE;
   if (first.conflicts.count) {
     Trial second = second_opinion(&machine, GUESSES_ROUND, attempt, first);
     keep_conflicts(&machine, &first, &second, subject->trial);
   }
   if (first.absences.count) {
     Trial second = second_opinion(&machine, GUESSES_ODD_AGAIN, attempt, first);
-    keep_absences(&machine, &first, &second, subject->trial);
+    keep_absences(&machine, &first, &second, has_guessed_short_rows, subject->trial);
   }
   return subject->trial;
 }

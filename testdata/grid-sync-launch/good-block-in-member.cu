@@ -1,7 +1,7 @@
 // The same solver is given a block, while the grid only supplies a rank.
 #include <cooperative_groups.h>
 namespace cg = cooperative_groups;
-__device__ void round(const cg::thread_group &team, int *p) { p[team.thread_rank()]++; team.sync(); }
+__device__ void round(const cg::thread_group &team, int *p) { atomicAdd(&p[team.thread_rank()], 1); team.sync(); }
 __global__ void solve(int *p) { round(cg::this_thread_block(), p + cg::this_grid().block_rank() * 32); }
 __global__ void solve_all(int *p) { round(cg::this_grid(), p); }
 int main() {

@@ -1,4 +1,5 @@
 // The block leaders add to a plain total under a lock that has no fence at either end.
+// confirm: race lock-fence
 // severity: error
 #include <cstdio>
 

@@ -1,24 +1,16 @@
 """The verifier on a real GPU. Each test is skipped where there is none."""
 
-import ctypes
 import shlex
 import sys
 import unittest
 
-from tests.verifier.support import PROGRAMS, VerifierTest, finding, needs_nvcc
+from tests.verifier.support import PROGRAMS, VerifierTest, finding, has_gpu, needs_nvcc
 
 WAITS, GRID, NO_MAIN = PROGRAMS / "waits.cu", PROGRAMS / "grid.cu", PROGRAMS / "no_main.cu"
 LOCK = finding(WAITS, "warp-spin", "per_thread_lock", writer=True, lock="free")
 COLLECTIVE = finding(WAITS, "warp-spin", "collective_under_lock", writer=True, lock="free")
 AWAIT = finding(WAITS, "warp-spin", "await")
 SYNC = finding(GRID, "grid-sync-launch", "meet")
-
-
-def has_gpu():
-    try:
-        return ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
-    except OSError:
-        return False
 
 
 @needs_nvcc

@@ -1,5 +1,6 @@
 """What the verifier's script tests share: findings made without the analyzer, and a way to run."""
 
+import ctypes
 import json
 import os
 import re
@@ -13,6 +14,13 @@ BUILD = Path(os.environ.get("CUDALINT_BUILD", "build")).resolve()
 VERIFY = BUILD / "cudalint-verify"
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 needs_nvcc = unittest.skipUnless(shutil.which("nvcc"), "needs nvcc")
+
+
+def has_gpu():
+    try:
+        return ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
+    except OSError:
+        return False
 
 
 def span(source, first, last=None):

@@ -151,12 +151,22 @@ static bool is_latest_among(const Word *word, Places some, Places all) {
   return is_among;
 }
 
+// Flagged data that stays the same does so by the luck of the input.
+static bool only_repeats_itself(const Access *access, Places same) {
+  EACH_PLACE (place, same)
+    if (access->word->threads[place] != access->step->thread_id)
+      return false;
+  return access->step->operation->roles & ROLE_DATA &&
+         !(same & places_with(access->word, MARK_AGREED));
+}
+
 // It is accepted practice for several threads to store one value. Each may then read it back.
 static void check_write(const Access *access) {
   Word *word = access->word;
   Places overlapping = places_with(word, access->bytes), same = same_stores(access);
   Places writes = overlapping & places_with(word, MARK_CHANGES);
-  bool is_agreed = same && is_latest_among(word, same, writes);
+  bool is_agreed =
+      same && is_latest_among(word, same, writes) && !only_repeats_itself(access, same);
   EACH_PLACE (place, same & ~places_with(word, MARK_AGREED))
     if (path_from(access, place) != PATH_FOUND)
       word->marks |= (uint32_t)MARK_AGREED << place * CHAR_BIT;

@@ -13,7 +13,7 @@ static void go_on(const Step *step, Path *path) {
 }
 
 static bool has_come(const Warp *warp, unsigned id) {
-  return warp->alive && !(warp->alive & ~warp->at_barrier[id]);
+  return warp->at_barrier[id] && !(warp->alive & ~warp->at_barrier[id]);
 }
 
 static void release_warp(Machine *machine, Warp *warp, unsigned id, Barrier barrier) {
@@ -176,7 +176,7 @@ void recount_meetings(Machine *machine, Warp *warp) {
     try_collectives(machine, warp);
   unsigned open = 0;
   for (unsigned i = 0; i < block->warp_count; i++)
-    for (unsigned id = 0; block->warps[i].alive && id < BARRIER_COUNT; id++)
+    for (unsigned id = 0; id < BARRIER_COUNT; id++)
       open |= (unsigned)(block->warps[i].at_barrier[id] != 0) << id;
   EACH_LANE (id, open)
     try_barrier(machine, block, id);

@@ -115,8 +115,6 @@ cudaError_t cudaMemGetInfo(size_t *unused, size_t *total) {
 
 // Allocations and variables stay as they are, which only a program that goes on could tell.
 cudaError_t cudaDeviceReset(void) {
-  enter();
-  drain_tasks();
-  leave(cudaSuccess);
+  cudaDeviceSynchronize();
   return cudaSuccess;
 }
