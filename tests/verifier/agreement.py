@@ -1,6 +1,6 @@
 """Holds the simulator against hardware, on each instruction form and on random kernels.
 
-h100_results.json has a digest of what an H100 gave for each. With a GPU, the test also runs the
+h200_results.json has a digest of what an H200 gave for each. With a GPU, the test also runs the
 program there, and writes that file anew if CUDALINT_RECORD is set.
 """
 
@@ -19,7 +19,7 @@ from tests.verifier import random_kernels
 from tests.verifier.forms import FORMS, width_of
 from tests.verifier.support import VerifierTest, has_gpu, needs_nvcc
 
-RECORD = Path(__file__).with_name("h100_results.json")
+RECORD = Path(__file__).with_name("h200_results.json")
 SAMPLES, FORMS_OF_A_KERNEL, KERNELS = 512, 64, 24
 NAMES = [form.text for form in FORMS] + [f"random kernel {seed}" for seed in range(KERNELS)]
 FRACTION_BITS = {"f16": 10, "bf16": 7, "f32": 23, "f64": 52}
@@ -174,7 +174,7 @@ class Agreement(VerifierTest):
         return read_results(self.folder / "simulated")
 
     @unittest.skipIf(os.getenv("CUDALINT_RECORD"), "the record is being made")
-    def test_with_the_record_of_an_h100(self):
+    def test_with_the_record_of_an_h200(self):
         self.assertEqual(digests(self.simulate()), json.loads(RECORD.read_text()))
 
     @unittest.skipUnless(has_gpu(), "needs a GPU")

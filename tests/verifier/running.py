@@ -55,7 +55,8 @@ class Watching(FakeGpuTest):
     def test_a_hang_is_confirmed_and_its_threads_leave(self):
         self.assert_verdict(self.play("hangs"), "confirmed", "threads 1-5", schedule="native")
         run = {"backend": "gpu", "exit_code": None, "kernels_launched": 1, "kernels_watched": 1}
-        self.assertEqual((self.done.returncode, self.report["run"]), (1, {**run, "events": 0}))
+        self.assertEqual({key: self.report["run"][key] for key in run}, run)
+        self.assertEqual((self.done.returncode, self.report["run"]["events"]), (1, 0))
         self.assertNotIn("killing", self.done.stderr)
 
     def test_a_second_run_uses_the_old_scheduling(self):

@@ -31,7 +31,7 @@ def kernels_in(source):
     """Each kernel that starts a line, and ends with a brace that starts one."""
     text = source.read_text()
     kernels = []
-    for match in re.finditer(r"^__global__ void (\w+)\((.*?)\) \{$.*?^\}", text, re.M | re.S):
+    for match in re.finditer(r"^__global__ void (\w+)\(([^{]*?)\) \{$.*?^\}", text, re.M | re.S):
         parameters = []
         for declaration in filter(None, match[2].split(", ")):
             type_name, name = re.fullmatch(r"(.*?) ?(\w+)", declaration).groups()

@@ -12,15 +12,6 @@
 
 #include <inttypes.h>
 
-// In device memory. Each hot word has a cache line to itself.
-typedef struct {
-  _Alignas(128) uint64_t tickets;
-  _Alignas(128) uint64_t room;     // Tickets below this may be written.
-  uint64_t switches;               // A copy of the Log's.
-  uint32_t allowance;              // Its logarithm.
-  _Alignas(128) uint64_t estimate; // In allowances, with 32 bits of fraction.
-} LogState;
-
 enum { TICKETS_BETWEEN_LOOKS = 1 << 12, DELAYED_TICKETS = 1 << 12, DELAY_NANOSECONDS = 500000 };
 
 typedef struct {

@@ -6,6 +6,17 @@
 
 #include <stdint.h>
 
+// In device memory. Each hot word has a cache line to itself.
+typedef struct {
+  _Alignas(128) uint64_t tickets;
+  _Alignas(128) uint64_t room;     // Tickets below this may be written.
+  uint64_t switches;               // A copy of the Log's.
+  uint32_t allowance;              // Its logarithm.
+  _Alignas(128) uint64_t estimate; // In allowances, with 32 bits of fraction.
+} LogState;
+
+#include <stdint.h>
+
 // All take the thread's two counts of barriers last.
 // (address, probe, value): logs an event.
 #define LOG_FUNCTION "__cudalint_log"

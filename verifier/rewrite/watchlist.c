@@ -231,8 +231,18 @@ static Operation operation_of(const Place *place, Action action) {
   return operation;
 }
 
+// The scratch memory of a large tile is handed on by a shuffle, which the user cannot change.
+static bool is_of_cooperative_groups(const Place *place) {
+  const PtxLocation *at =
+      function_at(place->chooser, place->function)->statements.items[place->statement].location;
+  const char *path = at ? ptx_file_path(&place->chooser->plan->ptx, at->file) : NULL;
+  return path && strstr(path, "/cooperative_groups/details/");
+}
+
 static Watching watch_access(const Place *place) {
   const Chooser *chooser = place->chooser;
+  if (place->instruction->order == PTX_ORDER_WEAK && is_of_cooperative_groups(place))
+    return (Watching){0};
   PtxClass class = place->instruction->class;
   bool reads =
       class == PTX_LOAD || (class == PTX_ATOMIC && is_result_used(place->use, place->instruction));

@@ -212,6 +212,10 @@ static uint64_t convert_float(const Op *op, uint64_t bits) {
   double value = from.bits == 32 ? float_value(op, from, bits) : widened(from, bits);
   if (has(op, Q_RNI) || has(op, Q_RZI) || has(op, Q_RMI) || has(op, Q_RPI))
     value = nearbyint(value);
+  // Only from a double does a NaN keep its sign, and the top of its payload.
+  if (isnan(value) && from.bits == 64 && to.kind == TYPE_FLOAT && !has(op, Q_SAT))
+    return (bits >> 63 ? sign_bit(to) : 0) | infinity_bits(to) |
+           (low_bits(bits, 52) | UINT64_C(1) << 51) >> (52 - fraction_bits(to));
   if (is_floating(to))
     return to.bits == 32 || has(op, Q_SAT) || has(op, Q_RELU) ? finished(op, value)
                                                               : float_bits(to, value);
