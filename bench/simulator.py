@@ -30,7 +30,9 @@ def rate(kernel: str, *options: str) -> float:
 def build_time(program: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         began = time.perf_counter()
-        subprocess.run(["nvcc", "-o", f"{folder}/a", program], capture_output=True, check=True)
+        mode = [] if "main(" in Path(program).read_text() else ["-c"]
+        command = ["nvcc", *mode, "-o", f"{folder}/a", program]
+        subprocess.run(command, capture_output=True, check=True)
         return time.perf_counter() - began
 
 

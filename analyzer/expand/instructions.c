@@ -1,5 +1,6 @@
 // One instruction of a callee, in the terms of the graph that it is inlined into.
 #include "analyzer/expand/expander.h"
+#include "common/text.h"
 
 // A quiet callee heavier than this is analysed as a root of its own instead.
 static const unsigned heaviest_quiet_callee[] = {[SIDE_HOST] = 400, [SIDE_DEVICE] = 4000};
@@ -87,11 +88,14 @@ static Value *expand_call(Expander *expander, const Activation *call, const Valu
     return use->type.kind == TYPE_BOOL ? truth(expander->graph, result) : result;
   }
   bool is_on_device = expander->side == SIDE_DEVICE;
-  if (callee && callee->is_library && !callee->has_body && is_on_device && only_computes(use))
+  // clang declares a builtin where it is first used.
+  bool is_builtin = callee && after_prefix(callee->name, "__builtin_");
+  if (callee && (callee->is_library || is_builtin) && !callee->has_body && is_on_device &&
+      (only_computes(use) || (is_builtin && use->operand_count == 1)))
     return mix(expander->graph, callee->name, use->type, use->operand_count - 1, use->operands + 1);
-  bool is_quiet =
-      callee && is_on_device &&
-      (callee->has_body ? !summary_of(callee, SIDE_DEVICE)->synchronizes : callee->is_library);
+  bool is_quiet = callee && is_on_device &&
+                  (callee->has_body ? !summary_of(callee, SIDE_DEVICE)->synchronizes
+                                    : callee->is_library || is_builtin);
   Value *instruction = add_instruction(expander, use, is_quiet ? OP_OPAQUE : OP_CALL,
                                        use->operand_count, use->operands);
   clobber_operands(expander, instruction);

@@ -4,6 +4,7 @@ void find_facts(Subject *subject) {
   EACH_INSTR (instruction, subject->graph)
     if (is_write(*instruction))
       PUSH(subject->graph->arena, subject->writes, *instruction);
+  subject->derivations = NEW(subject->graph->arena, Map);
   describe_values(subject);
   subject->is_claimed = NEW_ARRAY(subject->graph->arena, bool, subject->graph->values.count);
   find_waits(subject);

@@ -84,6 +84,7 @@ typedef struct {
   VEC(Lock) locks;
   Threads *threads; // See threads_of().
   Trial *trial;     // See trial_of().
+  Map *derivations; // What derived_from() has found.
   bool *is_claimed; // By id: a rule has spoken of the access.
   Waiters waiters;  // In the other functions of the file.
 } Subject;
@@ -99,7 +100,7 @@ bool mentions(const Value *value, const Value *part);
 
 // By id: whether the value is computed from `source`, also by way of phis, collectives and shared
 // variables.
-bool *derived_from(const Subject *subject, const Value *source);
+const bool *derived_from(const Subject *subject, const Value *source);
 // The branches that decide, directly or not, whether the block runs or how often.
 Blocks deciding_branches(const Subject *subject, const Block *block);
 

@@ -281,7 +281,7 @@ static void judge_data(Subject *subject, Handoff candidate, Handoff *worst) {
         is_word_of(*write, candidate.signal) || is_lock_operation(subject, *write) ||
         is_under_lock(subject, *write) || subject->is_claimed[(*write)->id] ||
         !follows(subject, *write, candidate.signal) || is_poll(subject, *write) ||
-        counts_arrivals(subject, *write))
+        ((*write)->op == OP_ATOMIC && (*write)->last_use))
       continue;
     candidate.reader = candidate.observer ? find_reader(subject, &candidate) : NULL;
     if ((candidate.reader || !candidate.observer) && diagnose(subject, &candidate) &&
@@ -357,6 +357,11 @@ Handoffs find_faulty_handoffs(Subject *subject) {
         !has_known_origin(*signal))
       continue;
     Handoff handoff = judge_signal(subject, *signal);
+    // A fence before the first signal serves the later ones too.
+    EACH (earlier, faulty)
+      if (handoff.signal && earlier->data == handoff.data && earlier->fault == handoff.fault &&
+          follows(subject, earlier->signal, handoff.signal))
+        handoff.signal = NULL;
     if (handoff.signal && !reports_timeout(subject, *signal))
       PUSH(subject->graph->arena, faulty, handoff);
   }

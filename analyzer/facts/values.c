@@ -196,7 +196,7 @@ static bool is_read_back(const Subject *subject, const bool *is_derived, const V
   return false;
 }
 
-bool *derived_from(const Subject *subject, const Value *source) {
+static bool *find_derived(const Subject *subject, const Value *source) {
   const Graph *graph = subject->graph;
   bool *is_derived = NEW_ARRAY(graph->arena, bool, graph->values.count);
   is_derived[source->id] = true;
@@ -219,6 +219,13 @@ bool *derived_from(const Subject *subject, const Value *source) {
     }
   }
   return is_derived;
+}
+
+// Walks add values to the graph, and an answer has no room for those.
+const bool *derived_from(const Subject *subject, const Value *source) {
+  size_t key[] = {source->id, subject->graph->values.count};
+  void **known = map_slot(subject->graph->arena, subject->derivations, key, sizeof key);
+  return *known = *known ? *known : find_derived(subject, source);
 }
 
 Blocks deciding_branches(const Subject *subject, const Block *block) {

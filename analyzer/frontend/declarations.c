@@ -176,6 +176,11 @@ const Variable *variable_of(Parse *parse, CXCursor declaration) {
     Variable *variable = NEW(parse->arena, Variable);
     *variable = (Variable){spelling_of(parse, declaration), space_of_variable(parse, declaration),
                            size_of(type_of(declaration))};
+    // Its value may be out of reach, in a template that nothing instantiates, but it never changes.
+    CXType type = type_of(declaration);
+    if (variable->space == SPACE_HOST && clang_isConstQualifiedType(type) &&
+        !clang_isVolatileQualifiedType(type))
+      variable->space = SPACE_CONSTANT;
     *slot = variable;
   }
   return *slot;

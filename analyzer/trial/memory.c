@@ -53,6 +53,11 @@ static bool store_alike(Machine *machine, const Use *a, const Use *b) {
     machine->plan->wants_values |= !has_role(machine, values[i], ROLE_NEEDED);
     require_value(machine->plan, values[i]);
   }
+  // A floating-point result is a literal's value only by chance.
+  bool is_literal[] = {is_pure(values[0]) && !values[0]->operand_count,
+                       is_pure(values[1]) && !values[1]->operand_count};
+  if (is_literal[0] != is_literal[1] && values[0]->type.kind == TYPE_FLOAT)
+    return false;
   return machine->plan->wants_values || (a->value.taint | b->value.taint) & HIDDEN ||
          is_same_cell(a->value, b->value);
 }
@@ -182,9 +187,19 @@ static void record_use(Machine *machine, Location *location, const Use *use) {
   own->next = next;
 }
 
+static bool leaves_its_row(Machine *machine, const Value *address, unsigned thread) {
+  if (address->op != OP_ELEMENT || address->operands[0]->op != OP_ELEMENT || !address->number)
+    return false;
+  Cell index = cell_of(column_of(machine, address->operands[1]), thread);
+  int64_t length = address->operands[0]->number / address->number;
+  return !index.taint && length > 1 && index.number >= length;
+}
+
 // An index beyond a shared array shows that the block is smaller than we guessed.
-static bool is_in_bounds(Machine *machine, const Value *access, Cell address) {
+static bool is_in_bounds(Machine *machine, const Value *access, Cell address, unsigned thread) {
   Value *root = access->operands[0];
+  machine->is_misshapen |= !machine->knows_shape && !machine->doubts[thread] && is_write(access) &&
+                           leaves_its_row(machine, root, thread);
   while (root->op == OP_ELEMENT || root->op == OP_OFFSET)
     root = root->operands[0];
   if (root->op != OP_GLOBAL || !root->variable->size)
@@ -254,7 +269,7 @@ static void watch(Machine *machine, Value *access, Cell address, unsigned index)
   if (doubts & CHOSEN && !address.taint && is_before_object &&
       has_role(machine, access, ROLE_SHARED) && !is_bounded_by_data(machine->plan, access))
     PUSH(machine->graph->arena, machine->plan->bounded_by_data, access);
-  if (address.taint & HIDDEN || !is_in_bounds(machine, access, address))
+  if (address.taint & HIDDEN || !is_in_bounds(machine, access, address, index))
     return;
   bool has_value = access->op == OP_STORE && has_role(machine, access->operands[1], ROLE_NEEDED);
   bool has_waited =

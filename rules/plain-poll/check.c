@@ -97,12 +97,21 @@ static bool is_polled_further_in(const Check *check, const Wait *wait, const Val
 
 // A weak read beside a strong one, or among several tests in a loop that also gets on by itself, is
 // most likely of a setting. It is a poll if something here writes it.
+// It only fetches the pointer through which the flag is read.
+static bool leads_to_strong_poll(const Wait *wait, const Value *read) {
+  EACH (poll, wait->polls)
+    if (!is_weak_read(poll->read) && mentions(poll->read->operands[0], read))
+      return true;
+  return false;
+}
+
 static const Poll *find_weak_poll(const Check *check, const Wait *wait) {
   const Poll *found = NULL;
   EACH (poll, wait->polls) {
     const Value *read = poll->read;
     if (!is_weak_read(read) || read->access & ACCESS_UNTYPED || !others_can_write(check, read) ||
-        is_polled_further_in(check, wait, read) || !has_unfenced_turn(check, wait->loop, read))
+        leads_to_strong_poll(wait, read) || is_polled_further_in(check, wait, read) ||
+        !has_unfenced_turn(check, wait->loop, read))
       continue;
     if (is_written_meanwhile(check, wait, read))
       return poll;

@@ -15,6 +15,13 @@
 #undef __CUDACC__
 #define __CUDACC__ 1
 
+// clang always takes what these flags of nvcc allow, and its device lambdas are like any other.
+#define __CUDACC_EXTENDED_LAMBDA__ 1
+#define __CUDACC_RELAXED_CONSTEXPR__ 1
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+
 // clang ignores the `managed` attribute in CUDA. The annotation is for the analyzer.
 #undef __managed__
 #define __managed__ __attribute__((device, annotate("managed")))

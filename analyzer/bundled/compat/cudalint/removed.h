@@ -121,3 +121,14 @@ cudaError_t cudaBindTexture(size_t *, const textureReference &, const void *, si
     cudaBindSurfaceToArray(const surfaceReference &, cudaArray_const_t, const cudaChannelFormatDesc &),
     cudaGraphExecUpdate(cudaGraphExec_t, cudaGraph_t, cudaGraphNode_t *, cudaGraphExecUpdateResult *);
 #endif
+
+// CCCL 3 dropped these along with that header.
+#if __has_include(<thrust/version.h>) && !__has_include(<cub/iterator/counting_input_iterator.cuh>)
+namespace thrust {
+template <class A, class R> struct unary_function { typedef A argument_type; typedef R result_type; };
+template <class A, class B, class R> struct binary_function { typedef R result_type; };
+template <class T = void> struct identity {
+  template <class U> constexpr U &&operator()(U &&value) const { return static_cast<U &&>(value); }
+};
+} // namespace thrust
+#endif
