@@ -98,9 +98,10 @@ static bool is_polled_further_in(const Check *check, const Wait *wait, const Val
 // A weak read beside a strong one, or among several tests in a loop that also gets on by itself, is
 // most likely of a setting. It is a poll if something here writes it.
 // It only fetches the pointer through which the flag is read.
-static bool leads_to_strong_poll(const Wait *wait, const Value *read) {
+static bool leads_to_strong_poll(const Check *check, const Wait *wait, const Value *read) {
   EACH (poll, wait->polls)
-    if (!is_weak_read(poll->read) && mentions(poll->read->operands[0], read))
+    if (!is_weak_read(poll->read) &&
+        derived_from(check->subject, read)[poll->read->operands[0]->id])
       return true;
   return false;
 }
@@ -110,7 +111,7 @@ static const Poll *find_weak_poll(const Check *check, const Wait *wait) {
   EACH (poll, wait->polls) {
     const Value *read = poll->read;
     if (!is_weak_read(read) || read->access & ACCESS_UNTYPED || !others_can_write(check, read) ||
-        leads_to_strong_poll(wait, read) || is_polled_further_in(check, wait, read) ||
+        leads_to_strong_poll(check, wait, read) || is_polled_further_in(check, wait, read) ||
         !has_unfenced_turn(check, wait->loop, read))
       continue;
     if (is_written_meanwhile(check, wait, read))
