@@ -74,18 +74,26 @@ static bool is_ours_to_set(const char *flag) {
                   flag, FNM_EXTMATCH);
 }
 
-static void add_user_flags(Arena *arena, Strings *words, Strings flags) {
+// Linked device code leaves no PTX for the simulator. Returns whether that was asked for in vain.
+static bool add_user_flags(Arena *arena, Strings *words, const Build *build) {
+  Strings flags = build->flags;
+  bool has_dropped = false;
   for (size_t i = 0; i < flags.count; i++) {
     const char *flag = flags.items[i];
     bool has_value = nvcc_flag_takes_next_word(flag) && i + 1 < flags.count;
     bool compiles_relocatable = !strcmp(flag, "-dc") || !strcmp(flag, "--device-c");
     i += has_value;
-    if (is_ours_to_set(flag))
+    bool is_dropped =
+        build->runtime &&
+        !fnmatch("@(-dc|--device-c|-rdc|--relocatable-device-code)?(=*)", flag, FNM_EXTMATCH);
+    has_dropped |= is_dropped;
+    if (is_ours_to_set(flag) || is_dropped)
       continue;
     PUSH(arena, *words, compiles_relocatable ? "-rdc=true" : flag);
     if (has_value)
       PUSH(arena, *words, flags.items[i]);
   }
+  return has_dropped;
 }
 
 // nvcc hands its file names to a shell, so it gets only names of our own: each source is included
@@ -137,7 +145,7 @@ static const char *compile(Arena *arena, const Build *build, const char *mode, c
     PUSH(arena, command.words, "-Xcompiler=-ffunction-sections,-fdata-sections");
     PUSH(arena, command.words, "-Xlinker=--gc-sections");
   }
-  add_user_flags(arena, &command.words, build->flags);
+  bool lacks_linking = add_user_flags(arena, &command.words, build);
   const char *problem = build->runtime && !mode ? link_runtime(arena, build, &command.words) : NULL;
   if (problem)
     return problem;
@@ -146,6 +154,10 @@ static const char *compile(Arena *arena, const Build *build, const char *mode, c
     return NULL;
   const char *log = read_file(arena, command.output_path, NULL);
   fputs(log ? log : "", stderr);
+  if (lacks_linking)
+    return arena_printf(
+        arena, "%s did not build without -rdc, and the simulator cannot run linked device code",
+        build->sources.items[0]);
   return arena_printf(arena,
                       "%s did not build%s; flags that nvcc needs, such as -arch, -I or -l, "
                       "go after --",

@@ -95,6 +95,7 @@ void find_facts(Subject *subject);
 // values.c
 void describe_values(Subject *subject);
 bool same_value(const Value *a, const Value *b);
+bool uses_special(const Graph *graph, unsigned which);
 // Looks through pure operations and the addresses of loads, but not through phis.
 bool mentions(const Value *value, const Value *part);
 

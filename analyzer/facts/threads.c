@@ -2,22 +2,13 @@
 
 enum { WARPS_OF_FIRST_BLOCK = 9, WARPS_OF_OTHER_BLOCKS = 2, LARGEST_BLOCK = 1024 };
 
-// The struct `threadIdx` lists all three coordinates, which is no use of them.
-static bool uses(const Graph *graph, unsigned which) {
-  EACH (value, graph->values)
-    EACH_OPERAND (operand, *value)
-      if ((*operand)->op == OP_SPECIAL && (*operand)->number == which &&
-          (*value)->op != OP_AGGREGATE)
-        return true;
-  return false;
-}
-
 // With no launch to go by, rows of a block that has them are whole warps, the commonest shape.
 static void choose_shape(Warp *warp) {
   const Subject *subject = warp->subject;
-  bool has_rows = uses(subject->graph, SPECIAL_THREAD_INDEX + 1);
+  bool has_rows = uses_special(subject->graph, SPECIAL_THREAD_INDEX + 1);
   const uint32_t usual_block[AXES] = {has_rows ? WARP_SIZE : 256, has_rows ? 8 : 1, 1};
-  const uint32_t usual_grid[AXES] = {64, uses(subject->graph, SPECIAL_BLOCK_INDEX + 1) ? 4 : 1, 1};
+  const uint32_t usual_grid[AXES] = {
+      64, uses_special(subject->graph, SPECIAL_BLOCK_INDEX + 1) ? 4 : 1, 1};
   for (unsigned axis = 0; axis < AXES; axis++) {
     uint32_t block = subject->shape ? subject->shape->block[axis] : 0;
     uint32_t grid = subject->shape ? subject->shape->grid[axis] : 0;

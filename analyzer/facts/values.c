@@ -196,6 +196,16 @@ static bool is_read_back(const Subject *subject, const bool *is_derived, const V
   return false;
 }
 
+// The struct `threadIdx` lists all three coordinates, which is no use of them.
+bool uses_special(const Graph *graph, unsigned which) {
+  EACH (value, graph->values)
+    EACH_OPERAND (operand, *value)
+      if ((*operand)->op == OP_SPECIAL && (*operand)->number == which &&
+          (*value)->op != OP_AGGREGATE)
+        return true;
+  return false;
+}
+
 static bool *find_derived(const Subject *subject, const Value *source) {
   const Graph *graph = subject->graph;
   bool *is_derived = NEW_ARRAY(graph->arena, bool, graph->values.count);

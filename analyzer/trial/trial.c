@@ -6,35 +6,25 @@
 // About 10 ms. What lies beyond it in a very long kernel is not tried.
 enum { STEPS_OF_A_BLOCK = 1500000, USUAL_GRID = 64, USUAL_ROWS_OF_GRID = 4 };
 
-// The struct `threadIdx` lists all three coordinates, which is no use of them.
-static bool uses(const Graph *graph, unsigned which) {
-  EACH (value, graph->values)
-    EACH_OPERAND (operand, *value)
-      if ((*operand)->op == OP_SPECIAL && (*operand)->number == which &&
-          (*value)->op != OP_AGGREGATE)
-        return true;
-  return false;
-}
-
 // Shapes for a block that no launch gives, from the commonest down. False when they run out.
 static bool choose_shape(Machine *machine, unsigned attempt) {
   const uint32_t rows[][2] = {
       {32, 8}, {16, 16}, {machine->prefers_flat ? 16 : 8, machine->prefers_flat ? 4 : 8}, {4, 4}};
   const LaunchShape *shape = machine->plan->subject->shape;
-  bool has_rows = uses(machine->graph, SPECIAL_THREAD_INDEX + 1);
+  bool has_rows = uses_special(machine->graph, SPECIAL_THREAD_INDEX + 1);
   if (attempt >= COUNT_OF(rows))
     return false;
   const uint32_t usual[AXES] = {has_rows ? rows[attempt][0] : 256U >> attempt,
                                 has_rows ? rows[attempt][1] : 1,
-                                uses(machine->graph, SPECIAL_THREAD_INDEX + 2) ? 4 : 1};
+                                uses_special(machine->graph, SPECIAL_THREAD_INDEX + 2) ? 4 : 1};
   machine->knows_shape = true;
   uint64_t size = 1;
   for (unsigned axis = 0; axis < AXES; axis++) {
     uint32_t block = shape ? shape->block[axis] : 0, grid = shape ? shape->grid[axis] : 0;
     machine->block_size[axis] = block ? block : usual[axis];
     machine->knows_shape &= block > 0;
-    bool spans =
-        uses(machine->graph, SPECIAL_BLOCK_INDEX + axis) || (shape && !axis && shape->grid[1]);
+    bool spans = uses_special(machine->graph, SPECIAL_BLOCK_INDEX + axis) ||
+                 (shape && !axis && shape->grid[1]);
     machine->grid_size[axis] = grid ? grid : !spans ? 1 : axis ? USUAL_ROWS_OF_GRID : USUAL_GRID;
     size *=
         machine->block_size[axis] <= LARGEST_BLOCK ? machine->block_size[axis] : LARGEST_BLOCK + 1;
@@ -134,7 +124,7 @@ static bool is_shape_proof(const Machine *machine, const Conflict *conflict) {
     return machine->plan->has_barrier;
   return !(conflict->accesses[0]->operands[0]->varies & conflict->accesses[1]->operands[0]->varies &
            VARIES_BY_BLOCK) ||
-         uses(machine->graph, SPECIAL_BLOCK_SIZE);
+         uses_special(machine->graph, SPECIAL_BLOCK_SIZE);
 }
 
 static void keep_conflicts(const Machine *machine, const Trial *first, const Trial *second,

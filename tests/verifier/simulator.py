@@ -138,6 +138,10 @@ class Verdicts(VerifierTest):
         self.assertEqual(self.verify(WAITS, [lock], *words[2:-1])["replay"], again["replay"])
         self.assertEqual(self.report["run"]["instructions"], total)
 
+    def test_a_program_that_only_asks_for_linked_device_code(self):
+        self.verify(FAULTS, [], "--backend=sim", "--all", "--args", "barriers", "--", "-rdc=true")
+        self.assertEqual(self.report["findings"][0]["verdict"]["kind"], "hang")
+
     def test_it_cannot_watch_a_command(self):
         self.verify(WAITS, [], "--backend=sim", "--run", "true")
         self.assertEqual(self.done.returncode, 2)

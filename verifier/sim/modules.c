@@ -36,8 +36,7 @@ uint64_t load_module(Server *server, Message image) {
   const char *text = NULL,
              *problem = extract_ptx(arena, image.body, image.size, SIM_CAPABILITY, &text);
   if (!problem && !text) {
-    stop_for_lack(machine,
-                  "linked device code, which leaves no PTX; build without -rdc=true or -dc");
+    stop_for_lack(machine, "machine code, and a module of the program holds no PTX");
     return 0;
   }
   if (!problem && server->filter)
