@@ -232,9 +232,10 @@ static Finding dynamic_race(Arena *arena, const SeenRace *seen, Span first, Span
                        symbol ? arena_printf(arena, " to '%s'", variable_name(arena, symbol)) : "",
                        is_doubtful ? "may race" : "races"),
       .at = second,
-      .verdict = {is_doubtful ? VERDICT_INCONCLUSIVE : VERDICT_CONFIRMED,
-                  is_doubtful ? FAULT_NONE : FAULT_RACE, SCHEDULE_NATIVE,
-                  describe_race(arena, seen, NULL)}};
+      .verdict = {.status = is_doubtful ? VERDICT_INCONCLUSIVE : VERDICT_CONFIRMED,
+                  .kind = is_doubtful ? FAULT_NONE : FAULT_RACE,
+                  .schedule = SCHEDULE_NATIVE,
+                  .evidence = describe_race(arena, seen, NULL)}};
   if (!is_same_line(first, second))
     PUSH(arena, finding.notes, (Note){first, "the other access is here"});
   for (size_t side = 0; side < COUNT_OF(seen->launches); side++)

@@ -195,7 +195,7 @@ static Cell pure_cell(Machine *machine, const Value *value, Column *const *opera
                       unsigned thread) {
   if (is_arithmetic(value))
     return arithmetic_cell(machine, value, cell_of(operands[0], thread),
-                           cell_of(operands[value->operand_count - 1], thread));
+                           cell_of(operands[value->operand_count > 1], thread));
   if (is_address_step(value))
     return address_cell(value, cell_of(operands[0], thread), cell_of(operands[1], thread));
   switch (value->op) {
@@ -233,7 +233,7 @@ Column *column_of(Machine *machine, const Value *value) {
   if (column->cells && column->entry == entry &&
       (column->is_uniform || (column->begin <= machine->begin && machine->end <= column->end)))
     return column;
-  Column *operands[value->operand_count + 1];
+  Column *operands[value->operand_count + 2];
   memset(operands, 0, sizeof operands);
   bool is_uniform = value->op != OP_SPECIAL || !(value->varies & VARIES_BY_THREAD);
   for (unsigned i = 0; i < value->operand_count && value->op != OP_AGGREGATE; i++) {
