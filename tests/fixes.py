@@ -36,7 +36,8 @@ class Fixes(InFolder):
     def test_fences(self):
         self.assert_fixed(
             "if (!atomicCAS(l, 0, 1)) { ++*s; *l = 0; }",
-            "if (!atomicCAS(l, 0, 1)) { __threadfence(); ++*s; __threadfence(); atomicExch(l, 0); }",
+            "if (!atomicCAS(l, 0, 1)) { __threadfence(); ++*s; __threadfence(); "
+            "atomicExch(l, 0); }",
         )
         self.assert_fixed(
             "while (atomicExch(l, 1)); __threadfence_block(); if (++*s) atomicExch(l, 0);",

@@ -201,7 +201,7 @@ class Baselines(InFolder):
 class Toolkits(InFolder):
     EXTENSION = """#include <torch/extension.h>
         #include <ATen/cuda/CUDAContext.h>
-        template <class T> __global__ void add(torch::PackedTensorAccessor32<T, 2> sums, int *lock) {
+        template <class T> __global__ void add(at::PackedTensorAccessor32<T, 2> sums, int *lock) {
           while (atomicCAS(lock, 0, 1)) {}
           sums[0][0] += T(1);
           atomicExch(lock, 0);

@@ -227,7 +227,7 @@ static bool may_show_more(const Job *job, const Program *program, const Observat
 static const char *try_program(Job *job, Program *program, Strings command,
                                const DriverLaunch *launch) {
   const Options *options = job->options;
-  double deadline = job->report->run.seconds + SECONDS_FOR_SEEDS;
+  double deadline = job->report->run.seconds + (double)SECONDS_FOR_SEEDS;
   for (unsigned seed = options->seed ? options->seed : 1;; seed++) {
     Trial trial = {.report = &program->report,
                    .target = target_of(job, program),

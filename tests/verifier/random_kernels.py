@@ -8,7 +8,9 @@ __device__ __noinline__ unsigned fold(unsigned x, unsigned depth) {
   return depth ? fold(x * 33 + depth, depth - 1) ^ (x & 1 ? fold(x >> 3, depth / 2) : 7) : x;
 }
 struct Pair { unsigned short low; unsigned long long high; };
-__device__ __noinline__ Pair halves(Pair pair) { return {(unsigned short)pair.high, pair.high * pair.low}; }
+__device__ __noinline__ Pair halves(Pair pair) {
+  return {(unsigned short)pair.high, pair.high * pair.low};
+}
 __device__ unsigned twice(unsigned x) { return 2 * x + 1; }
 __device__ unsigned flipped(unsigned x) { return __brev(x); }
 __device__ unsigned (*choices[2])(unsigned) = {twice, flipped};
@@ -87,7 +89,8 @@ def kernel(name, seed):
 __global__ void {name}(const Word *in, Word *out) {{
   __shared__ unsigned cells[128];
   unsigned own = blockIdx.x * blockDim.x + threadIdx.x, local[8] = {{}};
-  unsigned v0 = in[own], v1 = in[SAMPLES + own], v2 = in[2 * SAMPLES + own], v3 = in[3 * SAMPLES + own];
+  unsigned v0 = in[own], v1 = in[SAMPLES + own];
+  unsigned v2 = in[2 * SAMPLES + own], v3 = in[3 * SAMPLES + own];
   float f = 1;
   {body}
   out[own] = ((Word)(v0 * 31 + v1) << 32) + v2 * 31 + v3 + __float_as_uint(f);

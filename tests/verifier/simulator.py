@@ -96,7 +96,8 @@ class Verdicts(VerifierTest):
 
     def test_faults_are_reported_and_not_performed(self):
         for mode, pattern in {
-            "overrun": r"IllegalAddress.*thread 16 of block 0 .* byte 64 of an allocation of 64 at .*faults.cu:5",
+            "overrun": r"IllegalAddress.*thread 16 of block 0 .* byte 64 of an allocation of 64 "
+            "at .*faults.cu:5",
             "freed": "byte 0 of a freed allocation",
             "shared": "thread 8 .* byte 32 of 32 bytes of shared memory",
             "misaligned": "MisalignedAddress",

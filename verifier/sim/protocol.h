@@ -63,6 +63,7 @@ typedef struct {
 } TaskRecord;
 
 typedef enum {
+  HOST_IS_IDLE = 0,
   HOST_HAS_ACTED = 1 << 0, // Since it last asked, it may have written memory.
   HOST_WAITS = 1 << 1,
   HOST_HAS_FREE_THREAD = 1 << 2,

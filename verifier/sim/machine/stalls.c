@@ -23,7 +23,7 @@ static void add_sample(Arena *arena, Machine *machine, Waiters *waiters, const W
   const Allocation *allocation = find_allocation(&machine->memory, poll.address);
   waiters->reads_host_memory |= allocation && allocation->record.is_on_host;
   // A few more show a stale value, if the first have none.
-  if (waiters->samples.count < (poll.seen == poll.actual ? 1U : 2U) * SAMPLES_PER_WAIT)
+  if (waiters->samples.count < (poll.seen == poll.actual ? 1UL : 2UL) * SAMPLES_PER_WAIT)
     PUSH(arena, waiters->samples,
          (WaitSample){0,
                       {(uint32_t)(rank % sizes[0]), (uint32_t)(rank / sizes[0] % sizes[1]),
@@ -86,8 +86,10 @@ static const char *describe_blocked(Arena *arena, const Blocked *blocked) {
   const Op *op = blocked->op;
   while (!op->statement && op->kind != OP_LEAVE && op->kind != OP_EXIT)
     op++;
-  Span place =
-      source_place(launch->plan, (op->statement ? op->statement : op[-1].statement)->location);
+  // The exit that closes a function stands for no statement.
+  while (!op->statement)
+    op--;
+  Span place = source_place(launch->plan, op->statement->location);
   return arena_printf(
       arena, "%s of block %s%s wait%s %s %s", describe_thread_set(arena, blocked->threads),
       describe_index(arena, (uint32_t)blocked->block->rank, launch->record.grid),

@@ -42,7 +42,7 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t instance) {
 cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                   const cudaGraphNode_t *earlier, size_t count) {
   enter();
-  return leave_with_node(cudaSuccess, node, graph, earlier, count, (Task){TASK_JOIN});
+  return leave_with_node(cudaSuccess, node, graph, earlier, count, (Task){.kind = TASK_JOIN});
 }
 
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *node, cudaGraph_t graph,
@@ -195,7 +195,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t instance, cudaStream_t stream) {
   if (stream_of(stream)->capture)
     lack("the capture of a graph's launch");
   Arena scratch = {0};
-  Task begin = {TASK_JOIN}, end = {TASK_JOIN};
+  Task begin = {.kind = TASK_JOIN}, end = {.kind = TASK_JOIN};
   if (instance->last)
     PUSH(&arena, begin.after, instance->last);
   GraphLaunch launch = {instance, enqueue(stream, begin),

@@ -89,7 +89,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
       continue;
     streams.items[i] = streams.items[--streams.count];
     Stream *remains = stream->flags & cudaStreamNonBlocking ? &other_remains : &blocking_remains;
-    Task join = {TASK_JOIN};
+    Task join = {.kind = TASK_JOIN};
     follow(&join, remains->last);
     follow(&join, stream->last);
     remains->last = submit(join);
@@ -105,7 +105,7 @@ static cudaError_t look_at_stream(cudaStream_t handle, cudaError_t (*look)(Task 
   if (stream->capture)
     return cudaErrorStreamCaptureUnsupported;
   cudaError_t status = look(stream->last);
-  return status || stream != &legacy ? status : look(enqueue(handle, (Task){TASK_JOIN}));
+  return status || stream != &legacy ? status : look(enqueue(handle, (Task){.kind = TASK_JOIN}));
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
@@ -161,8 +161,8 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   enter();
-  event->place =
-      (Stream){.last = enqueue(stream, (Task){TASK_JOIN}), .capture = stream_of(stream)->capture};
+  event->place = (Stream){.last = enqueue(stream, (Task){.kind = TASK_JOIN}),
+                          .capture = stream_of(stream)->capture};
   return leave(cudaSuccess);
 }
 
@@ -175,7 +175,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   if (stream->capture && stream->capture != event->place.capture)
     return leave(cudaErrorStreamCaptureIsolation);
   stream->capture = event->place.capture;
-  Task join = {TASK_JOIN};
+  Task join = {.kind = TASK_JOIN};
   follow(&join, event->place.last);
   enqueue(handle, join);
   return leave(cudaSuccess);

@@ -158,7 +158,7 @@ Task *submit(Task task) {
 }
 
 static cudaError_t learn_of(Task *task) {
-  Task join = {TASK_JOIN};
+  Task join = {.kind = TASK_JOIN};
   PUSH(&arena, join.after, task);
   queue.known = add_task(join);
   return cudaSuccess;
