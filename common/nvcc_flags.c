@@ -253,19 +253,13 @@ static const char *apply_flag(const Reader *reader, const ValueFlag *flag, const
   }
 }
 
-// Libraries test for the macros that these switches define.
+// Device code may not build without these.
 static void apply_switch(Arena *arena, const char *word, SourceFlags *flags) {
-  static const struct {
-    const char *name, *definition;
-  } switches[] = {{"extended-lambda", "-D__CUDACC_EXTENDED_LAMBDA__"},
-                  {"expt-extended-lambda", "-D__CUDACC_EXTENDED_LAMBDA__"},
-                  {"expt-relaxed-constexpr", "-D__CUDACC_RELAXED_CONSTEXPR__"}};
-  for (size_t i = 0; i < COUNT_OF(switches); i++) {
-    if (strcmp(word + strspn(word, "-"), switches[i].name) != 0)
-      continue;
-    PUSH(arena, flags->definitions, switches[i].definition);
-    PUSH(arena, flags->for_nvcc, word);
-  }
+  static const char *const switches[] = {"extended-lambda", "expt-extended-lambda",
+                                         "expt-relaxed-constexpr"};
+  for (size_t i = 0; i < COUNT_OF(switches); i++)
+    if (!strcmp(word + strspn(word, "-"), switches[i]))
+      PUSH(arena, flags->for_nvcc, word);
 }
 
 static const char *read_words(Reader reader, Strings words) {

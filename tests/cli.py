@@ -42,9 +42,9 @@ class Commands(InFolder):
         self.write("a.cu", f"#ifdef ON\n{POLL}#endif\n")
         self.assertEqual(self.places("--", "-O3", "-DON", "a.cu"), [("plain-poll", "a.cu", 3)])
 
-    def test_switches_define_their_macros(self):
+    def test_extended_lambdas_need_no_flag(self):
         self.write("a.cu", f"#ifdef __CUDACC_EXTENDED_LAMBDA__\n{POLL}#endif\n")
-        self.assertEqual(self.places("a.cu"), [])
+        self.assertEqual(len(self.places("a.cu")), 1)
         self.assertEqual(len(self.places("a.cu", "--", "--extended-lambda")), 1)
 
     def test_bad_usage(self):
