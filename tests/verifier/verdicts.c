@@ -57,7 +57,9 @@ TEST(a_warp_spin_that_finishes_is_tried_in_lock_step) {
   trial.lockstep = hung(scene, SCHEDULE_LOCKSTEP, 1);
   assert_int_equal(expect(trial, VERDICT_CONFIRMED, "finishes as built; with pre-Volta").schedule,
                    SCHEDULE_LOCKSTEP);
-  trial.lockstep = finished(scene);
+  Observation *in_lock_step = finished(scene);
+  in_lock_step->schedule = SCHEDULE_LOCKSTEP;
+  trial.lockstep = in_lock_step;
   expect(trial, VERDICT_NOT_REPRODUCED, "the same with pre-Volta");
   trial.lockstep->launches.items->obstacle = "no match on sm_60";
   expect(trial, VERDICT_INCONCLUSIVE, "no match on sm_60");
