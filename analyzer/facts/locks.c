@@ -200,6 +200,18 @@ static bool is_part_of_a_lock(const Subject *subject, const Value *instruction) 
   return false;
 }
 
+// A waiter that puts its own data into a word, and goes on with no release ahead, fills a slot. A
+// write that clears the word in another branch belongs to another attempt.
+static bool fills_a_slot(const Subject *subject, const Lock *lock) {
+  if (!lock->wait || lock->is_turnstile ||
+      (is_constant(lock->acquire->operands[1]) && is_constant(lock->free)))
+    return false;
+  EACH (release, lock->releases)
+    if (reaches_forward(subject->graph, lock->wait->loop->header, (*release)->block))
+      return false;
+  return true;
+}
+
 static void consider(Subject *subject, Value *read) {
   spend(subject->graph, subject->waits.count + subject->locks.count);
   Lock lock = {.acquire = read, .is_turnstile = !is_write(read)};
@@ -220,7 +232,7 @@ static void consider(Subject *subject, Value *read) {
   Walk walk = {.subject = subject, .visit = visit_section, .data = &section};
   walk_after(&walk, read, holder_facts(subject, &lock));
   // A claim that is only sometimes withdrawn marks work as taken; a try-lock is always given back.
-  if (lock.releases.count && (lock.wait || !walk.reached_end))
+  if (lock.releases.count && (lock.wait || !walk.reached_end) && !fills_a_slot(subject, &lock))
     PUSH(subject->graph->arena, subject->locks, lock);
 }
 

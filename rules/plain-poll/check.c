@@ -95,8 +95,6 @@ static bool is_polled_further_in(const Check *check, const Wait *wait, const Val
   return false;
 }
 
-// A weak read beside a strong one, or among several tests in a loop that also gets on by itself, is
-// most likely of a setting. It is a poll if something here writes it.
 // It only fetches the pointer through which the flag is read.
 static bool leads_to_strong_poll(const Check *check, const Wait *wait, const Value *read) {
   EACH (poll, wait->polls)
@@ -106,13 +104,27 @@ static bool leads_to_strong_poll(const Check *check, const Wait *wait, const Val
   return false;
 }
 
+// It looks for a place that a CAS then claims, and moves on when that place is taken.
+static bool probes_for_claim(const Check *check, const Wait *wait, const Value *read) {
+  bool moves_on = false;
+  EACH (phi, wait->loop->header->phis)
+    moves_on |= mentions(read->operands[0], *phi);
+  EACH (write, check->subject->writes)
+    if (moves_on && (*write)->update == UPDATE_CAS && loop_holds(wait->loop, (*write)->block) &&
+        address_root((*write)->operands[0]) == address_root(read->operands[0]))
+      return true;
+  return false;
+}
+
+// A weak read beside a strong one, or among several tests in a loop that also gets on by itself, is
+// most likely of a setting. It is a poll if something here writes it.
 static const Poll *find_weak_poll(const Check *check, const Wait *wait) {
   const Poll *found = NULL;
   EACH (poll, wait->polls) {
     const Value *read = poll->read;
     if (!is_weak_read(read) || read->access & ACCESS_UNTYPED || !others_can_write(check, read) ||
         leads_to_strong_poll(check, wait, read) || is_polled_further_in(check, wait, read) ||
-        !has_unfenced_turn(check, wait->loop, read))
+        probes_for_claim(check, wait, read) || !has_unfenced_turn(check, wait->loop, read))
       continue;
     if (is_written_meanwhile(check, wait, read))
       return poll;
