@@ -74,7 +74,8 @@ void assign_rows(Code *code, Slot slot_count) {
   assigner.lives = NEW_ARRAY(&assigner.arena, Life, (size_t)slot_count);
   bool *is_target = NEW_ARRAY(&assigner.arena, bool, code->ops.count);
   EACH (op, code->ops) {
-    is_target[op->target] |= op->kind == OP_BRANCH;
+    if (op->kind == OP_BRANCH)
+      is_target[op->target] = true;
     EACH (target, op->targets)
       is_target[*target] = true;
   }
