@@ -26,7 +26,7 @@ static void number_blocks(Arena *arena, Search *search) {
     size_t block = LAST(stack);
     Indices earlier =
         block == search->end ? search->leavers : search->flow->blocks.items[block].predecessors;
-    if (next[block] == earlier.count) {
+    if (!earlier.items || next[block] == earlier.count) {
       search->number[block] = search->order.count;
       PUSH(arena, search->order, block);
       stack.count--;
@@ -64,8 +64,9 @@ size_t *find_joins(Arena *arena, const Flow *flow) {
   number_blocks(arena, &search);
   for (bool has_changed = true; has_changed;) {
     has_changed = false;
-    for (size_t i = search.order.count - 1; i--;) {
-      size_t block = search.order.items[i], join = leaves(flow, block) ? end : SIZE_MAX;
+    // The last in the order is the end itself.
+    for (size_t i = search.order.count; i > 1; i--) {
+      size_t block = search.order.items[i - 2], join = leaves(flow, block) ? end : SIZE_MAX;
       EACH (successor, flow->blocks.items[block].successors)
         if (search.join[*successor] != SIZE_MAX)
           join = nearest_common(&search, join, *successor);
