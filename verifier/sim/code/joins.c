@@ -51,8 +51,6 @@ static size_t nearest_common(const Search *search, size_t a, size_t b) {
 
 size_t *find_joins(Arena *arena, const Flow *flow) {
   size_t end = flow->blocks.count;
-  if (!end)
-    return NEW_ARRAY(arena, size_t, 1);
   Search search = {flow, end, .number = NEW_ARRAY(arena, size_t, end + 1),
                    .join = NEW_ARRAY(arena, size_t, end + 1)};
   for (size_t block = 0; block < end; block++) {
