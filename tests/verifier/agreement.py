@@ -1,7 +1,8 @@
 """Holds the simulator against hardware, on each instruction form and on random kernels.
 
-h200_results.json has a digest of what an H200 gave for each. With a GPU, the test also runs the
-program there, and writes that file anew if CUDALINT_RECORD is set.
+h100_results.json has a digest of what an H100 gave for each. With a GPU, the test also runs the
+program there, and writes that file anew if CUDALINT_RECORD is set. CUDALINT_BATCH=N draws other
+kernels than the record's.
 """
 
 import hashlib
@@ -19,12 +20,11 @@ from tests.verifier import random_kernels
 from tests.verifier.forms import FORMS, width_of
 from tests.verifier.support import VerifierTest, has_gpu, needs_nvcc
 
-RECORD = Path(__file__).with_name("h200_results.json")
+RECORD = Path(__file__).with_name("h100_results.json")
 SAMPLES, FORMS_OF_A_KERNEL, KERNELS = 512, 64, 24
-NAMES = [form.text for form in FORMS] + [f"random kernel {seed}" for seed in range(KERNELS)]
-# For this one the simulator agrees with the same source built for the host, and the H200 differs
-# from both in some warps. The cause is not known.
-DISPUTED = {"random kernel 3"}
+BATCH = int(os.getenv("CUDALINT_BATCH", "0"))
+SEEDS = range(BATCH * KERNELS, (BATCH + 1) * KERNELS)
+NAMES = [form.text for form in FORMS] + [f"random kernel {seed}" for seed in SEEDS]
 FRACTION_BITS = {"f16": 10, "bf16": 7, "f32": 23, "f64": 52}
 
 
@@ -108,7 +108,7 @@ enum {{ SAMPLES = {SAMPLES}, ROWS = {len(NAMES)} }};
     starts = [*range(0, len(FORMS), FORMS_OF_A_KERNEL), *range(len(FORMS), len(NAMES))]
     for first in starts:
         if first >= len(FORMS):
-            text += random_kernels.kernel(f"k{first}", first - len(FORMS))
+            text += random_kernels.kernel(f"k{first}", SEEDS[first - len(FORMS)])
             continue
         text += f"__global__ void k{first}(const Word *in, Word *out) {{\n  Word result;\n"
         text += "  in += blockIdx.x * 128 + threadIdx.x; out += blockIdx.x * 128 + threadIdx.x;\n"
@@ -176,24 +176,30 @@ class Agreement(VerifierTest):
         self.assertEqual(self.report["run"]["exit_code"], 0, self.done.stderr)
         return read_results(self.folder / "simulated")
 
-    @unittest.skipIf(os.getenv("CUDALINT_RECORD"), "the record is being made")
-    def test_with_the_record_of_an_h200(self):
-        simulated, real = digests(self.simulate()), json.loads(RECORD.read_text())
-        self.assertEqual(simulated.keys(), real.keys())
-        self.assertEqual({name for name in real if simulated[name] != real[name]}, DISPUTED)
-
-    @unittest.skipUnless(has_gpu(), "needs a GPU")
-    def test_with_this_gpu(self):
-        simulated = self.simulate()
-        program = self.nvcc("-arch=sm_90", self.source)
+    def run_on_gpu(self, *options):
+        program = self.nvcc("-arch=sm_90", *options, self.source)
         subprocess.run([program, self.inputs, self.folder / "real"], check=True, timeout=60)
-        real = read_results(self.folder / "real")
-        if os.getenv("CUDALINT_RECORD"):
-            RECORD.write_text(json.dumps(digests(real), indent=0) + "\n")
+        return read_results(self.folder / "real")
+
+    def assert_agreement(self, names, simulated, real):
         wrong = {
             name: f"{ours:#x} for {theirs:#x}"
-            for name in NAMES
+            for name in names
             for ours, theirs in zip(simulated[name], real[name])
             if not agree(name, ours, theirs)
         }
         self.assertEqual(wrong, {})
+
+    @unittest.skipIf(BATCH or os.getenv("CUDALINT_RECORD"), "no record of this run")
+    def test_with_the_record_of_an_h100(self):
+        self.assertEqual(digests(self.simulate()), json.loads(RECORD.read_text()))
+
+    @unittest.skipUnless(has_gpu(), "needs a GPU")
+    def test_with_this_gpu(self):
+        simulated = self.simulate()
+        # The optimiser of ptxas changes what a few of the kernels compute: see docs/simulator.md.
+        real = self.run_on_gpu("-Xptxas=-O0")
+        if os.getenv("CUDALINT_RECORD"):
+            RECORD.write_text(json.dumps(digests(real), indent=0) + "\n")
+        self.assert_agreement(NAMES, simulated, real)
+        self.assert_agreement(NAMES[: len(FORMS)], simulated, self.run_on_gpu())
