@@ -145,10 +145,11 @@ static const char *compile(Arena *arena, const Build *build, const char *mode, c
     PUSH(arena, command.words, "-Xcompiler=-ffunction-sections,-fdata-sections");
     PUSH(arena, command.words, "-Xlinker=--gc-sections");
   }
-  bool lacks_linking = add_user_flags(arena, &command.words, build);
+  // It comes before the user's libraries, so that it answers for those that need a GPU.
   const char *problem = build->runtime && !mode ? link_runtime(arena, build, &command.words) : NULL;
   if (problem)
     return problem;
+  bool lacks_linking = add_user_flags(arena, &command.words, build);
   say("building %s", build->sources.items[0]);
   if (run_command(arena, command))
     return NULL;

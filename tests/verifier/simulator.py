@@ -91,17 +91,17 @@ class BuiltOnce(unittest.TestCase):
 
 @needs_nvcc
 class Verdicts(VerifierTest):
-    def run_mode(self, mode):
-        return self.verify(FAULTS, [], "--backend=sim", "--all", "--seed=1", "--args", mode)
+    def run_mode(self, mode, *more):
+        return self.verify(FAULTS, [], "--backend=sim", "--all", "--seed=1", "--args", mode, *more)
 
     def test_faults_are_reported_and_not_performed(self):
         for mode, pattern in {
             "overrun": r"IllegalAddress.*thread 16 of block 0 .* byte 64 of an allocation of 64 "
-            "at .*faults.cu:5",
+            "at .*faults.cu:6",
             "freed": "byte 0 of a freed allocation",
             "shared": "thread 8 .* byte 32 of 32 bytes of shared memory",
             "misaligned": "MisalignedAddress",
-            "assert": r"Assert.*`words\[0\] == 5` at .*faults.cu:11",
+            "assert": r"Assert.*`words\[0\] == 5` at .*faults.cu:12",
         }.items():
             with self.subTest(mode):
                 self.run_mode(mode)
@@ -111,22 +111,32 @@ class Verdicts(VerifierTest):
     def test_what_is_lacking_is_named(self):
         flagged = finding(WAITS, "warp-spin", "await")
         for mode, pattern in {
-            "instruction": r"lacks the instruction 'tex\.1d.*faults.cu:12",
-            "function": "lacks the function cudaHostRegister",
+            "instruction": r"lacks the instruction 'tex\.1d.*faults.cu:13",
+            "function": "lacks the function cudaDeviceEnablePeerAccess",
+            "driver": "lacks the function cuInit",
+            "registered": "lacks a kernel's access to memory from cudaHostRegister",
         }.items():
             with self.subTest(mode):
-                verdict = self.verify(FAULTS, [flagged], "--backend=sim", "--args", mode)
+                options = ["--backend=sim", "--args", mode, "--", "-lcuda"]
+                verdict = self.verify(FAULTS, [flagged], *options)
                 self.assert_verdict(verdict, "inconclusive", pattern, backend="sim")
                 self.assertIsNone(self.report["run"]["exit_code"])
 
     def test_a_deadlock_of_barriers_says_who_waits_where(self):
-        pattern = r"threads 0-31 of block 0 wait .*faults.cu:14; threads 32-63 .*faults.cu:15"
+        pattern = r"threads 0-31 of block 0 wait .*faults.cu:15; threads 32-63 .*faults.cu:16"
         self.assert_verdict(self.run_mode("barriers"), "confirmed", pattern, kind="hang")
 
     def test_a_wait_for_a_later_kernel_of_the_stream(self):
         self.assert_verdict(
             self.run_mode("one-stream"), "confirmed", "keeps reading 0", kind="hang"
         )
+
+    def test_only_the_legacy_default_stream_waits_for_others(self):
+        self.assert_verdict(
+            self.run_mode("default-stream"), "confirmed", "keeps reading 0", kind="hang"
+        )
+        self.run_mode("default-stream", "--", "--default-stream", "per-thread")
+        self.assertEqual((self.report["findings"], self.report["run"]["exit_code"]), ([], 0))
 
     def test_a_seed_replays_a_verdict(self):
         lock = finding(WAITS, "warp-spin", "per_thread_lock", writer=True, lock="free")

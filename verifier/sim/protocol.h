@@ -36,6 +36,7 @@ typedef enum {
   SIM_KERNEL,           // number: a module; body: a name. Answer: its number, and a KernelFacts.
   SIM_VARIABLE_ADDRESS, // number: a module; body: a name. Answer: its address.
   SIM_ALLOCATE,         // body: a MemoryRecord. Answer: the address, or 0.
+  SIM_REGISTER,         // body: a MemoryRecord of the program's own memory. Answer: nothing.
   SIM_FREE,             // number: an address. Answer: whether an allocation began there.
   SIM_FIND,  // number: an address. Answer: the bytes in use, and its MemoryRecord or zeroes.
   SIM_START, // body: a TaskRecord, the serials that it follows, the parameters. Answer: nothing.

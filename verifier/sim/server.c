@@ -154,6 +154,10 @@ bool answer_request(Server *server, Arena *scratch, Message request, Message *an
     answer->number =
         request.size == sizeof *record ? allocate(machine, record->size, record->is_on_host) : 0;
     return true;
+  case SIM_REGISTER:
+    if (request.size == sizeof *record)
+      PUSH(machine->arena, machine->memory.registered, *record);
+    return true;
   case SIM_FREE:
     answer->number = release(machine, request.number);
     return true;

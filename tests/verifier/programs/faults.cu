@@ -1,5 +1,6 @@
 // Each mode does one thing that the simulator must report. The modes named good must not hang.
 #include <cassert>
+#include <cuda.h>
 #include <string>
 
 __global__ void overrun(int *words) { words[threadIdx.x] = 1; }
@@ -47,7 +48,10 @@ int main(int, char **arguments) {
   if (mode == "misaligned") misalign<<<1, 1>>>(words);
   if (mode == "assert") insist<<<1, 1>>>(words);
   if (mode == "instruction") fetch<<<1, 1>>>(words);
-  if (mode == "function") cudaHostRegister(&mode, 8, 0);
+  if (mode == "function") cudaDeviceEnablePeerAccess(1, 0);
+  if (mode == "driver") cuInit(0);
+  if (mode == "registered") cudaHostRegister(&mode, 8, 0), overrun<<<1, 1>>>((int *)&mode);
+  if (mode == "default-stream") await<<<1, 1, 0, first>>>(words), cudaMemset(words, 1, 4);
   if (mode == "barriers") cross_barriers<<<1, 64>>>();
   if (mode == "one-stream") await<<<1, 1>>>(words), raise_late<<<1, 1>>>(words, 0);
   if (mode == "good-streams") await<<<1, 1, 0, first>>>(words), raise_late<<<1, 1, 0, second>>>(words, 2000000000);

@@ -70,6 +70,52 @@ static void graphs() {
   CHECK(word(1) == 38);
 }
 
+static cudaGraph_t captured_digits(int digit, int count) {
+  cudaGraph_t graph;
+  CUDA(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
+  while (count--) append_digit<<<1, 1, 0, cudaStreamPerThread>>>(words, digit);
+  CUDA(cudaStreamEndCapture(cudaStreamPerThread, &graph));
+  return graph;
+}
+
+static void changed_graphs() {
+  cudaGraph_t first = captured_digits(1, 1), clone, parent;
+  cudaGraphNode_t node, children[2];
+  cudaGraphNodeType type;
+  cudaKernelNodeParams launch;
+  cudaGraphExec_t instance;
+  cudaGraphExecUpdateResultInfo outcome;
+  size_t count = 1;
+  int digit = 2;
+  CUDA(cudaGraphClone(&clone, first));
+  CUDA(cudaGraphGetNodes(clone, &node, &count));
+  CUDA(cudaGraphKernelNodeGetParams(node, &launch));
+  CHECK(launch.func == (void *)append_digit && *(int *)launch.kernelParams[1] == 1);
+  void *arguments[] = {&words, &digit};
+  launch.kernelParams = arguments;
+  CUDA(cudaGraphKernelNodeSetParams(node, &launch));
+  CUDA(cudaGraphCreate(&parent, 0));
+  CUDA(cudaGraphAddChildGraphNode(children, parent, nullptr, 0, clone));
+  CUDA(cudaGraphAddChildGraphNode(children + 1, parent, children, 1, first));
+  CUDA(cudaGraphNodeGetType(children[0], &type));
+  CUDA(cudaGraphInstantiate(&instance, parent));
+  CUDA(cudaGraphLaunch(instance, 0));
+  CHECK(type == cudaGraphNodeTypeGraph && word(0) == 21);
+
+  CUDA(cudaGraphInstantiate(&instance, first));
+  CUDA(cudaGraphExecUpdate(instance, captured_digits(3, 1), &outcome));
+  CHECK(cudaGraphExecUpdate(instance, captured_digits(4, 2), &outcome) == cudaErrorGraphExecUpdateFailure);
+  CHECK(cudaGetLastError() && outcome.result == cudaGraphExecUpdateErrorTopologyChanged);
+  CUDA(cudaGraphLaunch(instance, 0));
+  CHECK(word(0) == 213);
+
+  cudaKernelNodeAttrValue value = {};
+  value.cooperative = 1;
+  CUDA(cudaGraphKernelNodeSetAttribute(node, cudaLaunchAttributeCooperative, &value));
+  CHECK(cudaGraphExecUpdate(instance, clone, &outcome) == cudaErrorGraphExecUpdateFailure);
+  CHECK(cudaGetLastError() && outcome.errorNode == node && outcome.result == cudaGraphExecUpdateErrorAttributesChanged);
+}
+
 __device__ int table[3] = {5, -6};
 __device__ int *entry = table + 1;
 __constant__ float scale = 1.5f;
@@ -83,6 +129,48 @@ static void symbols_and_copies() {
   CHECK(result == 91);
   CUDA(cudaMemcpy2D(words, 32, rows, 12, 8, 2, cudaMemcpyHostToDevice));
   CHECK(word(1) == 2 && word(9) == 5);
+}
+
+static void boxes() {
+  char from[2][2][2] = {{{1, 2}, {3, 4}}, {{5, 6}, {7, 8}}}, seen[3][3][4];
+  cudaPitchedPtr box;
+  cudaMemcpy3DParms in = {}, out = {};
+  CUDA(cudaMalloc3D(&box, {4, 3, 3}));
+  CUDA(cudaMemset3D(box, 9, {4, 3, 3}));
+  CUDA(cudaMemset2DAsync(box.ptr, box.pitch, 0, 1, 2));
+  in.srcPtr = {from, 2, 2, 2}, in.dstPtr = box, in.dstPos = {2, 1, 1}, in.extent = {2, 2, 2};
+  out.srcPtr = box, out.dstPtr = {seen, 4, 4, 3}, out.extent = {4, 3, 3};
+  in.kind = out.kind = cudaMemcpyDefault;
+  CUDA(cudaMemcpy3DAsync(&in));
+  CUDA(cudaMemcpy3D(&out));
+  CHECK(seen[0][1][0] == 0 && seen[0][2][0] == 9 && seen[2][2][1] == 9);
+  CHECK(seen[1][1][2] == 1 && seen[1][2][3] == 4 && seen[2][2][3] == 8);
+}
+
+static void pools_and_queries() {
+  cudaMemPool_t pool;
+  cudaStream_t stream;
+  unsigned long long threshold = 1 << 20;
+  unsigned flags;
+  size_t heap;
+  int *number, count;
+  CUDA(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20));
+  CUDA(cudaDeviceGetLimit(&heap, cudaLimitMallocHeapSize));
+  CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  CUDA(cudaStreamGetFlags(stream, &flags));
+  CHECK(heap == 32 << 20 && flags == cudaStreamNonBlocking);
+  CUDA(cudaDeviceGetDefaultMemPool(&pool, 0));
+  CUDA(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold));
+  CUDA(cudaMallocFromPoolAsync(&number, sizeof(int), pool, stream));
+  CUDA(cudaMemsetAsync(number, 0, sizeof(int), stream));
+  append_digit<<<1, 1, 0, stream>>>(number, 6);
+  CUDA(cudaMemcpyAsync(words, number, sizeof(int), cudaMemcpyDefault, stream));
+  CUDA(cudaFreeAsync(number, stream));
+  CUDA(cudaStreamSynchronize(stream));
+  CUDA(cudaMemcpyPeer(words + 1, 0, words, 0, sizeof(int)));
+  CHECK(word(1) == 6);
+  CUDA(cudaGetDeviceCount(&count));
+  CHECK(cudaMemcpyPeer(words + 1, count, words, 0, sizeof(int)) && cudaGetLastError() == cudaErrorInvalidDevice);
 }
 
 __global__ void echo(volatile int *box) {
@@ -100,6 +188,23 @@ static void mapped_memory() {
   while (!((volatile int *)box)[1]) {}
   CHECK(box[1] == 42);
   CUDA(cudaFreeHost(box));
+}
+
+// Were the memory not pinned, the first copy would wait for a kernel that waits for the second.
+static void registered_memory() {
+  static int pinned[2] = {41};
+  cudaStream_t first, second;
+  CUDA(cudaStreamCreate(&first));
+  CUDA(cudaStreamCreate(&second));
+  CUDA(cudaHostRegister(pinned, sizeof pinned, 0));
+  CHECK(cudaHostRegister(pinned + 1, 4, 0) == cudaErrorHostMemoryAlreadyRegistered && cudaGetLastError());
+  echo<<<1, 1, 0, first>>>(words);
+  CUDA(cudaMemcpyAsync(pinned + 1, words + 1, sizeof(int), cudaMemcpyDefault, first));
+  CUDA(cudaMemcpyAsync(words, pinned, sizeof(int), cudaMemcpyDefault, second));
+  CUDA(cudaStreamSynchronize(first));
+  CHECK(pinned[1] == 42);
+  CUDA(cudaHostUnregister(pinned));
+  CHECK(cudaHostUnregister(pinned) == cudaErrorHostMemoryNotRegistered && cudaGetLastError());
 }
 
 __global__ void count_grid(int *count) {
@@ -161,7 +266,8 @@ static void device_code() {
 
 int main() {
   CUDA(cudaMalloc(&words, 1024));
-  for (auto check : {streams_and_events, graphs, symbols_and_copies, mapped_memory, launches, device_code}) {
+  for (auto check : {streams_and_events, graphs, changed_graphs, symbols_and_copies, boxes, pools_and_queries,
+                     mapped_memory, registered_memory, launches, device_code}) {
     CUDA(cudaMemset(words, 0, 1024));
     CUDA(cudaDeviceSynchronize());
     check();

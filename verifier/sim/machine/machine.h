@@ -24,6 +24,7 @@ typedef struct {
   uint64_t top, in_use;
   VEC(Allocation) allocations; // In rising order.
   size_t recent;
+  VEC(MemoryRecord) registered; // A GPU could reach these, but they are in another process.
 } Memory;
 
 // One call, by the lanes that made it together.

@@ -136,6 +136,9 @@ char *bytes_at(const Step *step, unsigned lane, uint64_t address, unsigned size)
   char *bytes = translate(step, lane, address, size);
   if (bytes && !(address & (size - 1)))
     return bytes;
+  EACH (range, step->machine->memory.registered)
+    if (address - range->address < range->size)
+      stop_for_lack(step->machine, "a kernel's access to memory from cudaHostRegister");
   stop_with_fault(step, lane, bytes ? STATUS_MISALIGNED : STATUS_ILLEGAL_ADDRESS,
                   arena_printf(step->machine->arena, "would access %u bytes at %s", size,
                                bytes ? "an address that is no multiple of that"

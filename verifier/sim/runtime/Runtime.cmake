@@ -1,4 +1,4 @@
-# The stand-in for libcudart. It defines every function of the toolkit's header, so that any program
+# The stand-in for libcudart. It defines every function of the toolkit's headers, so that any program
 # links: those that it lacks end the run and give their name.
 find_file(runtime_header cuda_runtime_api.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)
 get_filename_component(runtime_headers ${runtime_header} DIRECTORY)
@@ -6,14 +6,24 @@ get_filename_component(runtime_headers ${runtime_header} DIRECTORY)
 file(READ ${runtime_header} text)
 string(REGEX MATCHALL "CUDARTAPI[ \t\r\n]+cuda[A-Za-z0-9]+" functions "${text}")
 list(TRANSFORM functions REPLACE "^CUDARTAPI[ \t\r\n]+" "")
-list(APPEND functions __cudaLaunchKernel cudaProfilerStart cudaProfilerStop)
+list(APPEND functions cudaProfilerStart cudaProfilerStop)
+# The driver and NVIDIA's libraries would look for a real GPU. Each use of a library starts here.
+file(READ ${runtime_headers}/cuda.h driver_text)
+string(REGEX MATCHALL "CUDAAPI +cu[A-Za-z0-9]+" driver_functions "${driver_text}")
+list(TRANSFORM driver_functions REPLACE "^CUDAAPI +" "")
+list(APPEND functions ${driver_functions} cublasCreate cublasLtCreate cublasXtCreate cudnnCreate
+  cufftCreate cufftPlan1d cufftPlan2d cufftPlan3d cufftPlanMany curandCreateGenerator
+  cusolverDnCreate cusolverSpCreate cusparseCreate ncclCommInitAll ncclCommInitRank ncclGetUniqueId)
 list(REMOVE_DUPLICATES functions)
 # These only tune a real GPU.
-set(idle "^cuda(Profiler.*|SetDeviceFlags|(Func|Device)Set(Cache|SharedMem)Config|DeviceSetLimit|MemAdvise|MemPrefetchAsync|StreamAttachMemAsync|StreamSetAttribute|GraphUpload)$")
+set(idle Profiler.* SetDeviceFlags "(Func|Device)Set(Cache|SharedMem)Config" MemAdvise
+  MemPrefetchAsync StreamAttachMemAsync StreamSetAttribute CtxResetPersistingL2Cache GraphUpload
+  DeviceSetMemPool "MemPool(SetAttribute|SetAccess|TrimTo|Destroy)")
+list(JOIN idle | idle)
 set(stubs "int lack_function(const char *name);\n")
 foreach(function IN LISTS functions)
   set(result "lack_function(__func__)")
-  if(function MATCHES ${idle})
+  if(function MATCHES "^cuda(${idle})$")
     set(result 0)
   endif()
   foreach(suffix "" _v2 _v3 _ptsz _ptds)
@@ -23,6 +33,29 @@ foreach(function IN LISTS functions)
 endforeach()
 file(GENERATE OUTPUT missing_functions.c CONTENT "${stubs}")
 
+# Code built with `--default-stream per-thread` calls twins of the functions that use a stream.
+string(REGEX MATCHALL "__CUDART_API_PT(DS|SZ)\\(cuda[A-Za-z0-9]+\\)" twins "${text}")
+list(REMOVE_DUPLICATES twins)
+string(REGEX REPLACE " +(__dv\\([A-Za-z0-9]*\\)|= *[A-Za-z0-9]+)" "" prototypes "${text}")
+set(wrappers "#include \"verifier/sim/runtime/runtime.h\"\n")
+string(APPEND wrappers "#pragma GCC diagnostic ignored \"-Wdeprecated-declarations\"\n")
+foreach(twin IN LISTS twins)
+  string(REGEX MATCH "(PT..)\\((.*)\\)" twin ${twin})
+  string(TOLOWER ${CMAKE_MATCH_1} suffix)
+  set(function ${CMAKE_MATCH_2})
+  if(NOT prototypes MATCHES "CUDARTAPI +${function}\\(([^()]*)\\)")
+    continue()
+  endif()
+  set(parameters "${CMAKE_MATCH_1}")
+  string(REGEX REPLACE "[^,]*[ *]([A-Za-z0-9_]+)[ \n]*(,|$)" "\\1\\2" arguments "${parameters}")
+  string(APPEND wrappers "EXPORTED cudaError_t ${function}_${suffix}(${parameters}) {\n"
+    "  is_default_per_thread = true;\n"
+    "  cudaError_t status = ${function}(${arguments});\n"
+    "  is_default_per_thread = false;\n"
+    "  return status;\n}\n")
+endforeach()
+file(GENERATE OUTPUT per_thread_functions.c CONTENT "${wrappers}")
+
 file(STRINGS ${runtime_headers}/driver_types.h errors REGEX "^ *cuda(Error[A-Za-z]+|Success) +=")
 list(TRANSFORM errors REPLACE "^ *([A-Za-z]+).*" "ERROR(\\1)\n")
 list(JOIN errors "" errors)
@@ -31,7 +64,7 @@ file(GENERATE OUTPUT cuda_errors.def CONTENT "${errors}")
 # It runs inside programs that have no sanitizer, so it has its own copy of what it shares.
 file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
 add_library(cudalint-runtime SHARED ${sources} ${CMAKE_CURRENT_BINARY_DIR}/missing_functions.c
-  protocol.c ../common/arena.c ../common/clock.c ../common/map.c)
+  ${CMAKE_CURRENT_BINARY_DIR}/per_thread_functions.c protocol.c ../common/arena.c ../common/clock.c ../common/map.c)
 set_target_properties(cudalint-runtime PROPERTIES C_VISIBILITY_PRESET hidden)
 target_include_directories(cudalint-runtime SYSTEM PRIVATE ${runtime_headers} ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(cudalint-runtime PRIVATE -fno-sanitize=all)

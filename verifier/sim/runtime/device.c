@@ -34,6 +34,22 @@ enum { LARGEST_SHARED = SIM_SHARED_OF_SM - SIM_RESERVED_SHARED, KILOHERTZ = 1000
   ROW(Integrated, integrated, false)                                                               \
   ROW(PageableMemoryAccess, pageableMemoryAccess, false)                                           \
   ROW(ClusterLaunch, clusterLaunch, false)                                                         \
+  ROW(EccEnabled, ECCEnabled, false)                                                               \
+  ROW(TccDriver, tccDriver, false)                                                                 \
+  ROW(IsMultiGpuBoard, isMultiGpuBoard, false)                                                     \
+  ROW(PciDomainId, pciDomainID, 0)                                                                 \
+  ROW(PciBusId, pciBusID, 0)                                                                       \
+  ROW(PciDeviceId, pciDeviceID, 0)                                                                 \
+  ROW(MaxPersistingL2CacheSize, persistingL2CacheMaxSize, 0)                                       \
+  ROW(MaxAccessPolicyWindowSize, accessPolicyMaxWindowSize, 0)                                     \
+  ROW(StreamPrioritiesSupported, streamPrioritiesSupported, false)                                 \
+  ROW(DirectManagedMemAccessFromHost, directManagedMemAccessFromHost, false)                       \
+  ROW(CanUseHostPointerForRegisteredMem, canUseHostPointerForRegisteredMem, true)                  \
+  ROW(HostRegisterSupported, hostRegisterSupported, true)                                          \
+  ROW(ComputePreemptionSupported, computePreemptionSupported, true)                                \
+  ROW(GlobalL1CacheSupported, globalL1CacheSupported, true)                                        \
+  ROW(LocalL1CacheSupported, localL1CacheSupported, true)                                          \
+  ROW(TextureAlignment, textureAlignment, 512)                                                     \
   ROW(CanMapHostMemory, canMapHostMemory, true)                                                    \
   ROW(ConcurrentKernels, concurrentKernels, true)                                                  \
   ROW(UnifiedAddressing, unifiedAddressing, true)                                                  \
@@ -43,7 +59,7 @@ enum { LARGEST_SHARED = SIM_SHARED_OF_SM - SIM_RESERVED_SHARED, KILOHERTZ = 1000
   ROW(MemoryPoolsSupported, memoryPoolsSupported, true)                                            \
   ROW(CooperativeLaunch, cooperativeLaunch, true)
 
-static cudaError_t check_device(int device) {
+cudaError_t check_device(int device) {
   return LOCKED(device ? cudaErrorInvalidDevice : cudaSuccess);
 }
 
@@ -91,6 +107,33 @@ cudaError_t cudaGetDevice(int *device) {
 
 cudaError_t cudaSetDevice(int device) {
   return check_device(device);
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
+  *can = false;
+  return check_device(device | peer);
+}
+
+// They are only remembered, and bind no kernel.
+static size_t limits[] = {
+    [cudaLimitStackSize] = 1 << 10,        [cudaLimitPrintfFifoSize] = 1 << 20,
+    [cudaLimitMallocHeapSize] = 8 << 20,   [cudaLimitDevRuntimePendingLaunchCount] = 2048,
+    [cudaLimitMaxL2FetchGranularity] = 64, [cudaLimitPersistingL2CacheSize] = 0};
+
+cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
+  enter();
+  if (limit >= COUNT_OF(limits))
+    return leave(cudaErrorUnsupportedLimit);
+  limits[limit] = value;
+  return leave(cudaSuccess);
+}
+
+cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
+  enter();
+  if (limit >= COUNT_OF(limits))
+    return leave(cudaErrorUnsupportedLimit);
+  *value = limits[limit];
+  return leave(cudaSuccess);
 }
 
 cudaError_t cudaRuntimeGetVersion(int *version) {

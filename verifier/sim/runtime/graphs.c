@@ -1,10 +1,5 @@
-// A graph's nodes are tasks that never run. Each launch submits copies of them.
+// A graph's nodes are tasks that never run.
 #include "verifier/sim/runtime/runtime.h"
-
-typedef struct CUgraphExec_st {
-  VEC(Task) nodes;
-  Task *last; // The end of its latest launch: an instance never overlaps itself.
-} Instance;
 
 Task *add_node(Graph *graph, Task task) {
   Task *node = NEW(&arena, Task);
@@ -12,6 +7,26 @@ Task *add_node(Graph *graph, Task task) {
   node->index = graph->nodes.count;
   PUSH(&arena, graph->nodes, node);
   return node;
+}
+
+Graph *clone_graph(const Graph *graph) {
+  Graph *clone = NEW(&arena, Graph);
+  clone->origin = graph->origin;
+  EACH (node, graph->nodes)
+    add_node(clone, **node)->after = (Tasks){0};
+  EACH (node, graph->nodes)
+    EACH (earlier, (*node)->after)
+      PUSH(&arena, clone->nodes.items[(*node)->index]->after,
+           clone->nodes.items[(*earlier)->index]);
+  return clone;
+}
+
+Tasks visible_nodes(const Graph *graph) {
+  Tasks nodes = {0};
+  EACH (node, graph->nodes)
+    if ((*node)->kind != TASK_JOIN || (*node)->child || !graph->origin)
+      PUSH(&arena, nodes, *node);
+  return nodes;
 }
 
 // It ends the call that made the task.
@@ -35,8 +50,18 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
   return LOCKED(graph ? cudaSuccess : cudaErrorInvalidValue);
 }
 
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t instance) {
-  return LOCKED(instance ? cudaSuccess : cudaErrorInvalidValue);
+cudaError_t cudaGraphClone(cudaGraph_t *clone, cudaGraph_t graph) {
+  enter();
+  *clone = clone_graph(graph);
+  return leave(cudaSuccess);
+}
+
+cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                       const cudaGraphNode_t *earlier, size_t count,
+                                       cudaGraph_t child) {
+  enter();
+  return leave_with_node(cudaSuccess, node, graph, earlier, count,
+                         (Task){TASK_JOIN, .child = clone_graph(child)});
 }
 
 cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *node, cudaGraph_t graph,
@@ -69,8 +94,7 @@ cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *node, cudaGraph_t graph,
   (void)kind;
   enter();
   Task task = {0};
-  cudaError_t status =
-      prepare_transfer(TASK_COPY, (Transfer){to, from, .width = size, .height = 1}, &task);
+  cudaError_t status = prepare_transfer(copy_of_rows(to, size, from, size, size, 1), &task);
   return leave_with_node(status, node, graph, earlier, count, task);
 }
 
@@ -78,17 +102,8 @@ cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                    const cudaGraphNode_t *earlier, size_t count,
                                    const struct cudaMemcpy3DParms *copy) {
   enter();
-  if (copy->srcArray || copy->dstArray || copy->extent.depth > 1 || copy->srcPos.z ||
-      copy->dstPos.z)
-    lack("copies of arrays and in three dimensions");
   Task task = {0};
-  Transfer rows = {(char *)copy->dstPtr.ptr + copy->dstPos.y * copy->dstPtr.pitch + copy->dstPos.x,
-                   (char *)copy->srcPtr.ptr + copy->srcPos.y * copy->srcPtr.pitch + copy->srcPos.x,
-                   copy->dstPtr.pitch,
-                   copy->srcPtr.pitch,
-                   copy->extent.width,
-                   .height = copy->extent.height};
-  cudaError_t status = prepare_transfer(TASK_COPY, rows, &task);
+  cudaError_t status = prepare_transfer(copy_of_box(copy), &task);
   return leave_with_node(status, node, graph, earlier, count, task);
 }
 
@@ -97,15 +112,12 @@ cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                    const struct cudaMemsetParams *fill) {
   enter();
   Task task = {0};
-  Transfer rows = {fill->dst,
-                   NULL,
-                   fill->pitch,
-                   fill->elementSize,
-                   fill->width * fill->elementSize,
-                   fill->height,
-                   .pattern = fill->value};
+  Transfer rows = {{fill->dst, .pitch = fill->pitch},
+                   .extent = {fill->width * fill->elementSize, fill->height, 1},
+                   .pattern = fill->value,
+                   .pattern_size = fill->elementSize};
   bool is_sound = fill->elementSize == 1 || fill->elementSize == 2 || fill->elementSize == 4;
-  cudaError_t status = is_sound ? prepare_transfer(TASK_FILL, rows, &task) : cudaErrorInvalidValue;
+  cudaError_t status = is_sound ? prepare_transfer(rows, &task) : cudaErrorInvalidValue;
   return leave_with_node(status, node, graph, earlier, count, task);
 }
 
@@ -130,81 +142,46 @@ cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNode
   return leave(refuse_unless_it_fits(node));
 }
 
-// The joins that stand for a capture's events are no nodes to the program.
+cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node,
+                                         const struct cudaKernelNodeParams *launch) {
+  return LOCKED(node->kind == TASK_KERNEL ? prepare_launch("cudaGraphLaunch", launch,
+                                                           node->record.record.is_cooperative, node)
+                                          : cudaErrorInvalidValue);
+}
+
+cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node,
+                                         struct cudaKernelNodeParams *launch) {
+  enter();
+  if (node->kind != TASK_KERNEL)
+    return leave(cudaErrorInvalidValue);
+  const KernelFacts *facts = node->kernel->facts;
+  const uint32_t *grid = node->record.record.grid, *block = node->record.record.block;
+  *launch = (struct cudaKernelNodeParams){(void *)node->kernel->on_host,
+                                          {grid[0], grid[1], grid[2]},
+                                          {block[0], block[1], block[2]},
+                                          node->record.dynamic_shared,
+                                          .kernelParams =
+                                              NEW_ARRAY(&arena, void *, facts->parameter_count)};
+  for (uint32_t i = 0; i < facts->parameter_count; i++)
+    launch->kernelParams[i] = (char *)node->parameters + facts->parameters[i].offset;
+  return leave(cudaSuccess);
+}
+
+cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *type) {
+  static const enum cudaGraphNodeType types[] = {[TASK_JOIN] = cudaGraphNodeTypeEmpty,
+                                                 [TASK_KERNEL] = cudaGraphNodeTypeKernel,
+                                                 [TASK_COPY] = cudaGraphNodeTypeMemcpy,
+                                                 [TASK_FILL] = cudaGraphNodeTypeMemset,
+                                                 [TASK_CALL] = cudaGraphNodeTypeHost};
+  *type = node->child ? cudaGraphNodeTypeGraph : types[node->kind];
+  return LOCKED(cudaSuccess);
+}
+
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count) {
   enter();
-  size_t found = 0;
-  EACH (node, graph->nodes) {
-    if (((*node)->kind == TASK_JOIN && graph->origin) || (nodes && found == *count))
-      continue;
-    if (nodes)
-      nodes[found] = *node;
-    found++;
-  }
-  *count = found;
-  return leave(cudaSuccess);
-}
-
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t *instance, cudaGraph_t graph,
-                                 unsigned long long flags) {
-  (void)flags;
-  enter();
-  *instance = NEW(&arena, Instance);
-  EACH (node, graph->nodes)
-    PUSH(&arena, (*instance)->nodes, **node);
-  return leave(cudaSuccess);
-}
-
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *instance, cudaGraph_t graph,
-                                          unsigned long long flags) {
-  return cudaGraphInstantiate(instance, graph, flags);
-}
-
-cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t instance, cudaGraphNode_t node,
-                                             const struct cudaKernelNodeParams *launch) {
-  enter();
-  if (node->index >= instance->nodes.count || node->kind != TASK_KERNEL)
-    return leave(cudaErrorInvalidValue);
-  Task *own = &instance->nodes.items[node->index];
-  return leave(prepare_launch("cudaGraphLaunch", launch, own->record.record.is_cooperative, own));
-}
-
-typedef struct {
-  const Instance *instance;
-  Task *begin, **copies;
-} GraphLaunch;
-
-static Task *launch_node(GraphLaunch *launch, size_t index, size_t depth) {
-  if (launch->copies[index])
-    return launch->copies[index];
-  if (depth > launch->instance->nodes.count)
-    lack("graphs with a cycle");
-  const Task *node = &launch->instance->nodes.items[index];
-  Task task = *node;
-  task.after = (Tasks){0};
-  PUSH(&arena, task.after, launch->begin);
-  EACH (earlier, node->after) {
-    Task *copy = launch_node(launch, (*earlier)->index, depth + 1);
-    PUSH(&arena, task.after, copy);
-  }
-  return launch->copies[index] = submit(task);
-}
-
-cudaError_t cudaGraphLaunch(cudaGraphExec_t instance, cudaStream_t stream) {
-  enter();
-  if (stream_of(stream)->capture)
-    lack("the capture of a graph's launch");
-  Arena scratch = {0};
-  Task begin = {.kind = TASK_JOIN}, end = {.kind = TASK_JOIN};
-  if (instance->last)
-    PUSH(&arena, begin.after, instance->last);
-  GraphLaunch launch = {instance, enqueue(stream, begin),
-                        NEW_ARRAY(&scratch, Task *, instance->nodes.count)};
-  for (size_t i = 0; i < instance->nodes.count; i++) {
-    Task *copy = launch_node(&launch, i, 0);
-    PUSH(&arena, end.after, copy);
-  }
-  instance->last = enqueue(stream, end);
-  arena_free(&scratch);
+  Tasks visible = visible_nodes(graph);
+  for (size_t i = 0; nodes && i < *count; i++)
+    nodes[i] = i < visible.count ? visible.items[i] : NULL;
+  *count = nodes && *count < visible.count ? *count : visible.count;
   return leave(cudaSuccess);
 }

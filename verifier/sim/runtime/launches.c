@@ -134,6 +134,12 @@ EXPORTED cudaError_t __cudaLaunchKernel(const void *kernel, dim3 grid, dim3 bloc
                                         size_t shared, cudaStream_t stream) {
   return cudaLaunchKernel(kernel, grid, block, arguments, shared, stream);
 }
+
+EXPORTED cudaError_t __cudaLaunchKernel_ptsz(const void *kernel, dim3 grid, dim3 block,
+                                             void **arguments, size_t shared, cudaStream_t stream) {
+  return cudaLaunchKernel(kernel, grid, block, arguments, shared,
+                          stream ? stream : cudaStreamPerThread);
+}
 // NOLINTEND(bugprone-reserved-identifier)
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *function,

@@ -24,17 +24,22 @@ typedef struct {
   uint64_t number;          // Of a kernel, or a variable's address; 0 until first used.
   size_t size;              // Of a variable; of a kernel, the most dynamic shared memory.
   const KernelFacts *facts; // NULL for a variable.
+  const void *on_host;
 } Symbol;
 
 typedef enum { TASK_JOIN, TASK_KERNEL, TASK_COPY, TASK_FILL, TASK_CALL } TaskKind;
 typedef enum { TASK_WAITS, TASK_RUNS, TASK_IS_DONE } TaskState;
 
-// Rows of `width` bytes. A fill repeats the first `from_pitch` bytes of `pattern`.
 typedef struct {
-  char *to;
-  const char *from;
-  size_t to_pitch, from_pitch, width, height;
-  uint32_t pattern;
+  char *start;
+  size_t pitch, layer_pitch;
+} Side;
+
+// The extent's width is in bytes. A fill repeats the first bytes of `pattern`.
+typedef struct {
+  Side to, from;
+  struct cudaExtent extent;
+  uint32_t pattern, pattern_size; // The size is 0 for a copy.
   bool owns_source;
 } Transfer;
 
@@ -51,6 +56,7 @@ struct CUgraphNode_st {
   Transfer transfer;
   cudaHostFn_t function;
   void *data;
+  cudaGraph_t child; // Of a join that is a node, and stands for this graph.
   double ended_at;
   size_t index; // In its graph, if it is a node of one.
 };
@@ -94,7 +100,12 @@ void run_in_background(void);
 // Gives the kernels that are left at the program's end a short while.
 void drain_tasks(void);
 
+// device.c. Call it outside the lock.
+cudaError_t check_device(int device);
+
 // streams.c
+// Set during a call from code that was built with `--default-stream per-thread`.
+extern _Thread_local bool is_default_per_thread;
 Stream *stream_of(cudaStream_t handle);
 // Adds the task to the stream, or to the graph that it captures.
 Task *enqueue(cudaStream_t handle, Task task);
@@ -102,6 +113,9 @@ cudaError_t await_device(void);
 
 // graphs.c
 Task *add_node(Graph *graph, Task task);
+Graph *clone_graph(const Graph *graph);
+// The joins that stand for a capture's events are no nodes to the program.
+Tasks visible_nodes(const Graph *graph);
 
 // symbols.c. NULL if the address stands for nothing.
 Symbol *kernel_at(const void *address);
@@ -114,7 +128,15 @@ cudaError_t refuse_unless_it_fits(Task *task);
 void apply_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value,
                      uint32_t *is_cooperative);
 
-// memory.c
-cudaError_t prepare_transfer(TaskKind kind, Transfer transfer, Task *task);
+// memory.c. All zeroes unless the address is allocated or registered.
+MemoryRecord allocation_at(const void *address);
+
+// transfers.c
+Transfer copy_of_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+                      size_t height);
+Transfer copy_of_box(const struct cudaMemcpy3DParms *copy);
+// One of no bytes leaves the task a join.
+cudaError_t prepare_transfer(Transfer transfer, Task *task);
+void perform_transfer(const Transfer *transfer);
 
 #endif

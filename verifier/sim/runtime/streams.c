@@ -11,6 +11,8 @@ typedef struct CUevent_st {
 static Stream legacy, blocking_remains, other_remains = {.flags = cudaStreamNonBlocking};
 static VEC(Stream *) streams;
 
+_Thread_local bool is_default_per_thread;
+
 static Stream *new_stream(unsigned flags) {
   Stream *stream = NEW(&arena, Stream);
   stream->flags = flags;
@@ -20,7 +22,7 @@ static Stream *new_stream(unsigned flags) {
 
 Stream *stream_of(cudaStream_t handle) {
   static _Thread_local Stream *own;
-  if ((uintptr_t)handle == 2) // cudaStreamPerThread
+  if (handle ? (uintptr_t)handle == 2 : is_default_per_thread) // 2 is cudaStreamPerThread.
     return own = own ? own : new_stream(cudaStreamDefault);
   return (uintptr_t)handle > 2 ? handle : &legacy;
 }
@@ -80,6 +82,23 @@ cudaError_t cudaStreamCreate(cudaStream_t *stream) {
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {
   (void)priority;
   return cudaStreamCreateWithFlags(stream, flags);
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
+  enter();
+  *flags = stream_of(stream)->flags;
+  return leave(cudaSuccess);
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) {
+  (void)stream;
+  return cudaDeviceGetStreamPriorityRange(priority, NULL);
+}
+
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id) {
+  enter();
+  *id = (uintptr_t)stream_of(stream);
+  return leave(cudaSuccess);
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
@@ -164,6 +183,14 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   event->place = (Stream){.last = enqueue(stream, (Task){.kind = TASK_JOIN}),
                           .capture = stream_of(stream)->capture};
   return leave(cudaSuccess);
+}
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  if (flags) {
+    enter();
+    lack("external events");
+  }
+  return cudaEventRecord(event, stream);
 }
 
 // An event of a capture draws the stream into that capture.

@@ -42,6 +42,7 @@ Symbol *variable_at(const void *address) {
 static void add_symbol(Map *table, const void *address, Symbol symbol) {
   Symbol *kept = NEW(&arena, Symbol);
   *kept = symbol;
+  kept->on_host = address;
   *map_slot(&arena, table, &address, sizeof address) = kept;
 }
 

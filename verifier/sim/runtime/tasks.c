@@ -6,7 +6,6 @@
 #include <dirent.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -41,22 +40,6 @@ static void announce(Task *task) {
   arena_free(&scratch);
 }
 
-static void transfer(const Task *task) {
-  const Transfer *rows = &task->transfer;
-  for (size_t row = 0; row < rows->height; row++) {
-    char *to = rows->to + row * rows->to_pitch;
-    if (task->kind == TASK_COPY)
-      memmove(to, rows->from + row * rows->from_pitch, rows->width);
-    else if (rows->from_pitch == 1)
-      memset(to, (uint8_t)rows->pattern, rows->width);
-    else
-      for (size_t at = 0; at < rows->width; at += rows->from_pitch)
-        memcpy(to + at, &rows->pattern, rows->from_pitch);
-  }
-  if (rows->owns_source)
-    free((void *)rows->from);
-}
-
 static void end_task(Task *task) {
   task->state = TASK_IS_DONE;
   task->ended_at = monotonic_time();
@@ -76,7 +59,7 @@ static void start_task(Task *task) {
   if (task->kind == TASK_CALL)
     step_aside(task->function, task->data);
   else if (task->kind == TASK_COPY || task->kind == TASK_FILL)
-    transfer(task);
+    perform_transfer(&task->transfer);
   if (task->kind != TASK_KERNEL)
     end_task(task);
 }
@@ -214,7 +197,7 @@ void run_in_background(void) {
 void drain_tasks(void) {
   EACH (task, queue.pending)
     if ((*task)->kind == TASK_CALL ||
-        ((*task)->kind == TASK_COPY && !is_in_device_span((*task)->transfer.to)))
+        ((*task)->kind == TASK_COPY && !is_in_device_span((*task)->transfer.to.start)))
       (*task)->kind = TASK_JOIN;
   for (double start = monotonic_time();
        queue.pending.count && queue.stalled_since == 0 && monotonic_time() - start < LAST_CHANCE;)

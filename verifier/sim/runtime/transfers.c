@@ -1,0 +1,192 @@
+// Copies and fills. The host can reach all memory here, so the kind of a copy is idle.
+#include "verifier/sim/runtime/runtime.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static size_t span_of(Side side, struct cudaExtent extent) {
+  return (extent.depth - 1) * side.layer_pitch + (extent.height - 1) * side.pitch + extent.width;
+}
+
+static bool is_sound(Side side, struct cudaExtent extent) {
+  MemoryRecord record = allocation_at(side.start);
+  return is_in_device_span(side.start)
+             ? record.size &&
+                   span_of(side, extent) <= record.address + record.size - (uintptr_t)side.start
+             : side.start != NULL;
+}
+
+cudaError_t prepare_transfer(Transfer transfer, Task *task) {
+  if (!transfer.extent.width || !transfer.extent.height || !transfer.extent.depth)
+    return cudaSuccess;
+  *task = (Task){transfer.pattern_size ? TASK_FILL : TASK_COPY, .transfer = transfer};
+  bool has_source = transfer.pattern_size ? is_in_device_span(transfer.to.start)
+                                          : is_sound(transfer.from, transfer.extent);
+  return has_source && is_sound(transfer.to, transfer.extent) ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+void perform_transfer(const Transfer *transfer) {
+  Side to = transfer->to, from = transfer->from;
+  struct cudaExtent extent = transfer->extent;
+  for (size_t i = 0; i < extent.depth * extent.height; i++) {
+    size_t layer = i / extent.height, row = i % extent.height;
+    char *bytes = to.start + layer * to.layer_pitch + row * to.pitch;
+    if (!transfer->pattern_size)
+      memmove(bytes, from.start + layer * from.layer_pitch + row * from.pitch, extent.width);
+    else if (transfer->pattern_size == 1)
+      memset(bytes, (uint8_t)transfer->pattern, extent.width);
+    else
+      for (size_t at = 0; at < extent.width; at += transfer->pattern_size)
+        memcpy(bytes + at, &transfer->pattern, transfer->pattern_size);
+  }
+  if (transfer->owns_source)
+    free(from.start);
+}
+
+Transfer copy_of_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
+                      size_t height) {
+  return (Transfer){
+      {to, .pitch = to_pitch}, {(char *)from, .pitch = from_pitch}, .extent = {width, height, 1}};
+}
+
+static Side side_at(struct cudaPitchedPtr whole, struct cudaPos place) {
+  return (Side){(char *)whole.ptr + (place.z * whole.ysize + place.y) * whole.pitch + place.x,
+                whole.pitch, whole.pitch * whole.ysize};
+}
+
+// No array can have been made, since the functions for that are lacking.
+Transfer copy_of_box(const struct cudaMemcpy3DParms *copy) {
+  return (Transfer){side_at(copy->dstPtr, copy->dstPos), side_at(copy->srcPtr, copy->srcPos),
+                    .extent = copy->extent};
+}
+
+static Transfer fill_of_box(struct cudaPitchedPtr to, int value, struct cudaExtent extent) {
+  return (Transfer){side_at(to, (struct cudaPos){0}), .extent = extent, .pattern = (uint32_t)value,
+                    .pattern_size = 1};
+}
+
+static bool is_on_device(const void *address) {
+  MemoryRecord record = allocation_at(address);
+  return record.size && !record.is_on_host;
+}
+
+static bool is_pageable(const void *address) {
+  return address && !is_in_device_span(address) && !allocation_at(address).size;
+}
+
+// When the host waits follows the runtime's "API synchronization behavior".
+static cudaError_t issue(Transfer transfer, cudaStream_t stream, bool is_async) {
+  enter();
+  Task task = {0};
+  cudaError_t status = prepare_transfer(transfer, &task);
+  if (status || task.kind == TASK_JOIN)
+    return leave(status);
+  const char *to = transfer.to.start, *from = transfer.from.start;
+  bool is_captured = stream_of(stream)->capture;
+  bool waits = is_async ? is_pageable(to) : !is_on_device(to) || (from && !is_on_device(from));
+  if (!waits && !is_captured && is_pageable(from)) {
+    size_t size = span_of(transfer.from, transfer.extent);
+    task.transfer.from.start = memcpy(zeroed(size), from, size);
+    task.transfer.owns_source = true;
+  }
+  Task *queued = enqueue(stream, task);
+  return leave(waits && !is_captured ? await_task(queued) : cudaSuccess);
+}
+
+cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy) {
+  return issue(copy_of_box(copy), NULL, false);
+}
+
+cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream) {
+  return issue(copy_of_box(copy), stream, true);
+}
+
+cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                         size_t width, size_t height, enum cudaMemcpyKind kind) {
+  (void)kind;
+  return issue(copy_of_rows(to, to_pitch, from, from_pitch, width, height), NULL, false);
+}
+
+cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                              size_t width, size_t height, enum cudaMemcpyKind kind,
+                              cudaStream_t stream) {
+  (void)kind;
+  return issue(copy_of_rows(to, to_pitch, from, from_pitch, width, height), stream, true);
+}
+
+cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind) {
+  return cudaMemcpy2D(to, size, from, size, size, 1, kind);
+}
+
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  return cudaMemcpy2DAsync(to, size, from, size, size, 1, kind, stream);
+}
+
+cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device,
+                           size_t size) {
+  cudaError_t status = check_device(to_device | from_device);
+  return status ? status : cudaMemcpy(to, from, size, cudaMemcpyDefault);
+}
+
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
+                                size_t size, cudaStream_t stream) {
+  cudaError_t status = check_device(to_device | from_device);
+  return status ? status : cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, stream);
+}
+
+cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,
+                               enum cudaMemcpyKind kind) {
+  void *to = NULL;
+  cudaError_t status = cudaGetSymbolAddress(&to, symbol);
+  return status ? status : cudaMemcpy((char *)to + offset, from, size, kind);
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size,
+                                    size_t offset, enum cudaMemcpyKind kind, cudaStream_t stream) {
+  void *to = NULL;
+  cudaError_t status = cudaGetSymbolAddress(&to, symbol);
+  return status ? status : cudaMemcpyAsync((char *)to + offset, from, size, kind, stream);
+}
+
+cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset,
+                                 enum cudaMemcpyKind kind) {
+  void *from = NULL;
+  cudaError_t status = cudaGetSymbolAddress(&from, symbol);
+  return status ? status : cudaMemcpy(to, (char *)from + offset, size, kind);
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset,
+                                      enum cudaMemcpyKind kind, cudaStream_t stream) {
+  void *from = NULL;
+  cudaError_t status = cudaGetSymbolAddress(&from, symbol);
+  return status ? status : cudaMemcpyAsync(to, (char *)from + offset, size, kind, stream);
+}
+
+cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int value, struct cudaExtent extent) {
+  return issue(fill_of_box(to, value, extent), NULL, false);
+}
+
+cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr to, int value, struct cudaExtent extent,
+                              cudaStream_t stream) {
+  return issue(fill_of_box(to, value, extent), stream, true);
+}
+
+cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height) {
+  return cudaMemset3D((struct cudaPitchedPtr){to, pitch, width, height}, value,
+                      (struct cudaExtent){width, height, 1});
+}
+
+cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t stream) {
+  return cudaMemset3DAsync((struct cudaPitchedPtr){to, pitch, width, height}, value,
+                           (struct cudaExtent){width, height, 1}, stream);
+}
+
+cudaError_t cudaMemset(void *to, int value, size_t size) {
+  return cudaMemset2D(to, size, value, size, 1);
+}
+
+cudaError_t cudaMemsetAsync(void *to, int value, size_t size, cudaStream_t stream) {
+  return cudaMemset2DAsync(to, size, value, size, 1, stream);
+}
