@@ -163,6 +163,9 @@ static void decide(Machine *machine, const Block *block, Turn *turn, ThreadSet w
     visit->taint |= cell.taint;
     visit->doubts[thread] |= (uint8_t)cell.taint;
   }
+  visit->may_bound_threads |=
+      visit->taint &&
+      (block->condition->varies & (VARIES_BY_THREAD | VARIES_BY_BLOCK)) == VARIES_BY_THREAD;
   int forced = -1;
   bool is_exit =
       turn && loop_holds(turn->loop, block->next[0]) != loop_holds(turn->loop, block->next[1]);
@@ -204,6 +207,9 @@ static void inherit_doubts(Machine *machine, const Block *block, Visit *visit) {
     }
   }
   machine->doubts = visit->doubts;
+  visit->may_bound_threads = false;
+  EACH (controller, block->controllers)
+    visit->may_bound_threads |= machine->visits[(*controller)->id].may_bound_threads;
 }
 
 static void run_instruction(Machine *machine, Value *instruction) {

@@ -62,10 +62,11 @@ typedef struct {
 typedef struct {
   unsigned entry; // Counts all entries to blocks.
   ThreadSet waiting;
-  ThreadSet took[2]; // Each thread's latest way out of it.
-  uint8_t *doubts;   // For each thread: the Taint bits of its way here and of the branch.
-  uint32_t taint;    // Of the branch's condition, in any thread.
-  int64_t gap;       // For a loop's test: how far the first thread to leave is from the bound.
+  ThreadSet took[2];      // Each thread's latest way out of it.
+  uint8_t *doubts;        // For each thread: the Taint bits of its way here and of the branch.
+  uint32_t taint;         // Of the branch's condition, in any thread.
+  int64_t gap;            // For a loop's test: how far the first thread to leave is from the bound.
+  bool may_bound_threads; // It, or a branch on the way, is like `threadIdx.x < n`.
 } Visit;
 
 typedef struct {
@@ -121,6 +122,10 @@ void set_uniform(Machine *machine, const Value *value, Cell cell);
 Cell data_cell(const Machine *machine, const Value *value, uint64_t seed, uint32_t taint);
 Cell guessed_cell(Machine *machine, const Value *value, uint64_t seed);
 Cell tested(Machine *machine, Cell cell);
+
+// bounds.c
+// False for an access that the kernel would not make. It may find the guessed block misshapen.
+bool is_in_bounds(Machine *machine, const Value *access, Cell address, unsigned thread);
 
 // control.c
 void run_block_of_threads(Machine *machine);

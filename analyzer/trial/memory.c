@@ -187,31 +187,6 @@ static void record_use(Machine *machine, Location *location, const Use *use) {
   own->next = next;
 }
 
-static bool leaves_its_row(Machine *machine, const Value *address, unsigned thread) {
-  if (address->op != OP_ELEMENT || address->operands[0]->op != OP_ELEMENT || !address->number)
-    return false;
-  Cell index = cell_of(column_of(machine, address->operands[1]), thread);
-  int64_t length = address->operands[0]->number / address->number;
-  return !index.taint && length > 1 && index.number >= length;
-}
-
-// An index beyond a shared array shows that the block is smaller than we guessed.
-static bool is_in_bounds(Machine *machine, const Value *access, Cell address, unsigned thread) {
-  Value *root = access->operands[0];
-  machine->is_misshapen |= !machine->knows_shape && !machine->doubts[thread] && is_write(access) &&
-                           leaves_its_row(machine, root, thread);
-  while (root->op == OP_ELEMENT || root->op == OP_OFFSET)
-    root = root->operands[0];
-  if (root->op != OP_GLOBAL || !root->variable->size)
-    return true;
-  bool is_within =
-      (uint64_t)address.number - (uint64_t)cell_of(column_of(machine, root), 0).number <
-      (uint64_t)root->variable->size;
-  machine->is_misshapen |= !is_within && !address.taint && !machine->knows_shape &&
-                           is_write(access) && !machine->doubts[machine->begin];
-  return is_within || address.taint;
-}
-
 // Neighbouring words get rising guesses, as a table of offsets has.
 static Cell global_content(Machine *machine, const Value *load, Cell address) {
   if (address.taint & (DATA | HIDDEN | CHOSEN) || load->operands[0]->varies & VARIES_BY_THREAD ||
