@@ -34,23 +34,23 @@
 
 namespace __cudalint {
 // Keeps a parameter out of template argument deduction, and drops its qualifiers.
-template <class T> struct plain { typedef T type; };
-template <class T> struct plain<const T> : plain<T> {};
-template <class T> struct plain<volatile T> : plain<T> {};
-template <class T> struct plain<const volatile T> : plain<T> {};
-template <class T> using value = typename plain<T>::type;
+template <class _T> struct __plain { typedef _T type; };
+template <class _T> struct __plain<const _T> : __plain<_T> {};
+template <class _T> struct __plain<volatile _T> : __plain<_T> {};
+template <class _T> struct __plain<const volatile _T> : __plain<_T> {};
+template <class _T> using value = typename __plain<_T>::type;
 
-template <bool, class A, class B> struct sum {};
-template <class A, class B> struct sum<true, A, B> { typedef decltype(A() + B()) type; };
-template <class A, class B>
-using common =
-    typename sum<(__is_arithmetic(A) || __is_enum(A)) && (__is_arithmetic(B) || __is_enum(B)), A,
-                 B>::type;
+template <bool, class _A, class _B> struct __sum {};
+template <class _A, class _B> struct __sum<true, _A, _B> { typedef decltype(_A() + _B()) type; };
+template <class _A, class _B>
+using __common =
+    typename __sum<(__is_arithmetic(_A) || __is_enum(_A)) && (__is_arithmetic(_B) || __is_enum(_B)), _A,
+                 _B>::type;
 } // namespace __cudalint
 
 // Templates, so that any min or max of the user's or of std is the better match.
-template <class A, class B> __host__ __cudalint::common<A, B> min(A a, B b) { return b < a ? b : a; }
-template <class A, class B> __host__ __cudalint::common<A, B> max(A a, B b) { return a < b ? b : a; }
+template <class _A, class _B> __host__ __cudalint::__common<_A, _B> min(_A a, _B b) { return b < a ? b : a; }
+template <class _A, class _B> __host__ __cudalint::__common<_A, _B> max(_A a, _B b) { return a < b ? b : a; }
 template <class = void> __host__ unsigned umin(unsigned, unsigned);
 template <class = void> __host__ unsigned umax(unsigned, unsigned);
 #ifdef __CUDALINT_STANDIN__
@@ -69,8 +69,8 @@ __CUDALINT_HOST_MATH(normcdfinv)
 #endif
 
 // clang has some of the cache hints, for some types. Its overloads win where they exist.
-#define __CUDALINT_LOAD(name) template <class T> __device__ T name(const T *ptr);
-#define __CUDALINT_STORE(name) template <class T> __device__ void name(T *ptr, __cudalint::value<T>);
+#define __CUDALINT_LOAD(name) template <class _T> __device__ _T name(const _T *ptr);
+#define __CUDALINT_STORE(name) template <class _T> __device__ void name(_T *ptr, __cudalint::value<_T>);
 __CUDALINT_LOAD(__ldca)
 __CUDALINT_LOAD(__ldcg)
 __CUDALINT_LOAD(__ldcs)

@@ -35,7 +35,7 @@ public:
   static __device__ unsigned size(), num_threads(), thread_rank(), num_blocks(), block_rank(),
       query_shared_rank(const void *);
   static __device__ dim3 dim_threads(), dim_blocks(), thread_index(), block_index();
-  template <class T> static __device__ T *map_shared_rank(T *addr, int rank);
+  template <class _T> static __device__ _T *map_shared_rank(_T *addr, int rank);
 };
 
 class thread_block : public thread_group {
@@ -53,11 +53,11 @@ public:
   __device__ int any(int predicate) const, all(int predicate) const;                               \
   __device__ unsigned ballot(int predicate) const, meta_group_rank() const,                        \
       meta_group_size() const;                                                                     \
-  template <class T> __device__ T shfl(T var, int srcRank) const;                                  \
-  template <class T> __device__ T shfl_up(T var, unsigned delta) const;                            \
-  template <class T> __device__ T shfl_down(T var, unsigned delta) const;                          \
-  template <class T> __device__ unsigned match_any(T value) const;                                 \
-  template <class T> __device__ unsigned match_all(T value, int &pred) const;
+  template <class _T> __device__ _T shfl(_T var, int srcRank) const;                               \
+  template <class _T> __device__ _T shfl_up(_T var, unsigned delta) const;                         \
+  template <class _T> __device__ _T shfl_down(_T var, unsigned delta) const;                       \
+  template <class _T> __device__ unsigned match_any(_T value) const;                               \
+  template <class _T> __device__ unsigned match_all(_T value, int &pred) const;
 
 class coalesced_group : public thread_group {
 public:
@@ -65,54 +65,54 @@ public:
   __device__ unsigned size() const, num_threads() const, thread_rank() const;
 };
 
-template <unsigned Size, class Parent = void> class thread_block_tile : public thread_group {
+template <unsigned _Size, class _Parent = void> class thread_block_tile : public thread_group {
 public:
-  template <class Other> __device__ thread_block_tile(const thread_block_tile<Size, Other> &);
+  template <class _Other> __device__ thread_block_tile(const thread_block_tile<_Size, _Other> &);
   __CUDALINT_WARP_COLLECTIVES
-  template <class T> __device__ T shfl_xor(T var, unsigned laneMask) const;
+  template <class _T> __device__ _T shfl_xor(_T var, unsigned laneMask) const;
   static __device__ unsigned thread_rank();
-  static __device__ constexpr unsigned size() { return Size; }
-  static __device__ constexpr unsigned num_threads() { return Size; }
+  static __device__ constexpr unsigned size() { return _Size; }
+  static __device__ constexpr unsigned num_threads() { return _Size; }
 };
 #undef __CUDALINT_WARP_COLLECTIVES
 
-template <unsigned MaxBlockSize = 1024> struct block_tile_memory { unsigned __words[32]; };
+template <unsigned _MaxBlockSize = 1024> struct block_tile_memory { unsigned __words[32]; };
 
 __device__ grid_group this_grid();
 __device__ cluster_group this_cluster();
 __device__ thread_block this_thread_block();
-template <unsigned N> __device__ thread_block this_thread_block(block_tile_memory<N> &);
+template <unsigned _N> __device__ thread_block this_thread_block(block_tile_memory<_N> &);
 __device__ thread_block_tile<1> this_thread();
 __device__ coalesced_group coalesced_threads();
 
-template <unsigned Size, class Parent>
-__device__ thread_block_tile<Size, Parent> tiled_partition(const Parent &parent);
+template <unsigned _Size, class _Parent>
+__device__ thread_block_tile<_Size, _Parent> tiled_partition(const _Parent &parent);
 __device__ thread_group tiled_partition(const thread_group &parent, unsigned size),
     tiled_partition(const thread_block &parent, unsigned size);
 __device__ coalesced_group tiled_partition(const coalesced_group &parent, unsigned size);
-template <class G> __device__ coalesced_group binary_partition(const G &parent, bool pred);
-template <class G, class L> __device__ coalesced_group labeled_partition(const G &parent, L label);
+template <class _G> __device__ coalesced_group binary_partition(const _G &parent, bool pred);
+template <class _G, class _L> __device__ coalesced_group labeled_partition(const _G &parent, _L label);
 
-template <class G> __device__ void sync(const G &group) { group.sync(); }
-template <class G> __device__ auto thread_rank(const G &group) -> decltype(group.thread_rank()) {
+template <class _G> __device__ void sync(const _G &group) { group.sync(); }
+template <class _G> __device__ auto thread_rank(const _G &group) -> decltype(group.thread_rank()) {
   return group.thread_rank();
 }
-template <class G> __device__ auto group_size(const G &group) -> decltype(group.num_threads()) {
+template <class _G> __device__ auto group_size(const _G &group) -> decltype(group.num_threads()) {
   return group.num_threads();
 }
 
 // Bodies, because the callable is the user's code and has to be analysed.
-template <class G, class F, class... Args>
-__device__ void invoke_one(const G &group, F &&fn, Args &&...args) {
+template <class _G, class _F, class... _Args>
+__device__ void invoke_one(const _G &group, _F &&fn, _Args &&...args) {
   if (group.thread_rank() == 0)
-    fn(static_cast<Args &&>(args)...);
+    fn(static_cast<_Args &&>(args)...);
 }
-template <class G, class F, class... Args>
-__device__ auto invoke_one_broadcast(const G &group, F &&fn, Args &&...args) ->
-    typename ::std::decay<decltype(fn(static_cast<Args &&>(args)...))>::type {
-  typename ::std::decay<decltype(fn(static_cast<Args &&>(args)...))>::type result{};
+template <class _G, class _F, class... _Args>
+__device__ auto invoke_one_broadcast(const _G &group, _F &&fn, _Args &&...args) ->
+    typename ::std::decay<decltype(fn(static_cast<_Args &&>(args)...))>::type {
+  typename ::std::decay<decltype(fn(static_cast<_Args &&>(args)...))>::type result{};
   if (group.thread_rank() == 0)
-    result = fn(static_cast<Args &&>(args)...);
+    result = fn(static_cast<_Args &&>(args)...);
   return group.shfl(result, 0);
 }
 

@@ -12,8 +12,8 @@ enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 };
   struct __nv_##width##_##format {                                                                 \
     __nv_##width##_storage_t __x;                                                                  \
     __nv_##width##_##format() = default;                                                           \
-    template <class... T> explicit __CUDALINT_HD __nv_##width##_##format(T...);                    \
-    template <class T> explicit __CUDALINT_HD operator T() const;                                  \
+    template <class... _T> explicit __CUDALINT_HD __nv_##width##_##format(_T...);                  \
+    template <class _T> explicit __CUDALINT_HD operator _T() const;                                \
   };
 __CUDALINT_FP8(fp8, e4m3)
 __CUDALINT_FP8(fp8, e5m2)

@@ -11,18 +11,18 @@ __CUDALINT_STATE(curandStateSobol64)
 #undef __CUDALINT_STATE
 typedef curandStateXORWOW curandState, curandState_t;
 
-template <class S>
+template <class _S>
 __device__ void curand_init(unsigned long long seed, unsigned long long subsequence,
-                            unsigned long long offset, S *state);
-template <class S> __device__ void skipahead(unsigned long long, S *);
-template <class S> __device__ unsigned curand(S *);
-template <class S> __device__ uint4 curand4(S *);
-template <class S> __device__ float curand_uniform(S *);
-template <class S> __device__ float4 curand_uniform4(S *);
-template <class S> __device__ double curand_uniform_double(S *);
-template <class S> __device__ float curand_normal(S *);
-template <class S> __device__ float2 curand_normal2(S *);
-template <class S> __device__ float4 curand_normal4(S *);
-template <class S> __device__ double curand_normal_double(S *);
-template <class S> __device__ float curand_log_normal(S *, float, float);
-template <class S> __device__ unsigned curand_poisson(S *, double);
+                            unsigned long long offset, _S *state);
+template <class _S> __device__ void skipahead(unsigned long long, _S *);
+template <class _S> __device__ unsigned curand(_S *);
+template <class _S> __device__ uint4 curand4(_S *);
+template <class _S> __device__ float curand_uniform(_S *);
+template <class _S> __device__ float4 curand_uniform4(_S *);
+template <class _S> __device__ double curand_uniform_double(_S *);
+template <class _S> __device__ float curand_normal(_S *);
+template <class _S> __device__ float2 curand_normal2(_S *);
+template <class _S> __device__ float4 curand_normal4(_S *);
+template <class _S> __device__ double curand_normal_double(_S *);
+template <class _S> __device__ float curand_log_normal(_S *, float, float);
+template <class _S> __device__ unsigned curand_poisson(_S *, double);

@@ -13,21 +13,21 @@ struct accumulator;
 namespace precision { struct tf32; }
 enum layout_t { mem_row_major, mem_col_major };
 
-template <class T> struct __storage { typedef T type; };
+template <class _T> struct __storage { typedef _T type; };
 template <> struct __storage<precision::tf32> { typedef float type; };
 
-template <class Use, int M, int N, int K, class T, class Layout = void> struct fragment {
-  typedef typename __storage<T>::type element_type, storage_element_type;
-  enum { num_elements = M * N / 32, num_storage_elements = num_elements };
+template <class _Use, int _M, int _N, int _K, class _T, class _Layout = void> struct fragment {
+  typedef typename __storage<_T>::type element_type, storage_element_type;
+  enum { num_elements = _M * _N / 32, num_storage_elements = num_elements };
   element_type x[num_elements];
 };
 
-template <class F> __device__ void fill_fragment(F &, const typename F::element_type &);
-template <class F, class T> __device__ void load_matrix_sync(F &, const T *, unsigned ldm);
-template <class F, class T> __device__ void load_matrix_sync(F &, const T *, unsigned ldm, layout_t);
-template <class F, class T> __device__ void store_matrix_sync(T *, const F &, unsigned ldm, layout_t);
-template <class D, class A, class B, class C>
-__device__ void mma_sync(D &, const A &, const B &, const C &, bool satf = false);
+template <class _F> __device__ void fill_fragment(_F &, const typename _F::element_type &);
+template <class _F, class _T> __device__ void load_matrix_sync(_F &, const _T *, unsigned ldm);
+template <class _F, class _T> __device__ void load_matrix_sync(_F &, const _T *, unsigned ldm, layout_t);
+template <class _F, class _T> __device__ void store_matrix_sync(_T *, const _F &, unsigned ldm, layout_t);
+template <class _D, class _A, class _B, class _C>
+__device__ void mma_sync(_D &, const _A &, const _B &, const _C &, bool satf = false);
 __device__ float __float_to_tf32(float);
 
 } // namespace wmma

@@ -11,23 +11,23 @@ enum {
 };
 
 #define __CUDALINT_SCOPE int scope = __NV_THREAD_SCOPE_SYSTEM
-#define __CUDALINT_VALUE __cudalint::value<T>
+#define __CUDALINT_VALUE __cudalint::value<_T>
 #define __CUDALINT_BUILTIN(Result, name, ...)                                                      \
-  template <class T> __device__ Result __nv_atomic_##name(T *ptr, __VA_ARGS__, __CUDALINT_SCOPE);
+  template <class _T> __device__ Result __nv_atomic_##name(_T *ptr, __VA_ARGS__, __CUDALINT_SCOPE);
 #define __CUDALINT_UPDATE(op)                                                                      \
-  __CUDALINT_BUILTIN(__CUDALINT_VALUE, fetch_##op, __CUDALINT_VALUE val, int order)                \
-  __CUDALINT_BUILTIN(void, op, __CUDALINT_VALUE val, int order)
+  __CUDALINT_BUILTIN(__CUDALINT_VALUE, fetch_##op, __CUDALINT_VALUE val, int __order)              \
+  __CUDALINT_BUILTIN(void, op, __CUDALINT_VALUE val, int __order)
 
-__CUDALINT_BUILTIN(__CUDALINT_VALUE, load_n, int order)
-__CUDALINT_BUILTIN(void, load, __CUDALINT_VALUE *ret, int order)
-__CUDALINT_BUILTIN(void, store_n, __CUDALINT_VALUE val, int order)
-__CUDALINT_BUILTIN(void, store, const __CUDALINT_VALUE *val, int order)
-__CUDALINT_BUILTIN(__CUDALINT_VALUE, exchange_n, __CUDALINT_VALUE val, int order)
-__CUDALINT_BUILTIN(void, exchange, const __CUDALINT_VALUE *val, __CUDALINT_VALUE *ret, int order)
-__CUDALINT_BUILTIN(bool, compare_exchange_n, __CUDALINT_VALUE *expected, __CUDALINT_VALUE desired,
-                   bool weak, int success, int failure)
-__CUDALINT_BUILTIN(bool, compare_exchange, __CUDALINT_VALUE *expected,
-                   const __CUDALINT_VALUE *desired, bool weak, int success, int failure)
+__CUDALINT_BUILTIN(__CUDALINT_VALUE, load_n, int __order)
+__CUDALINT_BUILTIN(void, load, __CUDALINT_VALUE *ret, int __order)
+__CUDALINT_BUILTIN(void, store_n, __CUDALINT_VALUE val, int __order)
+__CUDALINT_BUILTIN(void, store, const __CUDALINT_VALUE *val, int __order)
+__CUDALINT_BUILTIN(__CUDALINT_VALUE, exchange_n, __CUDALINT_VALUE val, int __order)
+__CUDALINT_BUILTIN(void, exchange, const __CUDALINT_VALUE *val, __CUDALINT_VALUE *ret, int __order)
+__CUDALINT_BUILTIN(bool, compare_exchange_n, __CUDALINT_VALUE *__expected, __CUDALINT_VALUE __desired,
+                   bool __weak, int __success, int __failure)
+__CUDALINT_BUILTIN(bool, compare_exchange, __CUDALINT_VALUE *__expected,
+                   const __CUDALINT_VALUE *__desired, bool __weak, int __success, int __failure)
 __CUDALINT_UPDATE(add)
 __CUDALINT_UPDATE(sub)
 __CUDALINT_UPDATE(and)
@@ -35,7 +35,7 @@ __CUDALINT_UPDATE(or)
 __CUDALINT_UPDATE(xor)
 __CUDALINT_UPDATE(min)
 __CUDALINT_UPDATE(max)
-__device__ void __nv_atomic_thread_fence(int order, __CUDALINT_SCOPE);
+__device__ void __nv_atomic_thread_fence(int __order, __CUDALINT_SCOPE);
 
 #undef __CUDALINT_UPDATE
 #undef __CUDALINT_BUILTIN

@@ -17,7 +17,7 @@ struct cudaLaunchParams {
   size_t sharedMem;
   cudaStream_t stream;
 };
-extern "C" cudaError_t cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams *launches,
+extern "C" cudaError_t cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams *__launches,
                                                               unsigned count, unsigned flags = 0);
 #define cudaCooperativeLaunchMultiDeviceNoPreSync 1
 #define cudaCooperativeLaunchMultiDeviceNoPostSync 2
@@ -27,7 +27,7 @@ extern "C" cudaError_t cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams *
 cudaError_t cudaMemPrefetchAsync(const void *, size_t, int device, cudaStream_t = 0),
     cudaMemAdvise(const void *, size_t, cudaMemoryAdvise, int device),
     cudaGraphAddDependencies(cudaGraph_t, const cudaGraphNode_t *, const cudaGraphNode_t *, size_t),
-    cudaGraphAddNode(cudaGraphNode_t *node, cudaGraph_t, const cudaGraphNode_t *deps, size_t,
+    cudaGraphAddNode(cudaGraphNode_t *node, cudaGraph_t, const cudaGraphNode_t *__deps, size_t,
                      cudaGraphNodeParams *params);
 
 #ifndef __CUDALINT_STANDIN__
@@ -67,25 +67,25 @@ struct textureReference {
 struct surfaceReference { cudaChannelFormatDesc channelDesc; };
 
 // The attributes let device code name a variable of these types.
-template <class T, int Type = 1, cudaTextureReadMode Mode = cudaReadModeElementType>
+template <class _T, int _Type = 1, cudaTextureReadMode _Mode = cudaReadModeElementType>
 struct __attribute__((device_builtin_texture_type)) texture : textureReference {};
-template <class T, int Type = 1>
+template <class _T, int _Type = 1>
 struct __attribute__((device_builtin_surface_type)) surface : surfaceReference {};
 
 namespace __cudalint {
-template <class T, cudaTextureReadMode> struct texel { typedef T type; };
-template <int Lanes> struct floats { typedef float type; };
-template <> struct floats<2> { typedef float2 type; };
-template <> struct floats<4> { typedef float4 type; };
-template <class T> auto lanes(T *v, int, int) -> decltype(v->w, floats<4>());
-template <class T> auto lanes(T *v, int, long) -> decltype(v->y, floats<2>());
-floats<1> lanes(...);
-template <class T> struct texel<T, cudaReadModeNormalizedFloat> : decltype(lanes((T *)0, 0, 0)) {};
+template <class _T, cudaTextureReadMode> struct __texel { typedef _T type; };
+template <int _Lanes> struct __floats { typedef float type; };
+template <> struct __floats<2> { typedef float2 type; };
+template <> struct __floats<4> { typedef float4 type; };
+template <class _T> auto __lanes(_T *v, int, int) -> decltype(v->w, __floats<4>());
+template <class _T> auto __lanes(_T *v, int, long) -> decltype(v->y, __floats<2>());
+__floats<1> __lanes(...);
+template <class _T> struct __texel<_T, cudaReadModeNormalizedFloat> : decltype(__lanes((_T *)0, 0, 0)) {};
 } // namespace __cudalint
 
 #define __CUDALINT_FETCH(name, ...)                                                                \
-  template <class T, int Type, cudaTextureReadMode Mode>                                           \
-  __device__ typename __cudalint::texel<T, Mode>::type name(texture<T, Type, Mode>, __VA_ARGS__);
+  template <class _T, int _Type, cudaTextureReadMode _Mode>                                        \
+  __device__ typename __cudalint::__texel<_T, _Mode>::type name(texture<_T, _Type, _Mode>, __VA_ARGS__);
 __CUDALINT_FETCH(tex1Dfetch, int)
 __CUDALINT_FETCH(tex1D, float)
 __CUDALINT_FETCH(tex2D, float, float)
@@ -96,11 +96,11 @@ __CUDALINT_FETCH(texCubemap, float, float, float)
 #undef __CUDALINT_FETCH
 
 #define __CUDALINT_AT(...)                                                                         \
-  surface<void, Type>, __VA_ARGS__, cudaSurfaceBoundaryMode = cudaBoundaryModeTrap
+  surface<void, _Type>, __VA_ARGS__, cudaSurfaceBoundaryMode = cudaBoundaryModeTrap
 #define __CUDALINT_SURFACE(name, ...)                                                              \
-  template <class T, int Type> __device__ T name##read(__CUDALINT_AT(__VA_ARGS__));                \
-  template <class T, int Type> __device__ void name##read(T *, __CUDALINT_AT(__VA_ARGS__));        \
-  template <class T, int Type> __device__ void name##write(T, __CUDALINT_AT(__VA_ARGS__));
+  template <class _T, int _Type> __device__ _T name##read(__CUDALINT_AT(__VA_ARGS__));             \
+  template <class _T, int _Type> __device__ void name##read(_T *, __CUDALINT_AT(__VA_ARGS__));     \
+  template <class _T, int _Type> __device__ void name##write(_T, __CUDALINT_AT(__VA_ARGS__));
 __CUDALINT_SURFACE(surf1D, int)
 __CUDALINT_SURFACE(surf2D, int, int)
 __CUDALINT_SURFACE(surf3D, int, int, int)
@@ -125,10 +125,10 @@ cudaError_t cudaBindTexture(size_t *, const textureReference &, const void *, si
 // CCCL 3 dropped these along with that header.
 #if __has_include(<thrust/version.h>) && !__has_include(<cub/iterator/counting_input_iterator.cuh>)
 namespace thrust {
-template <class A, class R> struct unary_function { typedef A argument_type; typedef R result_type; };
-template <class A, class B, class R> struct binary_function { typedef R result_type; };
-template <class T = void> struct identity {
-  template <class U> constexpr U &&operator()(U &&value) const { return static_cast<U &&>(value); }
+template <class _A, class _R> struct unary_function { typedef _A argument_type; typedef _R result_type; };
+template <class _A, class _B, class _R> struct binary_function { typedef _R result_type; };
+template <class _T = void> struct identity {
+  template <class _U> constexpr _U &&operator()(_U &&value) const { return static_cast<_U &&>(value); }
 };
 } // namespace thrust
 #endif

@@ -4,11 +4,11 @@
 
 namespace cooperative_groups {
 
-template <class G, class T, class Size>
-__device__ void memcpy_async(const G &group, T *dst, const T *src, const Size &bytes);
-template <class G, class T, class DstCount, class SrcCount>
-__device__ void memcpy_async(const G &group, T *dst, const DstCount &, const T *src, const SrcCount &);
-template <class G> __device__ void wait(const G &group);
-template <unsigned Stages, class G> __device__ void wait_prior(const G &group);
+template <class _G, class _T, class _Size>
+__device__ void memcpy_async(const _G &group, _T *dst, const _T *src, const _Size &bytes);
+template <class _G, class _T, class _DstCount, class _SrcCount>
+__device__ void memcpy_async(const _G &group, _T *dst, const _DstCount &, const _T *src, const _SrcCount &);
+template <class _G> __device__ void wait(const _G &group);
+template <unsigned _Stages, class _G> __device__ void wait_prior(const _G &group);
 
 } // namespace cooperative_groups

@@ -4,7 +4,7 @@
 
 namespace cooperative_groups {
 
-#define __CUDALINT_OPERATION(name) template <class T> struct name { __device__ T operator()(T, T) const; };
+#define __CUDALINT_OPERATION(name) template <class _T> struct name { __device__ _T operator()(_T, _T) const; };
 __CUDALINT_OPERATION(plus)
 __CUDALINT_OPERATION(less)
 __CUDALINT_OPERATION(greater)
@@ -13,10 +13,10 @@ __CUDALINT_OPERATION(bit_or)
 __CUDALINT_OPERATION(bit_xor)
 #undef __CUDALINT_OPERATION
 
-template <class G, class T, class Op> __device__ T reduce(const G &group, T value, Op &&op);
-template <class G, class A, class T, class Op>
-__device__ void reduce_update_async(const G &group, A &&atomic, T value, Op &&op);
-template <class G, class A, class T, class Op>
-__device__ void reduce_store_async(const G &group, A &&destination, T value, Op &&op);
+template <class _G, class _T, class _Op> __device__ _T reduce(const _G &group, _T value, _Op &&op);
+template <class _G, class _A, class _T, class _Op>
+__device__ void reduce_update_async(const _G &group, _A &&atomic, _T value, _Op &&op);
+template <class _G, class _A, class _T, class _Op>
+__device__ void reduce_store_async(const _G &group, _A &&destination, _T value, _Op &&op);
 
 } // namespace cooperative_groups

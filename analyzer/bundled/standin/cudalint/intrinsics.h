@@ -2,16 +2,16 @@
 // their meaning.
 #pragma once
 
-#define __CUDALINT_SCOPED(T, name, ...)                                                            \
-  __device__ T name(T *address, __VA_ARGS__), name##_block(T *address, __VA_ARGS__),               \
-      name##_system(T *address, __VA_ARGS__);
-#define __CUDALINT_RMW(T, name) __CUDALINT_SCOPED(T, atomic##name, T val)
-#define __CUDALINT_BITWISE(T)                                                                      \
-  __CUDALINT_RMW(T, Min) __CUDALINT_RMW(T, Max)                                                    \
-  __CUDALINT_RMW(T, And) __CUDALINT_RMW(T, Or) __CUDALINT_RMW(T, Xor)
-#define __CUDALINT_INTEGER(T)                                                                      \
-  __CUDALINT_BITWISE(T) __CUDALINT_RMW(T, Add) __CUDALINT_RMW(T, Exch)                             \
-  __CUDALINT_SCOPED(T, atomicCAS, T compare, T val)
+#define __CUDALINT_SCOPED(_T, name, ...)                                                           \
+  __device__ _T name(_T *address, __VA_ARGS__), name##_block(_T *address, __VA_ARGS__),            \
+      name##_system(_T *address, __VA_ARGS__);
+#define __CUDALINT_RMW(_T, name) __CUDALINT_SCOPED(_T, atomic##name, _T val)
+#define __CUDALINT_BITWISE(_T)                                                                     \
+  __CUDALINT_RMW(_T, Min) __CUDALINT_RMW(_T, Max)                                                  \
+  __CUDALINT_RMW(_T, And) __CUDALINT_RMW(_T, Or) __CUDALINT_RMW(_T, Xor)
+#define __CUDALINT_INTEGER(_T)                                                                     \
+  __CUDALINT_BITWISE(_T) __CUDALINT_RMW(_T, Add) __CUDALINT_RMW(_T, Exch)                          \
+  __CUDALINT_SCOPED(_T, atomicCAS, _T compare, _T val)
 __CUDALINT_INTEGER(int)
 __CUDALINT_INTEGER(unsigned)
 __CUDALINT_INTEGER(unsigned long long)
@@ -34,10 +34,10 @@ __device__ unsigned short atomicCAS(unsigned short *address, unsigned short comp
 
 // Any type of 16 bytes can be exchanged.
 #define __CUDALINT_WIDE(scope)                                                                     \
-  template <class T, class = char[sizeof(T) == 16 ? 1 : -1]>                                       \
-  __device__ T atomicCAS##scope(T *address, T compare, T val);                                     \
-  template <class T, class = char[sizeof(T) == 16 ? 1 : -1]>                                       \
-  __device__ T atomicExch##scope(T *address, T val);
+  template <class _T, class = char[sizeof(_T) == 16 ? 1 : -1]>                                     \
+  __device__ _T atomicCAS##scope(_T *address, _T compare, _T val);                                 \
+  template <class _T, class = char[sizeof(_T) == 16 ? 1 : -1]>                                     \
+  __device__ _T atomicExch##scope(_T *address, _T val);
 __CUDALINT_WIDE()
 __CUDALINT_WIDE(_block)
 __CUDALINT_WIDE(_system)
@@ -65,18 +65,18 @@ __device__ unsigned __reduce_add_sync(unsigned mask, unsigned),
     __reduce_xor_sync(unsigned mask, unsigned);
 
 // Left defined for the 16-bit types.
-#define __CUDALINT_SHUFFLES(T)                                                                     \
-  __device__ T __shfl_sync(unsigned mask, T var, int srcLane, int width = 32),                     \
-      __shfl_up_sync(unsigned mask, T var, unsigned delta, int width = 32),                        \
-      __shfl_down_sync(unsigned mask, T var, unsigned delta, int width = 32),                      \
-      __shfl_xor_sync(unsigned mask, T var, int laneMask, int width = 32),                         \
-      __shfl(T var, int srcLane, int width = 32), __shfl_up(T var, unsigned delta, int width = 32),\
-      __shfl_down(T var, unsigned delta, int width = 32),                                          \
-      __shfl_xor(T var, int laneMask, int width = 32);
-#define __CUDALINT_WARP(T)                                                                         \
-  __CUDALINT_SHUFFLES(T)                                                                           \
-  __device__ unsigned __match_any_sync(unsigned mask, T value),                                    \
-      __match_all_sync(unsigned mask, T value, int *pred);
+#define __CUDALINT_SHUFFLES(_T)                                                                    \
+  __device__ _T __shfl_sync(unsigned mask, _T var, int srcLane, int width = 32),                   \
+      __shfl_up_sync(unsigned mask, _T var, unsigned delta, int width = 32),                       \
+      __shfl_down_sync(unsigned mask, _T var, unsigned delta, int width = 32),                     \
+      __shfl_xor_sync(unsigned mask, _T var, int laneMask, int width = 32),                        \
+      __shfl(_T var, int srcLane, int width = 32), __shfl_up(_T var, unsigned delta, int width = 32), \
+      __shfl_down(_T var, unsigned delta, int width = 32),                                         \
+      __shfl_xor(_T var, int laneMask, int width = 32);
+#define __CUDALINT_WARP(_T)                                                                        \
+  __CUDALINT_SHUFFLES(_T)                                                                          \
+  __device__ unsigned __match_any_sync(unsigned mask, _T value),                                   \
+      __match_all_sync(unsigned mask, _T value, int *pred);
 __CUDALINT_WARP(int)
 __CUDALINT_WARP(unsigned)
 __CUDALINT_WARP(long)
@@ -88,7 +88,7 @@ __CUDALINT_WARP(double)
 #undef __CUDALINT_WARP
 
 // The other cache hints are in nvcc_compat.h.
-template <class T> __device__ T __ldg(const T *ptr);
+template <class _T> __device__ _T __ldg(const _T *ptr);
 
 __device__ unsigned __isGlobal(const void *), __isShared(const void *), __isConstant(const void *),
     __isLocal(const void *), __isGridConstant(const void *), __isCtaShared(const void *),

@@ -106,7 +106,7 @@ struct cudaGraphExecUpdateResultInfo {
 };
 
 #define __CUDALINT_LAUNCH_PARAMS dim3 gridDim, dim3 blockDim, void **args
-#define __CUDALINT_NEW_NODE cudaGraphNode_t *node, cudaGraph_t, const cudaGraphNode_t *deps, size_t
+#define __CUDALINT_NEW_NODE cudaGraphNode_t *node, cudaGraph_t, const cudaGraphNode_t *__deps, size_t
 
 extern "C" {
 // What clang turns <<<>>> into, on the host and on the device.
@@ -143,7 +143,7 @@ cudaError_t cudaGraphCreate(cudaGraph_t *, unsigned flags), cudaGraphDestroy(cud
     cudaGraphAddHostNode(__CUDALINT_NEW_NODE, const cudaHostNodeParams *),
     cudaGraphAddChildGraphNode(__CUDALINT_NEW_NODE, cudaGraph_t),
     cudaGraphAddEmptyNode(__CUDALINT_NEW_NODE),
-    cudaGraphAddNode(cudaGraphNode_t *node, cudaGraph_t, const cudaGraphNode_t *deps,
+    cudaGraphAddNode(cudaGraphNode_t *node, cudaGraph_t, const cudaGraphNode_t *__deps,
                      const cudaGraphEdgeData *, size_t, cudaGraphNodeParams *params),
     cudaGraphAddDependencies(cudaGraph_t, const cudaGraphNode_t *from, const cudaGraphNode_t *to,
                              const cudaGraphEdgeData *, size_t),
@@ -173,38 +173,38 @@ __device__ cudaGraphExec_t cudaGetCurrentGraphExec();
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t *, cudaGraph_t, cudaGraphNode_t *, char *, size_t);
 
-template <class T>
-cudaError_t cudaLaunchKernel(T *func, __CUDALINT_LAUNCH_PARAMS, size_t = 0, cudaStream_t = 0);
-template <class T>
-cudaError_t cudaLaunchCooperativeKernel(T *func, __CUDALINT_LAUNCH_PARAMS, size_t = 0,
+template <class _T>
+cudaError_t cudaLaunchKernel(_T *func, __CUDALINT_LAUNCH_PARAMS, size_t = 0, cudaStream_t = 0);
+template <class _T>
+cudaError_t cudaLaunchCooperativeKernel(_T *func, __CUDALINT_LAUNCH_PARAMS, size_t = 0,
                                         cudaStream_t = 0);
-template <class... Params, class... Args>
-cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(Params...),
-                               Args &&...args);
-template <class... Args>
-cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, cudaKernel_t kernel, Args &&...args);
+template <class... _Params, class... _Args>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, void (*kernel)(_Params...),
+                               _Args &&...args);
+template <class... _Args>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, cudaKernel_t kernel, _Args &&...args);
 #undef __CUDALINT_LAUNCH_PARAMS
 #undef __CUDALINT_NEW_NODE
 
-template <class T> cudaError_t cudaGetKernel(cudaKernel_t *, T *func);
-template <class T> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, T *func);
-template <class T> cudaError_t cudaFuncSetAttribute(T *func, cudaFuncAttribute, int);
-template <class T> cudaError_t cudaFuncSetCacheConfig(T *func, cudaFuncCache);
-template <class T> cudaError_t cudaFuncSetSharedMemConfig(T *func, cudaSharedMemConfig);
+template <class _T> cudaError_t cudaGetKernel(cudaKernel_t *, _T *func);
+template <class _T> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, _T *func);
+template <class _T> cudaError_t cudaFuncSetAttribute(_T *func, cudaFuncAttribute, int);
+template <class _T> cudaError_t cudaFuncSetCacheConfig(_T *func, cudaFuncCache);
+template <class _T> cudaError_t cudaFuncSetSharedMemConfig(_T *func, cudaSharedMemConfig);
 
-template <class T>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, T func, int, size_t);
-template <class T>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, T func, int,
+template <class _T>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, _T func, int, size_t);
+template <class _T>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, _T func, int,
                                                                    size_t, unsigned);
-template <class T>
-cudaError_t cudaOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, T func, size_t = 0,
+template <class _T>
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int *minGridSize, int *blockSize, _T func, size_t = 0,
                                                int = 0);
-template <class F, class T>
-cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *minGridSize, int *blockSize, T func,
-                                                           F, int = 0);
-template <class T> cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *, T *func, int, int);
-template <class T>
-cudaError_t cudaOccupancyMaxActiveClusters(int *, T *func, const cudaLaunchConfig_t *);
-template <class T>
-cudaError_t cudaOccupancyMaxPotentialClusterSize(int *, T *func, const cudaLaunchConfig_t *);
+template <class _F, class _T>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *minGridSize, int *blockSize, _T func,
+                                                           _F, int = 0);
+template <class _T> cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *, _T *func, int, int);
+template <class _T>
+cudaError_t cudaOccupancyMaxActiveClusters(int *, _T *func, const cudaLaunchConfig_t *);
+template <class _T>
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int *, _T *func, const cudaLaunchConfig_t *);

@@ -32,10 +32,10 @@ enum memory_order {
 #endif
 
 // The host's swap is not constexpr before C++20.
-template <class T> __CUDALINT_HD void swap(T &a, T &b) {
-  T held = static_cast<T &&>(a);
-  a = static_cast<T &&>(b);
-  b = static_cast<T &&>(held);
+template <class _T> __CUDALINT_HD void swap(_T &a, _T &b) {
+  _T held = static_cast<_T &&>(a);
+  a = static_cast<_T &&>(b);
+  b = static_cast<_T &&>(held);
 }
 } // namespace std
 
@@ -53,8 +53,8 @@ using std::memory_order_relaxed;
 using std::memory_order_release;
 using std::memory_order_seq_cst;
 
-template <size_t Alignment> struct aligned_size_t {
-  static constexpr size_t align = Alignment;
+template <size_t _Alignment> struct aligned_size_t {
+  static constexpr size_t align = _Alignment;
   size_t value;
   __CUDALINT_HD explicit constexpr aligned_size_t(size_t size) : value(size) {}
   __CUDALINT_HD constexpr operator size_t() const { return value; }

@@ -84,27 +84,27 @@ cudaPitchedPtr make_cudaPitchedPtr(void *, size_t, size_t, size_t);
 
 cudaError_t cudaEventCreate(cudaEvent_t *, unsigned flags);
 cudaError_t cudaMallocHost(void **ptr, size_t, unsigned flags);
-template <class T> __CUDALINT_HD cudaError_t cudaMalloc(T **devPtr, size_t);
-template <class T> cudaError_t cudaMallocHost(T **ptr, size_t, unsigned flags = 0);
-template <class T> cudaError_t cudaHostAlloc(T **ptr, size_t, unsigned flags);
-template <class T> cudaError_t cudaHostGetDevicePointer(T **device, void *host, unsigned flags);
-template <class T> cudaError_t cudaMallocManaged(T **, size_t, unsigned = cudaMemAttachGlobal);
-template <class T> cudaError_t cudaMallocPitch(T **, size_t *pitch, size_t width, size_t height);
-template <class T> cudaError_t cudaMallocAsync(T **, size_t, cudaStream_t);
-template <class T> cudaError_t cudaMallocAsync(T **, size_t, cudaMemPool_t, cudaStream_t);
-template <class T> cudaError_t cudaMallocFromPoolAsync(T **, size_t, cudaMemPool_t, cudaStream_t);
+template <class _T> __CUDALINT_HD cudaError_t cudaMalloc(_T **devPtr, size_t);
+template <class _T> cudaError_t cudaMallocHost(_T **ptr, size_t, unsigned flags = 0);
+template <class _T> cudaError_t cudaHostAlloc(_T **ptr, size_t, unsigned flags);
+template <class _T> cudaError_t cudaHostGetDevicePointer(_T **device, void *host, unsigned flags);
+template <class _T> cudaError_t cudaMallocManaged(_T **, size_t, unsigned = cudaMemAttachGlobal);
+template <class _T> cudaError_t cudaMallocPitch(_T **, size_t *pitch, size_t width, size_t height);
+template <class _T> cudaError_t cudaMallocAsync(_T **, size_t, cudaStream_t);
+template <class _T> cudaError_t cudaMallocAsync(_T **, size_t, cudaMemPool_t, cudaStream_t);
+template <class _T> cudaError_t cudaMallocFromPoolAsync(_T **, size_t, cudaMemPool_t, cudaStream_t);
 
-template <class T> cudaError_t cudaGetSymbolAddress(void **devPtr, const T &symbol);
-template <class T> cudaError_t cudaGetSymbolSize(size_t *, const T &symbol);
-template <class T>
-cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *src, size_t count, size_t offset = 0,
+template <class _T> cudaError_t cudaGetSymbolAddress(void **devPtr, const _T &symbol);
+template <class _T> cudaError_t cudaGetSymbolSize(size_t *, const _T &symbol);
+template <class _T>
+cudaError_t cudaMemcpyToSymbol(const _T &symbol, const void *src, size_t count, size_t offset = 0,
                                cudaMemcpyKind = cudaMemcpyHostToDevice);
-template <class T>
-cudaError_t cudaMemcpyFromSymbol(void *dst, const T &symbol, size_t count, size_t offset = 0,
+template <class _T>
+cudaError_t cudaMemcpyFromSymbol(void *dst, const _T &symbol, size_t count, size_t offset = 0,
                                  cudaMemcpyKind = cudaMemcpyDeviceToHost);
-template <class T>
-cudaError_t cudaMemcpyToSymbolAsync(const T &symbol, const void *src, size_t count, size_t = 0,
+template <class _T>
+cudaError_t cudaMemcpyToSymbolAsync(const _T &symbol, const void *src, size_t count, size_t = 0,
                                     cudaMemcpyKind = cudaMemcpyHostToDevice, cudaStream_t = 0);
-template <class T>
-cudaError_t cudaMemcpyFromSymbolAsync(void *dst, const T &symbol, size_t count, size_t = 0,
+template <class _T>
+cudaError_t cudaMemcpyFromSymbolAsync(void *dst, const _T &symbol, size_t count, size_t = 0,
                                       cudaMemcpyKind = cudaMemcpyDeviceToHost, cudaStream_t = 0);

@@ -72,11 +72,11 @@ cudaError_t cudaFreeArray(cudaArray_t), cudaFreeMipmappedArray(cudaMipmappedArra
     cudaCreateSurfaceObject(cudaSurfaceObject_t *, const cudaResourceDesc *),
     cudaDestroyTextureObject(cudaTextureObject_t), cudaDestroySurfaceObject(cudaSurfaceObject_t);
 }
-template <class T> cudaChannelFormatDesc cudaCreateChannelDesc();
+template <class _T> cudaChannelFormatDesc cudaCreateChannelDesc();
 
 #define __CUDALINT_FETCH(name, ...)                                                                \
-  template <class T> __device__ T name(cudaTextureObject_t, __VA_ARGS__);                          \
-  template <class T> __device__ void name(T *, cudaTextureObject_t, __VA_ARGS__);
+  template <class _T> __device__ _T name(cudaTextureObject_t, __VA_ARGS__);                        \
+  template <class _T> __device__ void name(_T *, cudaTextureObject_t, __VA_ARGS__);
 __CUDALINT_FETCH(tex1Dfetch, int)
 __CUDALINT_FETCH(tex1D, float)
 __CUDALINT_FETCH(tex2D, float, float)
@@ -94,9 +94,9 @@ __CUDALINT_FETCH(texCubemap, float, float, float)
 #define __CUDALINT_AT(...)                                                                         \
   cudaSurfaceObject_t, __VA_ARGS__, cudaSurfaceBoundaryMode = cudaBoundaryModeTrap
 #define __CUDALINT_SURFACE(name, ...)                                                              \
-  template <class T> __device__ T name##read(__CUDALINT_AT(__VA_ARGS__));                          \
-  template <class T> __device__ void name##read(T *, __CUDALINT_AT(__VA_ARGS__));                  \
-  template <class T> __device__ void name##write(T, __CUDALINT_AT(__VA_ARGS__));
+  template <class _T> __device__ _T name##read(__CUDALINT_AT(__VA_ARGS__));                        \
+  template <class _T> __device__ void name##read(_T *, __CUDALINT_AT(__VA_ARGS__));                \
+  template <class _T> __device__ void name##write(_T, __CUDALINT_AT(__VA_ARGS__));
 __CUDALINT_SURFACE(surf1D, int)
 __CUDALINT_SURFACE(surf2D, int, int)
 __CUDALINT_SURFACE(surf3D, int, int, int)

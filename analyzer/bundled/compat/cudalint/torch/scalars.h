@@ -5,29 +5,29 @@
 #define C10_DEVICE __device__
 #define C10_HOST __host__
 
-#define __CUDALINT_MIXED(T, op, Other, Result)                                                     \
-  C10_HOST_DEVICE Result operator op(T, Other), operator op(Other, T);
-#define __CUDALINT_OPERATOR(T, op)                                                                 \
-  C10_HOST_DEVICE T operator op(const T &, const T &), &operator op##=(T &, const T &);            \
-  C10_HOST_DEVICE float &operator op##=(float &, const T &);                                       \
-  __CUDALINT_MIXED(T, op, float, float) __CUDALINT_MIXED(T, op, double, double)                    \
-  __CUDALINT_MIXED(T, op, int, T) __CUDALINT_MIXED(T, op, int64_t, T)
-#define __CUDALINT_FLOAT(T, Bits, native)                                                          \
-  struct T {                                                                                       \
+#define __CUDALINT_MIXED(_T, op, Other, Result)                                                    \
+  C10_HOST_DEVICE Result operator op(_T, Other), operator op(Other, _T);
+#define __CUDALINT_OPERATOR(_T, op)                                                                \
+  C10_HOST_DEVICE _T operator op(const _T &, const _T &), &operator op##=(_T &, const _T &);       \
+  C10_HOST_DEVICE float &operator op##=(float &, const _T &);                                      \
+  __CUDALINT_MIXED(_T, op, float, float) __CUDALINT_MIXED(_T, op, double, double)                  \
+  __CUDALINT_MIXED(_T, op, int, _T) __CUDALINT_MIXED(_T, op, int64_t, _T)
+#define __CUDALINT_FLOAT(_T, Bits, native)                                                         \
+  struct _T {                                                                                      \
     Bits x;                                                                                        \
     struct from_bits_t {};                                                                         \
     C10_HOST_DEVICE static constexpr from_bits_t from_bits() { return {}; }                        \
-    T() = default;                                                                                 \
-    C10_HOST_DEVICE constexpr T(Bits bits, from_bits_t) : x(bits) {}                               \
-    C10_HOST_DEVICE T(float);                                                                      \
+    _T() = default;                                                                                \
+    C10_HOST_DEVICE constexpr _T(Bits bits, from_bits_t) : x(bits) {}                              \
+    C10_HOST_DEVICE _T(float);                                                                     \
     C10_HOST_DEVICE operator float() const;                                                        \
     native                                                                                         \
   };                                                                                               \
-  C10_HOST_DEVICE T operator-(const T &);                                                          \
-  __CUDALINT_OPERATOR(T, +) __CUDALINT_OPERATOR(T, -)                                              \
-  __CUDALINT_OPERATOR(T, *) __CUDALINT_OPERATOR(T, /)
-#define __CUDALINT_NATIVE(T, Native, conversion)                                                   \
-  C10_HOST_DEVICE T(const Native &);                                                               \
+  C10_HOST_DEVICE _T operator-(const _T &);                                                        \
+  __CUDALINT_OPERATOR(_T, +) __CUDALINT_OPERATOR(_T, -)                                            \
+  __CUDALINT_OPERATOR(_T, *) __CUDALINT_OPERATOR(_T, /)
+#define __CUDALINT_NATIVE(_T, Native, conversion)                                                  \
+  C10_HOST_DEVICE _T(const Native &);                                                              \
   conversion C10_HOST_DEVICE operator Native() const;
 
 namespace c10 {
@@ -38,12 +38,12 @@ __CUDALINT_FLOAT(Float8_e4m3fnuz, uint8_t, )
 __CUDALINT_FLOAT(Float8_e5m2, uint8_t, )
 __CUDALINT_FLOAT(Float8_e5m2fnuz, uint8_t, )
 
-template <class T> struct complex {
-  using value_type = T;
-  T real_, imag_;
-  C10_HOST_DEVICE constexpr complex(const T &re = T(), const T &im = T()) : real_(re), imag_(im) {}
-  template <class U> C10_HOST_DEVICE complex(const complex<U> &);
-  C10_HOST_DEVICE T real() const, imag() const;
+template <class _T> struct complex {
+  using value_type = _T;
+  _T real_, imag_;
+  C10_HOST_DEVICE constexpr complex(const _T &__re = _T(), const _T &__im = _T()) : real_(__re), imag_(__im) {}
+  template <class _U> C10_HOST_DEVICE complex(const complex<_U> &);
+  C10_HOST_DEVICE _T real() const, imag() const;
   C10_HOST_DEVICE complex operator-() const;
 #define __CUDALINT_COMPLEX(op)                                                                     \
   C10_HOST_DEVICE complex &operator op##=(const complex &);                                        \
@@ -64,12 +64,12 @@ enum class ScalarType : int8_t { __CUDALINT_SCALAR_TYPES(__CUDALINT_ENUMERATOR) 
 template <class> struct CppTypeToScalarType;
 namespace impl {
 template <ScalarType> struct ScalarTypeToCPPType;
-template <ScalarType N> using ScalarTypeToCPPTypeT = typename ScalarTypeToCPPType<N>::type;
+template <ScalarType _N> using ScalarTypeToCPPTypeT = typename ScalarTypeToCPPType<_N>::type;
 } // namespace impl
-#define __CUDALINT_MAPPING(T, name)                                                                \
+#define __CUDALINT_MAPPING(_T, name)                                                               \
   constexpr ScalarType k##name = ScalarType::name;                                                 \
-  template <> struct impl::ScalarTypeToCPPType<k##name> { using type = T; };                       \
-  template <> struct CppTypeToScalarType<T> : std::integral_constant<ScalarType, k##name> {};
+  template <> struct impl::ScalarTypeToCPPType<k##name> { using type = _T; };                      \
+  template <> struct CppTypeToScalarType<_T> : std::integral_constant<ScalarType, k##name> {};
 __CUDALINT_SCALAR_TYPES(__CUDALINT_MAPPING)
 constexpr ScalarType kUInt8 = kByte, kInt8 = kChar, kInt16 = kShort, kInt32 = kInt, kInt64 = kLong,
                      kFloat16 = kHalf, kFloat32 = kFloat, kFloat64 = kDouble;
@@ -77,46 +77,46 @@ constexpr ScalarType kUInt8 = kByte, kInt8 = kChar, kInt16 = kShort, kInt32 = kI
 
 namespace at {
 using namespace c10;
-template <class T>
-using opmath_type = std::conditional_t<(sizeof(T) < 4 && std::is_class<T>::value), float, T>;
-template <class T, bool>
-using acc_type = std::conditional_t<std::is_integral<T>::value, int64_t, opmath_type<T>>;
-template <class T> C10_HOST_DEVICE constexpr T ceil_div(T a, T b) { return (a + b - 1) / b; }
-template <class T> C10_HOST_DEVICE constexpr T round_up(T a, T b) { return ceil_div(a, b) * b; }
+template <class _T>
+using opmath_type = std::conditional_t<(sizeof(_T) < 4 && std::is_class<_T>::value), float, _T>;
+template <class _T, bool>
+using acc_type = std::conditional_t<std::is_integral<_T>::value, int64_t, opmath_type<_T>>;
+template <class _T> C10_HOST_DEVICE constexpr _T ceil_div(_T a, _T b) { return (a + b - 1) / b; }
+template <class _T> C10_HOST_DEVICE constexpr _T round_up(_T a, _T b) { return ceil_div(a, b) * b; }
 
-template <class T> struct DefaultPtrTraits { typedef T *PtrType; };
-template <class T> struct RestrictPtrTraits { typedef T *__restrict__ PtrType; };
+template <class _T> struct DefaultPtrTraits { typedef _T *PtrType; };
+template <class _T> struct RestrictPtrTraits { typedef _T *__restrict__ PtrType; };
 
-template <class T, size_t N, template <class> class Traits = DefaultPtrTraits, class I = int64_t>
+template <class _T, size_t _N, template <class> class _Traits = DefaultPtrTraits, class _I = int64_t>
 struct TensorAccessor {
-  T *data_;
-  const I *sizes_, *strides_;
-  C10_HOST_DEVICE I size(I i) const { return sizes_[i]; }
-  C10_HOST_DEVICE I stride(I i) const { return strides_[i]; }
-  C10_HOST_DEVICE T *data() const { return data_; }
-  C10_HOST_DEVICE decltype(auto) operator[](I i) const {
-    if constexpr (N == 1)
-      return (data_[strides_[0] * i]);
+  _T *data_;
+  const _I *sizes_, *strides_;
+  C10_HOST_DEVICE _I size(_I __i) const { return sizes_[__i]; }
+  C10_HOST_DEVICE _I stride(_I __i) const { return strides_[__i]; }
+  C10_HOST_DEVICE _T *data() const { return data_; }
+  C10_HOST_DEVICE decltype(auto) operator[](_I __i) const {
+    if constexpr (_N == 1)
+      return (data_[strides_[0] * __i]);
     else
-      return TensorAccessor<T, N - 1, Traits, I>{data_ + strides_[0] * i, sizes_ + 1, strides_ + 1};
+      return TensorAccessor<_T, _N - 1, _Traits, _I>{data_ + strides_[0] * __i, sizes_ + 1, strides_ + 1};
   }
 };
-template <class T, size_t N, template <class> class Traits = DefaultPtrTraits, class I = int64_t>
-struct GenericPackedTensorAccessor : TensorAccessor<T, N, Traits, I> {};
-template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
-using PackedTensorAccessor32 = GenericPackedTensorAccessor<T, N, Traits, int32_t>;
-template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
-using PackedTensorAccessor64 = GenericPackedTensorAccessor<T, N, Traits, int64_t>;
-template <class T, size_t N, template <class> class Traits = DefaultPtrTraits, class I = int64_t>
-using PackedTensorAccessor = GenericPackedTensorAccessor<T, N, Traits, I>;
+template <class _T, size_t _N, template <class> class _Traits = DefaultPtrTraits, class _I = int64_t>
+struct GenericPackedTensorAccessor : TensorAccessor<_T, _N, _Traits, _I> {};
+template <class _T, size_t _N, template <class> class _Traits = DefaultPtrTraits>
+using PackedTensorAccessor32 = GenericPackedTensorAccessor<_T, _N, _Traits, int32_t>;
+template <class _T, size_t _N, template <class> class _Traits = DefaultPtrTraits>
+using PackedTensorAccessor64 = GenericPackedTensorAccessor<_T, _N, _Traits, int64_t>;
+template <class _T, size_t _N, template <class> class _Traits = DefaultPtrTraits, class _I = int64_t>
+using PackedTensorAccessor = GenericPackedTensorAccessor<_T, _N, _Traits, _I>;
 } // namespace at
 
 __device__ c10::Half __ldg(const c10::Half *);
 __device__ c10::BFloat16 __ldg(const c10::BFloat16 *);
 __device__ c10::Half atomicAdd(c10::Half *, c10::Half);
 __device__ c10::BFloat16 atomicAdd(c10::BFloat16 *, c10::BFloat16);
-template <class T> __device__ T gpuAtomicAdd(T *address, __cudalint::value<T>);
-template <class T> __device__ T gpuAtomicMax(T *address, __cudalint::value<T>);
-template <class T> __device__ T gpuAtomicMin(T *address, __cudalint::value<T>);
-template <class T> __device__ T gpuAtomicMul(T *address, __cudalint::value<T>);
-template <class T> __device__ void gpuAtomicAddNoReturn(T *address, __cudalint::value<T>);
+template <class _T> __device__ _T gpuAtomicAdd(_T *address, __cudalint::value<_T>);
+template <class _T> __device__ _T gpuAtomicMax(_T *address, __cudalint::value<_T>);
+template <class _T> __device__ _T gpuAtomicMin(_T *address, __cudalint::value<_T>);
+template <class _T> __device__ _T gpuAtomicMul(_T *address, __cudalint::value<_T>);
+template <class _T> __device__ void gpuAtomicAddNoReturn(_T *address, __cudalint::value<_T>);

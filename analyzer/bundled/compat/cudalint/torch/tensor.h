@@ -2,8 +2,8 @@
 #pragma once
 
 #define __CUDALINT_ANY(Result, name, ...)                                                          \
-  template <class A = c10::IntArrayRef, class B = c10::IntArrayRef, class... Rest>                 \
-  Result name(A && = {}, B && = {}, Rest &&...) __VA_ARGS__;
+  template <class _A = c10::IntArrayRef, class _B = c10::IntArrayRef, class... _Rest>              \
+  Result name(_A && = {}, _B && = {}, _Rest &&...) __VA_ARGS__;
 
 namespace c10 {
 using std::make_optional, std::nullopt, std::nullopt_t, std::optional, std::string_view;
@@ -28,43 +28,43 @@ struct TypeMeta {
   bool is_cuda() const;
 };
 struct Scalar {
-  template <class T> Scalar(T);
-  template <class T> T to() const;
+  template <class _T> Scalar(_T);
+  template <class _T> _T to() const;
   double toDouble() const;
   float toFloat() const;
   int64_t toLong() const;
 };
 struct TensorOptions {
-  template <class... A> TensorOptions(A &&...);
-  template <class A> TensorOptions dtype(A) const;
-  template <class... A> TensorOptions device(Device, A...) const;
+  template <class... _A> TensorOptions(_A &&...);
+  template <class _A> TensorOptions dtype(_A) const;
+  template <class... _A> TensorOptions device(Device, _A...) const;
   TensorOptions layout(Layout) const, requires_grad(bool) const, pinned_memory(bool) const,
       memory_format(MemoryFormat) const;
   TypeMeta dtype() const;
   Device device() const;
 };
-template <class T> struct ArrayRef {
+template <class _T> struct ArrayRef {
   ArrayRef();
-  ArrayRef(const T &);
-  ArrayRef(const T *, size_t);
-  ArrayRef(std::initializer_list<T>);
-  ArrayRef(const std::vector<T> &);
-  const T &operator[](size_t) const, &at(size_t) const, &front() const, &back() const;
-  const T *begin() const, *end() const, *data() const;
+  ArrayRef(const _T &);
+  ArrayRef(const _T *, size_t);
+  ArrayRef(std::initializer_list<_T>);
+  ArrayRef(const std::vector<_T> &);
+  const _T &operator[](size_t) const, &at(size_t) const, &front() const, &back() const;
+  const _T *begin() const, *end() const, *data() const;
   size_t size() const;
   bool empty() const, equals(ArrayRef) const, operator==(ArrayRef) const, operator!=(ArrayRef) const;
-  std::vector<T> vec() const;
+  std::vector<_T> vec() const;
   ArrayRef slice(size_t, size_t = 0) const;
 };
 using IntArrayRef = ArrayRef<int64_t>;
 struct DeviceGuard {
-  template <class... A> DeviceGuard(A &&...);
+  template <class... _A> DeviceGuard(_A &&...);
 };
 using OptionalDeviceGuard = DeviceGuard;
 const char *toString(ScalarType);
 size_t elementSize(ScalarType);
-template <class... A> std::string str(const A &...);
-template <class T> std::vector<T> irange(T);
+template <class... _A> std::string str(const _A &...);
+template <class _T> std::vector<_T> irange(_T);
 
 namespace cuda {
 using CUDAGuard = DeviceGuard;
@@ -86,7 +86,7 @@ namespace cuda {
 using namespace c10::cuda;
 cudaDeviceProp *getCurrentDeviceProperties(), *getDeviceProperties(int);
 int warp_size();
-template <class T> C10_HOST_DEVICE T ATenCeilDiv(T a, T b) { return (a + b - 1) / b; }
+template <class _T> C10_HOST_DEVICE _T ATenCeilDiv(_T a, _T b) { return (a + b - 1) / b; }
 } // namespace cuda
 
 #define __CUDALINT_OPERATIONS(X)                                                                   \
@@ -102,18 +102,18 @@ template <class T> C10_HOST_DEVICE T ATenCeilDiv(T a, T b) { return (a + b - 1) 
   X(ones) X(ones_like) X(rand) X(randn) X(tensor) X(zeros) X(zeros_like)
 
 struct Tensor {
-  template <class T = void> T *data_ptr() const;
-  template <class T = void> T *mutable_data_ptr() const;
-  template <class T = void> const T *const_data_ptr() const;
-  template <class T> T *data() const;
-  template <class T = Scalar> T item() const;
-  template <class T, size_t N> TensorAccessor<T, N> accessor() const;
-  template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
-  PackedTensorAccessor32<T, N, Traits> packed_accessor32() const;
-  template <class T, size_t N, template <class> class Traits = DefaultPtrTraits>
-  PackedTensorAccessor64<T, N, Traits> packed_accessor64() const;
-  template <class T, size_t N, template <class> class Traits = DefaultPtrTraits, class I = int64_t>
-  PackedTensorAccessor<T, N, Traits, I> packed_accessor() const;
+  template <class _T = void> _T *data_ptr() const;
+  template <class _T = void> _T *mutable_data_ptr() const;
+  template <class _T = void> const _T *const_data_ptr() const;
+  template <class _T> _T *data() const;
+  template <class _T = Scalar> _T item() const;
+  template <class _T, size_t _N> TensorAccessor<_T, _N> accessor() const;
+  template <class _T, size_t _N, template <class> class _Traits = DefaultPtrTraits>
+  PackedTensorAccessor32<_T, _N, _Traits> packed_accessor32() const;
+  template <class _T, size_t _N, template <class> class _Traits = DefaultPtrTraits>
+  PackedTensorAccessor64<_T, _N, _Traits> packed_accessor64() const;
+  template <class _T, size_t _N, template <class> class _Traits = DefaultPtrTraits, class _I = int64_t>
+  PackedTensorAccessor<_T, _N, _Traits, _I> packed_accessor() const;
   int64_t size(int64_t) const, stride(int64_t) const, numel() const, dim() const,
       ndimension() const, element_size() const, itemsize() const, nbytes() const,
       storage_offset() const;
@@ -132,8 +132,8 @@ struct Tensor {
   std::vector<Tensor> chunk(int64_t, int64_t = 0) const, split(int64_t, int64_t = 0) const;
   std::tuple<Tensor, Tensor> sort(int64_t = -1, bool = false) const;
 #define __CUDALINT_TENSOR_OPERATOR(op)                                                             \
-  template <class T> Tensor operator op(const T &) const;                                          \
-  template <class T> Tensor &operator op##=(const T &);                                            \
+  template <class _T> Tensor operator op(const _T &) const;                                        \
+  template <class _T> Tensor &operator op##=(const _T &);                                          \
   friend Tensor operator op(double, const Tensor &);
   __CUDALINT_TENSOR_OPERATOR(+) __CUDALINT_TENSOR_OPERATOR(-)
   __CUDALINT_TENSOR_OPERATOR(*) __CUDALINT_TENSOR_OPERATOR(/)
@@ -144,7 +144,7 @@ using TensorBase = Tensor;
 using TensorList = ArrayRef<Tensor>;
 
 #define __CUDALINT_FUNCTION(name)                                                                  \
-  template <class A = IntArrayRef, class... Rest> Tensor name(const Tensor &, A && = {}, Rest &&...); \
+  template <class _A = IntArrayRef, class... _Rest> Tensor name(const Tensor &, _A && = {}, _Rest &&...); \
   Tensor name(TensorList, int64_t);
 #define __CUDALINT_FACTORY(name) __CUDALINT_ANY(Tensor, name)
 __CUDALINT_OPERATIONS(__CUDALINT_FUNCTION)
@@ -155,13 +155,13 @@ optional<Device> device_of(const Tensor &);
 
 namespace pybind11 {
 struct module_ {
-  template <class... A> module_ &def(A &&...);
-  template <class... A> module_ &impl(A &&...);
+  template <class... _A> module_ &def(_A &&...);
+  template <class... _A> module_ &impl(_A &&...);
 };
 using module = module_;
 struct arg {
   arg(const char *);
-  template <class T> arg operator=(T &&);
+  template <class _T> arg operator=(_T &&);
 };
 } // namespace pybind11
 namespace py = pybind11;
