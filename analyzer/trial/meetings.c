@@ -25,9 +25,12 @@ static const Block *parting_of(const Machine *machine, const Value *meeting, uns
   return latest;
 }
 
-static bool leads_to_return(const Machine *machine, const Block *branch, unsigned absent) {
+// The tests of `a || b` share their arm, but a join that the other way can reach is no arm.
+static bool leads_to_return(const Machine *machine, const Block *branch, const Value *meeting,
+                            unsigned absent) {
   const Block *arm = branch->next[holds_thread(&machine->visits[branch->id].took[1], absent)];
-  if (arm->previous.count > 1 || (branch->loop && branch->loop->header == branch))
+  if ((arm->previous.count > 1 && reaches_forward(machine->graph, meeting->block, arm)) ||
+      (branch->loop && branch->loop->header == branch))
     return false;
   EACH (block, machine->graph->blocks)
     if (((*block)->end == END_EXIT || (*block)->returning_call == branch->end_place.frame) &&
@@ -45,8 +48,9 @@ static void open_absence(Machine *machine, Value *meeting, unsigned present, uns
   const uint8_t *doubts = branch ? machine->visits[branch->id].doubts : NULL;
   uint32_t taint = doubts ? doubts[absent] | doubts[present] | machine->doubts[present] : HIDDEN;
   Absence absence = {meeting,
-                     branch && leads_to_return(machine, branch, absent) ? ABSENT_AFTER_RETURN
-                                                                        : ABSENT_ON_OTHER_PATH,
+                     branch && leads_to_return(machine, branch, meeting, absent)
+                         ? ABSENT_AFTER_RETURN
+                         : ABSENT_ON_OTHER_PATH,
                      branch,
                      {machine->block, present},
                      {machine->block, absent},
