@@ -22,7 +22,7 @@ target_link_libraries(cudalint PRIVATE cudalint_base dep::yaml Threads::Threads)
 add_dependencies(cudalint cudalint-analysis)
 
 if(CUDALINT_TESTS)
-  foreach(test cache cases cli editor fixes formats packaging projects)
+  foreach(test cache cases cli editor fixes formats packaging projects stored)
     add_script_test(${test})
   endforeach()
 endif()

@@ -1,7 +1,9 @@
 // cudalint: the commands.
 #include "analyzer/fixes/fixes.h"
 #include "analyzer/lsp/server.h"
+#include "analyzer/project/new_baseline.h"
 #include "common/files.h"
+#include "common/gpu.h"
 #include "common/process.h"
 
 #include <err.h>
@@ -74,7 +76,7 @@ static int become_verifier(Arena *arena, const Report *report, int count, char *
   return EXIT_TROUBLE;
 }
 
-static int act_on(const Project *project, Report report) {
+static int act_on(Project *project, Report report) {
   const Options *options = project->options;
   const char *problem = NULL;
   if (options->fix) {
@@ -84,7 +86,7 @@ static int act_on(const Project *project, Report report) {
     fix_in_memory(project, report);
     problem = print_fixes(project);
   } else if (options->new_baseline) {
-    problem = write_baseline(project->sources, options->new_baseline, &report);
+    problem = write_baseline(project, &report);
   }
   if (options->new_baseline || options->print_ir)
     report.findings.count = 0;
@@ -110,6 +112,8 @@ static int run(Arena *arena, CommandKind command, int count, char **words) {
     return serve_editor(&options);
   Sources sources = open_sources(arena);
   Project project = {.options = &options, .sources = &sources};
+  if (!problem && command == COMMAND_VERIFY && options.backend != BACKEND_SIM && !options.launcher)
+    find_gpu(arena, &project.capability);
   problem = problem ? problem : open_project(&project);
   if (problem)
     return refuse(problem);

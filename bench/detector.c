@@ -31,7 +31,7 @@ static Stream new_stream(void) {
   Detector *detector = new_detector(MEMORY_LIMIT);
   Stream stream = {.detector = detector};
   stream.grid = add_grid(detector, (GridTraits){.cluster_size = 1});
-  Operation atomic = {ACTION_UPDATE, PTX_ORDER_RELAXED, PTX_SCOPE_GPU, 4, ROLE_RELEASE};
+  Operation atomic = {ACTION_UPDATE, PTX_ORDER_RELAXED, PTX_SCOPE_GPU, 4, .roles = ROLE_RELEASE};
   stream.unlock = add_operation(detector, atomic);
   atomic.roles = ROLE_ACQUIRE;
   stream.try_lock = add_operation(detector, atomic);

@@ -2,9 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,18 +14,25 @@
 #include <unistd.h>
 
 char *read_file(Arena *arena, const char *path, size_t *size) {
+  return read_file_within(arena, path, SIZE_MAX, size);
+}
+
+char *read_file_within(Arena *arena, const char *path, size_t limit, size_t *size) {
   FILE *file = fopen(path, "rbe");
   if (!file)
     return NULL;
   struct stat status = {0};
   fstat(fileno(file), &status);
-  VEC(char) bytes = {.capacity = (S_ISREG(status.st_mode) ? (size_t)status.st_size : 0) + 1};
+  size_t expected = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+  bool fits = expected <= limit;
+  VEC(char) bytes = {.capacity = fits ? expected + 1 : 1};
   bytes.items = arena_alloc(arena, bytes.capacity);
-  do {
+  while (fits && !ferror(file) && !feof(file)) {
     bytes.items = vec_make_room(arena, bytes.items, bytes.count, &bytes.capacity, 1);
     bytes.count += fread(bytes.items + bytes.count, 1, bytes.capacity - bytes.count, file);
-  } while (!ferror(file) && !feof(file));
-  int error = ferror(file) ? errno : 0;
+    fits = bytes.count <= limit;
+  }
+  int error = !fits ? EFBIG : ferror(file) ? errno : 0;
   fclose(file);
   errno = error;
   if (size)
@@ -72,6 +81,11 @@ bool is_folder(const char *path) {
   return !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
+bool is_special_file(const char *path) {
+  struct stat status;
+  return !stat(path, &status) && !S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode);
+}
+
 const char *folder_of(Arena *arena, const char *path) {
   return dirname(arena_strdup(arena, path));
 }
@@ -95,6 +109,10 @@ const char *path_within(const char *folder, const char *path) {
   if (strncmp(path, folder, length) != 0 || (path[length] && path[length] != '/'))
     return path;
   return path[length] && path[length + 1] ? path + length + 1 : ".";
+}
+
+bool lies_within(const char *folder, const char *path) {
+  return *path_within(folder, path) != '/';
 }
 
 const char *path_from(Arena *arena, const char *folder, const char *path) {
@@ -125,15 +143,39 @@ static bool is_toolkit(Arena *arena, const char *root) {
   return root && *root && !access(arena_printf(arena, "%s/include/cuda_runtime.h", root), R_OK);
 }
 
+Strings folders_in_variable(Arena *arena, const char *name) {
+  const char *value = getenv(name);
+  char *rest = value && *value ? arena_strdup(arena, value) : NULL;
+  Strings folders = {0};
+  for (const char *folder; (folder = strsep(&rest, ":"));)
+    PUSH(arena, folders, *folder ? folder : ".");
+  return folders;
+}
+
+const char *escaped_for_glob(Arena *arena, const char *path) {
+  char *copy = arena_alloc(arena, 2 * strlen(path) + 1);
+  for (char *out = copy; *path; *out++ = *path++)
+    if (strchr("*?[{},\\", *path))
+      *out++ = '\\';
+  return copy;
+}
+
+Strings paths_matching(Arena *arena, const char *pattern) {
+  Strings paths = {0};
+  glob_t matches = {0};
+  glob(pattern, GLOB_BRACE, NULL, &matches);
+  for (size_t i = 0; i < matches.gl_pathc; i++)
+    PUSH(arena, paths, arena_strdup(arena, matches.gl_pathv[i]));
+  globfree(&matches);
+  return paths;
+}
+
 static const char *toolkit_of_nvcc_on_path(Arena *arena) {
-  const char *search = getenv("PATH");
-  char *rest = arena_strdup(arena, search ? search : "");
-  for (const char *folder; (folder = strsep(&rest, ":"));) {
-    char nvcc[PATH_MAX];
-    if (!realpath(arena_printf(arena, "%s/nvcc", folder), nvcc))
-      continue;
-    const char *root = arena_strdup(arena, dirname(dirname(nvcc)));
-    if (is_toolkit(arena, root))
+  Strings folders = folders_in_variable(arena, "PATH");
+  EACH (folder, folders) {
+    const char *nvcc = resolved_path(arena, joined(arena, *folder, "nvcc"));
+    const char *root = folder_of(arena, folder_of(arena, nvcc));
+    if (exists(nvcc) && is_toolkit(arena, root))
       return root;
   }
   return NULL;

@@ -13,6 +13,8 @@ const char *const fault_kind_names[] = {"",           "hang",      "race", "laun
 const char *const schedule_names[] = {"native", "lockstep"};
 const char *const parameter_kind_names[] = {"scalar", "pointer", "other"};
 const char *const file_status_names[] = {"complete", "partial", "failed"};
+const char *const memory_space_names[] = {"", "global", "shared"};
+const char *const run_status_names[] = {"finished", "not-run", "stopped", "failed"};
 
 static int compare_findings(const void *left, const void *right) {
   const Finding *a = left, *b = right;

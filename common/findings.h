@@ -2,7 +2,7 @@
 #ifndef CUDALINT_FINDINGS_H
 #define CUDALINT_FINDINGS_H
 
-#include "common/arena.h"
+#include "common/targets.h"
 
 #include <stdbool.h>
 
@@ -40,6 +40,15 @@ typedef enum {
   SITE_LAUNCH,  // The launch.
 } SiteRole;
 
+typedef enum { MEMORY_UNKNOWN, MEMORY_GLOBAL, MEMORY_SHARED } MemorySpace;
+
+// What an access is known to touch. All zeroes says nothing.
+typedef struct {
+  MemorySpace space;
+  const char *variable;
+  unsigned parameter; // The kernel's pointer that it goes through, counted from 1.
+} SiteMemory;
+
 // A place for the verifier to watch. It lies in the user's code: for a library primitive it is the
 // call. Inside a macro it is the macro's use.
 typedef struct {
@@ -47,6 +56,7 @@ typedef struct {
   Span at;
   const char *name;  // The memory involved, as the user wrote it; may be NULL.
   VEC(Span) callers; // The calls that lead here from the kernel, innermost first.
+  SiteMemory memory;
 } Site;
 
 typedef enum {
@@ -81,9 +91,12 @@ typedef struct {
   const char *rule;
   Severity severity;
   const char *message;
-  const char *fix; // One line; may be NULL.
-  Edits edits;     // That make the whole fix; none unless it is safe.
-  bool is_latent;  // The rule gave it as a note, whatever severity the user has set since.
+  const char *fix;       // One line; may be NULL.
+  Edits edits;           // That make the whole fix; none unless it is safe.
+  bool is_latent;        // The rule gave it as a note, whatever severity the user has set since.
+  Severity own_severity; // Before the configuration's choice. The JSON does not hold it.
+  // If its file tests __CUDA_ARCH__, the highest target for which it was found; else 0.
+  unsigned architecture;
   Span at;
   Strings kernels; // The Kernel.name of each kernel that reaches it.
   VEC(Note) notes;
@@ -121,7 +134,12 @@ typedef struct {
   VEC(Kernel) kernels;
 } FileResult;
 
+typedef enum { RUN_FINISHED, RUN_NOT_RUN, RUN_STOPPED, RUN_FAILED } RunStatus;
+
 typedef struct {
+  RunStatus status;    // The gravest over all programs.
+  const char *reason;  // Why it did not finish.
+  bool is_needed;      // There was a finding to judge, or a kernel to watch.
   const char *backend; // NULL until the verifier has run.
   bool exited;         // False if the program was stopped or never started.
   int exit_code;
@@ -144,6 +162,12 @@ extern const char *const fault_kind_names[FAULT_EARLY_EXIT + 1];
 extern const char *const schedule_names[SCHEDULE_LOCKSTEP + 1];
 extern const char *const parameter_kind_names[PARAMETER_OTHER + 1];
 extern const char *const file_status_names[FILE_FAILED + 1];
+extern const char *const memory_space_names[MEMORY_SHARED + 1];
+extern const char *const run_status_names[RUN_FAILED + 1];
+
+static inline bool run_falls_short(const Run *run) {
+  return run->is_needed && run->status != RUN_FINISHED;
+}
 
 static inline const char *reason_of(const FileResult *file) {
   return file->reason ? file->reason : "no reason given";

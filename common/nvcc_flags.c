@@ -7,95 +7,9 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
-typedef enum {
-  FLAG_FOLDER,
-  FLAG_SYSTEM_FOLDER,
-  FLAG_DEFINITION,
-  FLAG_FORCED_INCLUDE,
-  FLAG_STANDARD,
-  FLAG_ARCH,
-  FLAG_GENCODE,
-  FLAG_LIBRARY,
-  FLAG_HOST,
-  FLAG_RESPONSE_FILE,
-  FLAG_OTHER,
-} FlagKind;
-
 enum { DEEPEST_RESPONSE_FILE = 8, LARGEST_RESPONSE_FILE_MIB = 16 };
-
-typedef struct {
-  const char *short_name, *long_name;
-  FlagKind kind;
-} ValueFlag;
-
-// The flags that take a value: nvcc's, and those of clang that say the same.
-static const ValueFlag value_flags[] = {
-    {"-I", "--include-path", FLAG_FOLDER},
-    {"-iquote", "-iquote", FLAG_FOLDER},
-    {"-isystem", "--system-include", FLAG_SYSTEM_FOLDER},
-    {"-idirafter", "-idirafter", FLAG_SYSTEM_FOLDER},
-    {"-D", "--define-macro", FLAG_DEFINITION},
-    {"-U", "--undefine-macro", FLAG_DEFINITION},
-    {"-include-pch", "-include-pch", FLAG_OTHER},
-    {"-include", "--pre-include", FLAG_FORCED_INCLUDE},
-    {"-std", "--std", FLAG_STANDARD},
-    {"-arch", "--gpu-architecture", FLAG_ARCH},
-    {"--cuda-gpu-arch", "--offload-arch", FLAG_ARCH},
-    {"-gencode", "--generate-code", FLAG_GENCODE},
-    {"-Xcompiler", "--compiler-options", FLAG_HOST},
-    {"-optf", "--options-file", FLAG_RESPONSE_FILE},
-    {"-Xclang", "-mllvm", FLAG_OTHER},
-    {"-code", "--gpu-code", FLAG_OTHER},
-    {"-o", "--output-file", FLAG_OTHER},
-    {"-x", "--x", FLAG_OTHER},
-    {"-t", "--threads", FLAG_OTHER},
-    {"-L", "--library-path", FLAG_LIBRARY},
-    {"-l", "--library", FLAG_LIBRARY},
-    {"-MT", "--dependency-target-name", FLAG_OTHER},
-    {"-MF", "--dependency-output", FLAG_OTHER},
-    {"-ccbin", "--compiler-bindir", FLAG_OTHER},
-    {"-rdc", "--relocatable-device-code", FLAG_OTHER},
-    {"-cudart", "--cudart", FLAG_OTHER},
-    {"-maxrregcount", "--maxrregcount", FLAG_OTHER},
-    {"-default-stream", "--default-stream", FLAG_OTHER},
-    {"-Xlinker", "--linker-options", FLAG_OTHER},
-    {"-Xptxas", "--ptxas-options", FLAG_OTHER},
-    {"-Xnvlink", "--nvlink-options", FLAG_OTHER},
-    {"-Xcudafe", "--Xcudafe", FLAG_OTHER},
-};
-
-// Leaves `value` NULL when it is the next word.
-static const ValueFlag *match_flag(const char *word, const char **value) {
-  for (const ValueFlag *flag = value_flags; flag < value_flags + COUNT_OF(value_flags); flag++) {
-    const char *rest = after_prefix(word, flag->long_name);
-    bool may_be_joined = (!rest || flag->long_name[1] != '-') &&
-                         (flag->kind < FLAG_STANDARD || flag->kind == FLAG_LIBRARY);
-    rest = rest ? rest : after_prefix(word, flag->short_name);
-    // Of nvcc's own flags, these would pass for -l with a joined value.
-    if (flag->kind == FLAG_LIBRARY &&
-        !fnmatch("-@(lineinfo|lib|link|lto*|ldir)", word, FNM_EXTMATCH))
-      continue;
-    if (rest && (!*rest || *rest == '=' || may_be_joined)) {
-      *value = *rest ? rest + (*rest == '=') : NULL;
-      return flag;
-    }
-  }
-  return NULL;
-}
-
-bool nvcc_flag_takes_next_word(const char *word) {
-  const char *value = NULL;
-  return match_flag(word, &value) && !value;
-}
-
-bool is_source_flag(const char *word) {
-  const char *value = NULL;
-  const ValueFlag *flag = match_flag(word, &value);
-  return flag && flag->kind < FLAG_LIBRARY;
-}
 
 bool has_header_suffix(const char *path) {
   return !fnmatch("*.@(cuh|h|hh|hpp|hxx|inl)", path, FNM_EXTMATCH);
@@ -131,18 +45,14 @@ static const char *add_target(Arena *arena, const char *name, SourceFlags *flags
   // These depend on the machine or the toolkit, and so state no target.
   if (!strcmp(name, "native") || after_prefix(name, "all"))
     return NULL;
-  const char *digits = after_prefix(name, "sm_");
-  digits = digits ? digits : after_prefix(name, "compute_");
-  char *suffix = NULL;
-  unsigned long target = digits ? strtoul(digits, &suffix, 10) : 0;
-  if (target < 10 || target > 999)
+  Target target = parse_target(name);
+  if (!target.number)
     return arena_printf(arena, "'%s' is not an architecture; write it like sm_80", name);
-  if (!flags->lowest_target || target < flags->lowest_target)
-    flags->lowest_target = (unsigned)target;
-  if (target >= flags->highest_target) {
-    flags->highest_target = (unsigned)target;
-    flags->has_specific_features = isalpha((unsigned char)*suffix);
-  }
+  PUSH(arena, flags->targets, target);
+  if (!flags->lowest_target || target.number < flags->lowest_target)
+    flags->lowest_target = target.number;
+  if (target.number > flags->highest_target)
+    flags->highest_target = target.number;
   return NULL;
 }
 
@@ -159,6 +69,16 @@ static const char *located(const Reader *reader, const char *path) {
   return reader->line.folder ? path_from(reader->arena, reader->line.folder, path) : path;
 }
 
+static void pass_whole(const Reader *reader, const char *name, const char *value) {
+  PUSH(reader->arena, reader->flags->for_nvcc, name);
+  if (value)
+    PUSH(reader->arena, reader->flags->for_nvcc, value);
+}
+
+static void note_stray(const Reader *reader, const char *word) {
+  reader->flags->stray = reader->flags->stray ? reader->flags->stray : word;
+}
+
 static void pass_on(const Reader *reader, const char *name, const char *item) {
   char *escaped = arena_alloc(reader->arena, 2 * strlen(item) + 1);
   bool is_quoted = false;
@@ -167,8 +87,7 @@ static void pass_on(const Reader *reader, const char *name, const char *item) {
     if (*item == ',' && !is_quoted)
       *out++ = '\\';
   }
-  PUSH(reader->arena, reader->flags->for_nvcc, name);
-  PUSH(reader->arena, reader->flags->for_nvcc, escaped);
+  pass_whole(reader, name, escaped);
 }
 
 static const char *read_response_file(Reader reader, const char *name) {
@@ -197,6 +116,10 @@ static const char *add_item(const Reader *reader, const ValueFlag *flag, const c
     PUSH(arena, flags->system_folders, item = located(reader, item));
     break;
   case FLAG_DEFINITION:
+    if (!isalpha((unsigned char)*item) && *item != '_') {
+      note_stray(reader, arena_printf(arena, "%s%s", name, item));
+      return NULL;
+    }
     PUSH(arena, flags->definitions, arena_printf(arena, "%s%s", name, item));
     break;
   case FLAG_FORCED_INCLUDE:
@@ -204,9 +127,15 @@ static const char *add_item(const Reader *reader, const ValueFlag *flag, const c
     item = exists(located(reader, item)) ? located(reader, item) : item;
     PUSH(arena, flags->forced_includes, item);
     break;
-  case FLAG_ARCH:
-    pass_on(reader, "-arch", item);
-    return add_target(arena, item, flags);
+  case FLAG_ARCH: {
+    // To clang, -arch names the host's processor.
+    if (reader->line.is_for_clang && !strcmp(name, "-arch") && !parse_target(item).number)
+      return NULL;
+    const char *problem = add_target(arena, item, flags);
+    if (!problem)
+      pass_on(reader, "-arch", item);
+    return problem;
+  }
   case FLAG_RESPONSE_FILE:
     return read_response_file(*reader, item);
   default:
@@ -216,11 +145,45 @@ static const char *add_item(const Reader *reader, const ValueFlag *flag, const c
   return NULL;
 }
 
+// The preprocessor's flags count for device code too.
+static void apply_host_flags(const Reader *reader, const char *list) {
+  Strings words = split_list(reader->arena, list, ", ");
+  for (size_t i = 0; i < words.count; i++) {
+    const char *item = NULL;
+    const ValueFlag *inner = match_flag(words.items[i], &item);
+    if (inner && inner->kind < FLAG_STANDARD && (item || i + 1 < words.count))
+      add_item(reader, inner, item ? item : words.items[++i]);
+    else
+      pass_on(reader, "-Xcompiler", words.items[i]);
+  }
+}
+
+static void set_relocation(const Reader *reader, bool is_relocatable) {
+  reader->flags->is_relocatable = is_relocatable;
+  pass_whole(reader, "-rdc", is_relocatable ? "true" : "false");
+}
+
 static const char *apply_flag(const Reader *reader, const ValueFlag *flag, const char *value) {
   Arena *arena = reader->arena;
   const char *problem = NULL;
   switch (flag->kind) {
-  case FLAG_OTHER:
+  case FLAG_OUTPUT:
+    return NULL;
+  case FLAG_PROGRAM:
+    value = strchr(value, '/') && *value != '/' && reader->line.folder
+                ? arena_printf(arena, "%s/%s", reader->line.folder, value)
+                : value;
+    // Falls through.
+  case FLAG_BUILD:
+    pass_whole(reader, flag->short_name, value);
+    return NULL;
+  case FLAG_RELOCATION:
+    set_relocation(reader, !strcmp(value, "true"));
+    return NULL;
+  case FLAG_LANGUAGE:
+    reader->flags->is_cuda = after_prefix(value, "cu");
+    if (reader->flags->is_cuda)
+      pass_whole(reader, "-x", "cu");
     return NULL;
   case FLAG_STANDARD:
     reader->flags->standard = value;
@@ -229,20 +192,13 @@ static const char *apply_flag(const Reader *reader, const ValueFlag *flag, const
     return NULL;
   case FLAG_GENCODE: {
     const char *arch = strstr(value, "arch="), *name = arch ? arch + strlen("arch=") : NULL;
-    return name ? add_item(reader, &(ValueFlag){.kind = FLAG_ARCH},
+    return name ? add_item(reader, &(ValueFlag){"-gencode", .kind = FLAG_ARCH},
                            arena_strndup(arena, name, strcspn(name, ",")))
                 : arena_printf(arena, "-gencode '%s' has no arch=", value);
   }
-  case FLAG_HOST: {
-    Strings words = split_list(arena, value, ", ");
-    for (size_t i = 0; i < words.count; i++) {
-      const char *item = NULL;
-      const ValueFlag *inner = match_flag(words.items[i], &item);
-      if (inner && inner->kind < FLAG_STANDARD && (item || i + 1 < words.count))
-        add_item(reader, inner, item ? item : words.items[++i]);
-    }
+  case FLAG_HOST:
+    apply_host_flags(reader, value);
     return NULL;
-  }
   default:
     if (reader->line.is_for_clang && flag->kind != FLAG_ARCH)
       return add_item(reader, flag, value);
@@ -253,29 +209,63 @@ static const char *apply_flag(const Reader *reader, const ValueFlag *flag, const
   }
 }
 
-// Device code may not build without these.
-static void apply_switch(Arena *arena, const char *word, SourceFlags *flags) {
-  static const char *const switches[] = {"extended-lambda", "expt-extended-lambda",
-                                         "expt-relaxed-constexpr"};
-  for (size_t i = 0; i < COUNT_OF(switches); i++)
-    if (!strcmp(word + strspn(word, "-"), switches[i]))
-      PUSH(arena, flags->for_nvcc, word);
+// Of another compiler's switches, those that change what the program does.
+static void translate_switch(const Reader *reader, const char *word) {
+  const char *stream = after_prefix(word, "-fgpu-default-stream=");
+  if (stream)
+    pass_whole(reader, "-default-stream", stream);
+  else if (!strcmp(word, "-fgpu-rdc"))
+    set_relocation(reader, true);
+  else if (after_prefix(word, "-xcu"))
+    apply_flag(reader, &(ValueFlag){.kind = FLAG_LANGUAGE}, "cu");
+  else if (!fnmatch("-@(O[0-3]|fopenmp|pthread|march=*|m@(avx|sse|fma|f16c)*)", word, FNM_EXTMATCH))
+    pass_whole(reader, word, NULL);
 }
 
+static void apply_switch(const Reader *reader, const char *word) {
+  if (reader->line.is_for_clang) {
+    translate_switch(reader, word);
+  } else if (!fnmatch("@(-dc|--device-c)", word, FNM_EXTMATCH)) {
+    set_relocation(reader, true);
+  } else if (!is_output_switch(word)) {
+    if (!is_build_switch(word) && !is_host_switch(word))
+      note_stray(reader, word);
+    pass_whole(reader, word, NULL);
+  }
+}
+
+static void apply_operand(const Reader *reader, const char *word) {
+  // The compiler and its source, as in a line that was pasted, or the value of -Werror.
+  bool is_idle = has_source_suffix(word) ||
+                 !fnmatch("@(?(*/)nvcc|all-warnings|cross-execution-space-call|reorder|"
+                          "default-stream-launch|deprecated-declarations|missing-launch-bounds|"
+                          "ext-lambda-captures-this)?(,*)",
+                          word, FNM_EXTMATCH);
+  if (!reader->line.is_for_clang && !fnmatch("*.@(o|a|so*(.[0-9]*))", word, FNM_EXTMATCH))
+    pass_whole(reader, located(reader, word), NULL);
+  else if (!is_idle)
+    note_stray(reader, word);
+}
+
+// A faulty flag does not cost those after it.
 static const char *read_words(Reader reader, Strings words) {
-  const char *problem = NULL;
-  for (size_t i = 0; i < words.count && !problem; i++) {
-    const char *word = words.items[i], *value = NULL;
+  const char *first_problem = NULL;
+  for (size_t i = 0; i < words.count; i++) {
+    const char *word = words.items[i], *value = NULL, *problem = NULL;
     const ValueFlag *flag = match_flag(word, &value);
-    apply_switch(reader.arena, word, reader.flags);
     if (*word == '@')
       problem = read_response_file(reader, word + 1);
-    else if (flag && !value && i + 1 == words.count)
+    else if (*word != '-')
+      apply_operand(&reader, word);
+    else if (!flag || (reader.line.is_for_clang && flag->kind == FLAG_BUILD))
+      apply_switch(&reader, word);
+    else if (!value && i + 1 == words.count)
       problem = arena_printf(reader.arena, "%s needs a value", word);
-    else if (flag)
+    else
       problem = apply_flag(&reader, flag, value ? value : words.items[++i]);
+    first_problem = first_problem ? first_problem : problem;
   }
-  return problem;
+  return first_problem;
 }
 
 const char *read_flags(Arena *arena, FlagLine line, SourceFlags *flags) {

@@ -30,8 +30,12 @@ static const char *write_report(Sources *sources, const Report *report, const Op
   json_t *json = options->format == FORMAT_SARIF    ? report_to_sarif(sources, report)
                  : options->format == FORMAT_GITLAB ? report_to_gitlab(sources, report)
                                                     : report_to_json(report);
-  json_dumpf(json, stdout, JSON_INDENT(2));
+  char *text = json_dumps(json, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+  // DEL is the one control character that Jansson leaves raw.
+  for (const char *at = text; *at; at++)
+    *at == '\x7f' ? fputs("\\u007f", stdout) : putchar(*at);
   putchar('\n');
+  free(text);
   json_decref(json);
   return NULL;
 }
@@ -41,6 +45,10 @@ int conclude_report(const Report *report, const Options *options) {
   EACH (finding, report->findings)
     if (fails_the_run(finding, options->fail_on))
       status = EXIT_FINDINGS;
+  if (!status && run_falls_short(&report->run)) {
+    say("run: %s: %s", run_status_names[report->run.status], report->run.reason);
+    status = EXIT_TROUBLE;
+  }
   if (fflush(stdout) || ferror(stdout)) {
     say("cannot write the report: %s", strerror(errno));
     status = EXIT_TROUBLE;

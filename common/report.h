@@ -29,6 +29,7 @@ json_t *span_to_json(Span span);
 bool span_from_json(Arena *arena, json_t *json, Span *span);
 json_t *file_to_json(const FileResult *file);
 bool file_from_json(Arena *arena, json_t *json, FileResult *file);
+json_t *run_to_json(const Run *run);
 bool run_from_json(Arena *arena, json_t *json, Run *run);
 json_t *finding_to_json(const Finding *finding);
 bool finding_from_json(Arena *arena, json_t *json, Finding *finding);

@@ -23,6 +23,11 @@ static void set_text(json_t *object, const char *key, const char *text) {
     json_object_set_new(object, key, json_text(text));
 }
 
+static void set_number(json_t *object, const char *key, unsigned number) {
+  if (number)
+    json_object_set_new(object, key, json_integer(number));
+}
+
 static json_t *add_array(json_t *object, const char *key) {
   json_t *array = json_array();
   json_object_set_new(object, key, array);
@@ -79,6 +84,7 @@ json_t *finding_to_json(const Finding *finding) {
     json_object_set_new(add_span(edits, edit->at), "text", json_text(edit->text));
   if (finding->is_latent != (finding->severity == SEVERITY_NOTE))
     json_object_set_new(json, "latent", json_boolean(finding->is_latent));
+  set_number(json, "architecture", finding->architecture);
   json_object_set_new(json, "kernels", strings_to_json(finding->kernels));
   json_t *notes = add_array(json, "notes");
   EACH (note, finding->notes)
@@ -88,6 +94,9 @@ json_t *finding_to_json(const Finding *finding) {
     json_t *entry = add_span(sites, site->at);
     set_text(entry, "role", site_role_names[site->role]);
     set_text(entry, "name", site->name);
+    set_text(entry, "space", memory_space_names[site->memory.space]);
+    set_text(entry, "variable", site->memory.variable);
+    set_number(entry, "parameter", site->memory.parameter);
     json_t *callers = add_array(entry, "callers");
     EACH (caller, site->callers)
       add_span(callers, *caller);
@@ -105,8 +114,7 @@ json_t *file_to_json(const FileResult *file) {
   set_text(json, "file", file->file);
   set_text(json, "status", file_status_names[file->status]);
   set_text(json, "reason", file->reason);
-  if (file->target)
-    json_object_set_new(json, "target", json_integer(file->target));
+  set_number(json, "target", file->target);
   json_object_set_new(json, "has_main", json_boolean(file->has_main));
   if (file->flags.count)
     json_object_set_new(json, "flags", strings_to_json(file->flags));
@@ -124,6 +132,16 @@ json_t *file_to_json(const FileResult *file) {
   return json;
 }
 
+json_t *run_to_json(const Run *run) {
+  return json_pack("{ss ss so* sb so sI sI sI sI sf}", "backend", run->backend, "status",
+                   run_status_names[run->status], "reason", json_text(run->reason), "needed",
+                   run->is_needed, "exit_code",
+                   run->exited ? json_integer(run->exit_code) : json_null(), "kernels_launched",
+                   (json_int_t)run->kernels_launched, "kernels_watched",
+                   (json_int_t)run->kernels_watched, "events", (json_int_t)run->events,
+                   "instructions", (json_int_t)run->instructions, "seconds", run->seconds);
+}
+
 json_t *report_to_json(const Report *report) {
   json_t *json = json_pack("{si}", "version", FORMAT_VERSION);
   json_t *findings = add_array(json, "findings");
@@ -132,15 +150,8 @@ json_t *report_to_json(const Report *report) {
   json_t *files = add_array(json, "files");
   EACH (file, report->files)
     json_array_append_new(files, file_to_json(file));
-  const Run *run = &report->run;
-  if (run->backend)
-    json_object_set_new(json, "run",
-                        json_pack("{ss so sI sI sI sI sf}", "backend", run->backend, "exit_code",
-                                  run->exited ? json_integer(run->exit_code) : json_null(),
-                                  "kernels_launched", (json_int_t)run->kernels_launched,
-                                  "kernels_watched", (json_int_t)run->kernels_watched, "events",
-                                  (json_int_t)run->events, "instructions",
-                                  (json_int_t)run->instructions, "seconds", run->seconds));
+  if (report->run.backend)
+    json_object_set_new(json, "run", run_to_json(&report->run));
   return json;
 }
 
@@ -185,6 +196,8 @@ static bool site_from_json(Arena *arena, json_t *json, Site *site) {
   bool valid = span_from_json(arena, json, &site->at);
   site->role = GET_CHOICE(json, "role", site_role_names, &valid);
   site->name = get_text(arena, json, "name");
+  site->memory = (SiteMemory){GET_CHOICE(json, "space", memory_space_names, &valid),
+                              get_text(arena, json, "variable"), get_number(json, "parameter")};
   json_t *member = NULL;
   EACH_MEMBER (member, json, "callers") {
     PUSH(arena, site->callers, (Span){0});
@@ -196,7 +209,8 @@ static bool site_from_json(Arena *arena, json_t *json, Site *site) {
 bool finding_from_json(Arena *arena, json_t *json, Finding *finding) {
   *finding = (Finding){.rule = get_text(arena, json, "rule"),
                        .message = get_text(arena, json, "message"),
-                       .fix = get_text(arena, json, "fix")};
+                       .fix = get_text(arena, json, "fix"),
+                       .architecture = get_number(json, "architecture")};
   bool valid = span_from_json(arena, json, &finding->at) && finding->rule && finding->message;
   finding->severity = GET_CHOICE(json, "severity", severity_names, &valid);
   json_t *member = json_object_get(json, "latent");
@@ -260,7 +274,11 @@ bool file_from_json(Arena *arena, json_t *json, FileResult *file) {
 }
 
 bool run_from_json(Arena *arena, json_t *json, Run *run) {
-  *run = (Run){.backend = get_text(arena, json, "backend"),
+  bool valid = true;
+  *run = (Run){.status = GET_CHOICE(json, "status", run_status_names, &valid),
+               .reason = get_text(arena, json, "reason"),
+               .is_needed = json_is_true(json_object_get(json, "needed")),
+               .backend = get_text(arena, json, "backend"),
                .exited = json_is_integer(json_object_get(json, "exit_code")),
                .exit_code = (int)get_number(json, "exit_code"),
                .kernels_launched = get_count(json, "kernels_launched"),
@@ -268,7 +286,7 @@ bool run_from_json(Arena *arena, json_t *json, Run *run) {
                .events = get_count(json, "events"),
                .instructions = get_count(json, "instructions"),
                .seconds = json_number_value(json_object_get(json, "seconds"))};
-  return run->backend;
+  return valid && run->backend;
 }
 
 const char *report_from_json(Arena *arena, json_t *json, Report *report) {
@@ -292,7 +310,7 @@ const char *report_from_json(Arena *arena, json_t *json, Report *report) {
 }
 
 const char *read_json(Arena *arena, const char *path, json_t **json) {
-  const char *text = NULL, *problem = read_text(arena, path, LARGEST_JSON_MIB, &text);
+  const char *text = NULL, *problem = read_stream(arena, path, LARGEST_JSON_MIB, &text);
   if (problem)
     return arena_printf(arena, "cannot read %s: %s", path, problem);
   json_error_t error;

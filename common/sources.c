@@ -6,16 +6,18 @@
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-
-enum { LARGEST_SOURCE_MIB = 32 };
 
 const char *read_text(Arena *arena, const char *path, unsigned most_mebibytes, const char **text) {
-  struct stat status;
+  return is_special_file(path) ? "it is not a regular file"
+                               : read_stream(arena, path, most_mebibytes, text);
+}
+
+const char *read_stream(Arena *arena, const char *path, unsigned most_mebibytes,
+                        const char **text) {
   size_t size = 0;
-  if (!stat(path, &status) && status.st_size > (off_t)most_mebibytes << 20)
+  const char *bytes = read_file_within(arena, path, (size_t)most_mebibytes << 20, &size);
+  if (!bytes && errno == EFBIG)
     return arena_printf(arena, "it is larger than the limit of %u MiB", most_mebibytes);
-  const char *bytes = read_file(arena, path, &size);
   if (!bytes)
     return strerror(errno);
   if (after_prefix(bytes, "\xff\xfe") || after_prefix(bytes, "\xfe\xff"))

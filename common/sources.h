@@ -8,6 +8,8 @@
 
 #include <time.h>
 
+enum { LARGEST_SOURCE_MIB = 32 };
+
 typedef struct {
   const char *path;       // Resolved.
   const char *text;       // NULL if there is a problem.
@@ -27,6 +29,8 @@ Sources open_sources(Arena *arena);
 
 // Returns NULL, or why the file is not text that we take.
 const char *read_text(Arena *arena, const char *path, unsigned most_mebibytes, const char **text);
+// The same for a path on the command line, which may be a pipe.
+const char *read_stream(Arena *arena, const char *path, unsigned most_mebibytes, const char **text);
 Source *source_at(Sources *sources, const char *path);
 void overlay_source(Sources *sources, const char *path, const char *text);
 // Where the line starts in the file's text, after any byte order mark; NULL if there is none.

@@ -31,16 +31,35 @@ const char *as_utf8(Arena *arena, const char *text) {
   return valid;
 }
 
+// C0, DEL, C1 in UTF-8 or as a lone byte, and the characters that reorder a line.
+static bool is_control(const char *at, size_t length) {
+  unsigned char first = (unsigned char)at[0], last = (unsigned char)at[length - 1];
+  if (length == 1)
+    return (first < ' ' && first != '\t') || (first >= 0x7f && first < 0xa0);
+  return (first == 0xc2 && last < 0xa0) ||
+         (after_prefix(at, "\xe2\x80") && last >= 0xa8 && last <= 0xae) ||
+         (after_prefix(at, "\xe2\x81") && last >= 0xa6 && last <= 0xa9);
+}
+
 const char *printable(Arena *arena, const char *text) {
   char *copy = arena_alloc(arena, strlen(text) * strlen("\\x00") + 1), *out = copy;
-  for (const char *at = text; *at; at++) {
+  for (const char *at = text; *at;) {
+    size_t length = sequence_length(at);
+    length += !length;
     // GitHub's runner looks for "##[" anywhere in a line.
     bool opens_command = *at == '[' && at - text >= 2 && at[-1] == '#' && at[-2] == '#';
-    if (opens_command || (iscntrl((unsigned char)*at) && *at != '\t'))
-      out += sprintf(out, *at == '\n' ? "\\n" : "\\x%02x", (unsigned char)*at);
-    else
-      *out++ = *at;
+    bool is_escaped = opens_command || is_control(at, length);
+    for (; length--; at++)
+      out += sprintf(out, !is_escaped ? "%c" : *at == '\n' ? "\\n" : "\\x%02x", (unsigned char)*at);
   }
+  return copy;
+}
+
+const char *printable_lines(Arena *arena, const char *text) {
+  char *copy = arena_alloc(arena, strlen(text) * strlen("\\x00") + 1), *out = copy;
+  char *rest = arena_strdup(arena, text);
+  for (const char *line; (line = strsep(&rest, "\n"));)
+    out = stpcpy(stpcpy(out, printable(arena, line)), rest ? "\n" : "");
   return copy;
 }
 

@@ -8,6 +8,8 @@
 const char *as_utf8(Arena *arena, const char *text);
 // One line that neither a terminal nor a CI runner takes for a command.
 const char *printable(Arena *arena, const char *text);
+// The same for each line of the text.
+const char *printable_lines(Arena *arena, const char *text);
 // How many UTF-16 code units the first `bytes` of the text make.
 unsigned utf16_length(const char *text, size_t bytes);
 // A path as a URI writes it.

@@ -10,7 +10,7 @@ bool is_atomic_access(const Value *access) {
 }
 
 static void add_access(Check *check, Finding *finding, SiteRole role, const Value *access) {
-  add_site(check, finding, role, access->place, name_of(check->arena, access->operands[0]));
+  add_access_site(check, finding, role, access);
   add_note(check, finding, span_for(access->place), "%s is %s here", quoted_name(check, access),
            participle_of(access));
 }

@@ -60,6 +60,18 @@ void add_site(Check *check, Finding *finding, SiteRole role, Place place, const 
   PUSH(check->arena, finding->sites, site);
 }
 
+void add_access_site(Check *check, Finding *finding, SiteRole role, const Value *access) {
+  add_site(check, finding, role, access->place, name_of(check->arena, access->operands[0]));
+  Value *root = address_root(access->operands[0]);
+  SiteMemory *memory = &LAST(finding->sites).memory;
+  if (root->op == OP_GLOBAL) {
+    memory->space = root->variable->space == SPACE_SHARED ? MEMORY_SHARED : MEMORY_GLOBAL;
+    memory->variable = root->variable->name;
+  } else if (root->op == OP_PARAMETER && check->subject->root->is_kernel) {
+    *memory = (SiteMemory){MEMORY_GLOBAL, .parameter = (unsigned)root->number + 1};
+  }
+}
+
 void add_call_notes(Check *check, Finding *finding) {
   static const char *const reached[] = {
       [SITE_LOOP] = "loop",          [SITE_POLL] = "read",       [SITE_WRITER] = "write",

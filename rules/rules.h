@@ -39,6 +39,8 @@ Finding *report(Check *check, Severity severity, Span at, const char *format, ..
 void add_note(Check *check, Finding *finding, Span at, const char *format, ...) FORMATTED(4);
 void add_site(Check *check, Finding *finding, SiteRole role, Place place, const char *name);
 // A note for each call that leads to a site.
+// A site that says which memory it touches.
+void add_access_site(Check *check, Finding *finding, SiteRole role, const Value *access);
 void add_call_notes(Check *check, Finding *finding);
 Span span_for(Place place);
 const char *quoted_name(const Check *check, const Value *access);

@@ -61,6 +61,39 @@ class Cache(InFolder):
         self.write("first/x/y.h", "")
         self.assertEqual(self.lint(), (0, False))
 
+    def test_every_way_to_shadow_a_header(self):
+        late = "#ifndef SAFE\n#define SAFE\n#endif\n"
+        ways = {
+            "sub/cfg.h": {
+                "": '#include "second/cfg.h"\n#include "sub/x.h"',
+                "sub/x.h": '#include "cfg.h"',
+            },
+            "second/lib/cfg.h": {
+                "": "#include <lib/top.h>",
+                "second/lib/top.h": '#include "cfg.h"',
+            },
+            "deep/cfg.h": {"": '#define H "deep/cfg.h"\n#include H', "second/deep/cfg.h": ""},
+            "asked.h": {
+                "": '#define G "asked.h"\n#define H G\n#if __has_include(H)\n#include H\n#endif'
+            },
+            "made.h": {
+                "": "#define S(x) #x\n#if __has_include(S(made.h))\n#define SAFE volatile\n#endif"
+            },
+            "early/path.h": {"": "#include <path.h>", "late/path.h": ""},
+        }
+        self.environment["CPATH"] = f"{self.folder}/early:{self.folder}/late"
+        self.write("second/cfg.h", "#pragma once\n")
+        for shadow, files in ways.items():
+            with self.subTest(shadow):
+                for name, text in files.items():
+                    self.write(
+                        name or "a.cu",
+                        text + "\n" + ("" if name else late + POLL.replace("int", "SAFE int")),
+                    )
+                self.fill()
+                self.write(shadow, "#define SAFE volatile\n")
+                self.assertEqual(self.lint(), (0, False))
+
     def test_a_definition_before_an_include_counts(self):
         self.write("second/flag.h", f"#ifdef SAFE\n{VOLATILE}#else\n{PLAIN}#endif\n")
         self.write("a.cu", "#ifndef SAFE\n#define SAFE\n#include <flag.h>\n#endif\n" + SOURCE[18:])
@@ -81,6 +114,16 @@ class Cache(InFolder):
                     entry.write_bytes(entry.read_bytes()[: entry.stat().st_size // 2])
             self.write("a.cu", self.read("a.cu") + b"\n")
             self.assertEqual(self.lint(), (1, False))
+
+    def test_a_damaged_precompiled_header_is_made_again(self):
+        self.fill()
+        (header,) = [entry for entry in self.entries() if entry.suffix == ".pch"]
+        with header.open("r+b") as file:
+            file.seek(header.stat().st_size // 10)
+            file.write(b"damage" * 700)
+        self.write("a.cu", self.read("a.cu") + b"\n")
+        self.assertEqual([self.lint(), self.lint()], [(1, False), (1, True)])
+        self.assertNotIn(b"damage" * 2, header.read_bytes())
 
     def test_concurrent_runs_and_kills(self):
         def begin():

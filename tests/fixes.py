@@ -66,6 +66,84 @@ class Fixes(InFolder):
             self.run_tool("--no-toolkit", "--fix", self.write("a.cu", text))
             self.assertEqual(self.read("a.cu"), text.encode())
 
+    def fixed(self, text, *words):
+        self.run_tool("--no-toolkit", "--fix", "-arch=sm_80", self.write("a.cu", text), *words)
+        return self.read("a.cu").decode()
+
+    def test_a_type_that_may_change_is_not_spelled_out(self):
+        for head, parameter in (
+            ("#define WORD int\n", "WORD *flag"),
+            ("typedef int Word;\n", "Word *flag"),
+            ("namespace job { enum State { IDLE }; }\n", "job::State *flag"),
+            ("template <class T>\n", "T *flag"),
+            ("", "\n#ifdef WIDE\nlong *flag\n#else\nint *flag\n#endif\n"),
+        ):
+            text = head + POLL.replace("int *flag", parameter)
+            text += "void f(int *p) { wait<<<1, 1>>>(p); }" * ("template" in head)
+            self.assertIn("while (!*(volatile __typeof__(*flag) *)flag)", self.fixed(text))
+        text = "#define WORD int\n" + LOCK.replace("int *lock", "WORD *lock")
+        fixed = self.fixed(text.replace("atomicExch(lock, 0)", "*lock = 0"))
+        self.assertIn("*(volatile __typeof__(*lock) *)lock = 0;", fixed)
+
+    def test_a_statement_keeps_its_place_under_other_macros(self):
+        for guard in ("#ifdef LAST\nif (*sum > 9)\n#endif\n", "IF_LAST "):
+            text = "#define IF_LAST\n" + LOCK.replace("    atomicExch", guard + "atomicExch")
+            self.assertIn(guard + "{ __threadfence(); atomicExch(lock, 0); }", self.fixed(text))
+
+    def test_a_fence_follows_a_case_label(self):
+        self.assert_fixed(
+            "while (atomicExch(l, 1)); __threadfence(); switch (++*s) { default: atomicExch(l, 0); }",
+            "while (atomicExch(l, 1)); __threadfence(); "
+            "switch (++*s) { default: __threadfence(); atomicExch(l, 0); }",
+        )
+
+    def test_code_that_the_host_compiles_gets_no_fence(self):
+        section = "{ while (atomicCAS(l, 0, 1)); ++*s; atomicExch(l, 0); }"
+        for marks, is_fixed in (("__host__ __device__", False), ("__device__", True)):
+            text = f"""template <class F> __global__ void k(F f) {{ if (!threadIdx.x) f(); }}
+                void run(int *l, int *s) {{ k<<<2, 1>>>([=] {marks} {section}); }}"""
+            self.assertEqual("__threadfence" in self.fixed(text), is_fixed)
+
+    def test_a_bad_edit_costs_only_itself_also_in_a_partial_file(self):
+        hiding = "namespace own {\nstruct __threadfence;\n" + LOCK + "}\n"
+        for rest in ("", "__global__ void other(Unknown *) {}\n"):
+            self.write("a.cu", hiding + LOCK + rest)
+            run = self.run_tool("--no-toolkit", "--fix", "a.cu", self.write("b.cu", LOCK))
+            self.assertEqual(self.read("a.cu").decode(), hiding + FIXED + rest)
+            self.assertEqual(self.read("b.cu").decode(), FIXED)
+            self.assertEqual(run.stderr.count("a.cu:6: the fix was left out"), 1, run.stderr)
+
+    def test_only_the_projects_own_files_are_edited(self):
+        others = ("out.cuh", "p/vendor/v.cuh", "p/sub/s.cuh", "linked.cu")
+        for index, name in enumerate((*others, "p/own.cuh")):
+            self.write(name, LOCK.replace("add", f"add{index}"))
+        self.git("init", "p")
+        self.git("init", "p/sub")
+        self.write("p/.cudalint.yaml", "exclude: [vendor/]\n")
+        self.write("p/vendor/.cudalint.yaml", "")
+        names = ("../out.cuh", "vendor/v.cuh", "sub/s.cuh", "own.cuh")
+        self.write("p/a.cu", "".join(f'#include "{name}"\n' for name in names))
+        (self.folder / "p/link.cu").symlink_to("../linked.cu")
+        findings = self.report("--fix", "p")["findings"]
+        self.assertEqual([b"fence" in self.read(name) for name in others], [False] * 4)
+        self.assertIn(b"fence", self.read("p/own.cuh"))
+        self.assertEqual(["edits" in finding for finding in findings], [False] * 4)
+
+    def test_a_fix_that_would_leave_the_bug_is_not_offered(self):
+        for text in (
+            """__global__ void k(int *flag, int *data) {
+              if (blockIdx.x) { while (!*flag) {} data[1] = data[0]; }
+              else { data[0] = 1; __threadfence(); *flag = 1; } }""",
+            """__global__ void set(int *flag, int *data) { data[0] = 1; *flag = 1; }
+              __global__ void get(int *flag, int *data) { while (!*flag) {} data[1] = data[0]; }""",
+            LOCK.replace("*sum += 1", "*sum = __ldg(sum) + 1"),
+        ):
+            self.assertEqual(self.fixed(text), text)
+            self.assertTrue(self.places("a.cu"))
+
+    def test_a_plain_store_that_only_resets_the_flag_does_not_stop_the_fix(self):
+        self.assert_fixed("while (!*l); *l = 0;", "while (!*(volatile int *)l); *l = 0;")
+
     @slow
     @needs_nvcc
     def test_the_fixed_cases_compile_and_stay_fixed(self):

@@ -39,10 +39,10 @@ class Formats(InFolder):
 
     def test_sarif_against_the_schema(self):
         if not os.getenv("CUDALINT_SARIF_SCHEMA"):
-            self.skipTest("CUDALINT_SARIF_SCHEMA does not name a copy of the OASIS schema")
+            self.skipTest("CUDALINT_SARIF_SCHEMA does not name a copy of SARIF's schema")
         import jsonschema
 
-        schema = json.loads(Path(os.environ["CUDALINT_SARIF_SCHEMA"]).read_text())
+        schema = json.loads(Path(os.environ["CUDALINT_SARIF_SCHEMA"]).read_bytes())
         self.write(
             "a.cu",
             POLL.replace("global", "device") + LOCK + "__global__ void k(int *p) { wait(p); }",
@@ -72,6 +72,19 @@ class Formats(InFolder):
         (result,) = json.loads(self.output("sarif", "."))["runs"][0]["results"]
         uri = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
         self.assertEqual(unquote(uri), ODD_NAME)
+
+    def test_no_control_character_is_printed(self):
+        controls = "\x1b\x07\x7f\x9b\u202e"
+        self.write(
+            f"a{controls}.cu", POLL.replace("{}", f"{{}} // {controls}").encode() + b"//\x9b"
+        )
+        self.write(f"b{controls}.cu", f"#error {controls}")
+        self.environment["GITHUB_STEP_SUMMARY"] = "summary.md"
+        for form in ("text", "github", "json", "sarif", "gitlab"):
+            run = self.run_tool("--no-toolkit", f"--format={form}", ".")
+            self.assertIn("plain-poll", run.stdout)
+            self.assertNotRegex(run.stdout + run.stderr, f"[{controls}]")
+        self.assertNotRegex(self.read("summary.md").decode(), f"[{controls}]")
 
     def test_a_launcher_runs_the_verifier(self):
         self.write("queue", 'echo "queued on $1" | tee seen; shift; exec "$@"\n')

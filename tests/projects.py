@@ -3,6 +3,8 @@
 import json
 import os
 import pty
+import re
+import string
 import subprocess
 import sys
 from pathlib import Path
@@ -44,6 +46,25 @@ class Databases(InFolder):
         self.write("compile_commands.json", "[\n{")
         self.assert_refused("compile_commands.json:2", "-p", ".")
 
+    def test_a_foreign_entry_costs_only_its_file(self):
+        commands = {
+            "a.cu": "nvcc -DON -c a.cu",
+            "hip.cu": "hipcc --offload-arch=gfx90a -DON -c hip.cu",
+            "mac.cu": "clang++ -arch x86_64 -DON -c mac.cu",
+            "quote.cu": 'nvcc -DON "',
+            "gone.cu": "nvcc @gone.rsp -DON",
+        }
+        entries = [{"directory": ".", "file": name, "command": c} for name, c in commands.items()]
+        entries += [{**entries[1], "file": "a.cu"}, {"command": "true"}]
+        self.write("compile_commands.json", json.dumps(entries))
+        for name in commands:
+            self.write(name, f"#ifdef ON\n{POLL}#endif\n")
+        report = self.report("-p", ".")
+        reasons = {file["file"]: file.get("reason") for file in report["files"]}
+        self.assertEqual([name for name in commands if not reasons[name]], ["a.cu", "mac.cu"])
+        self.assertIn("entry 2: 'gfx90a' is not an architecture", reasons["hip.cu"])
+        self.assertEqual(len(report["findings"]), len(commands))
+
     @slow
     @needs_nvcc
     def test_the_target_in_a_real_cmake_project(self):
@@ -81,6 +102,35 @@ class Folders(InFolder):
         (self.folder / "gone.cu").unlink()
         self.assertEqual(list(self.files(".")), ["a.cu", "new.cu"])
         self.assertEqual(list(self.files("out")), ["out/made.cu"])
+
+    def test_the_settings_of_a_repository_start_no_program(self):
+        program = self.folder / self.write("trap", f"#!/bin/sh\ntouch {self.folder}/marker\n")
+        program.chmod(0o755)
+        self.git("init")
+        self.git("add", self.write("a.cu", ""), self.write(".gitignore", "out/\n"))
+        # git would fetch the list of what is ignored, since it is neither checked out nor stored.
+        blob = self.git("rev-parse", ":.gitignore").stdout.strip()
+        self.git("update-index", "--skip-worktree", ".gitignore")
+        (self.folder / ".gitignore").unlink()
+        (self.folder / ".git/objects" / blob[:2] / blob[2:]).unlink()
+        for key, value in (
+            ("core.fsmonitor", program),
+            ("remote.origin.url", self.folder),
+            ("remote.origin.promisor", "true"),
+            ("remote.origin.uploadpack", program),
+        ):
+            self.git("config", key, value)
+        self.assertEqual(list(self.files(".")), ["a.cu"])
+        self.assertFalse((self.folder / "marker").exists())
+
+    def test_pipes_and_devices_are_refused_at_once(self):
+        os.mkfifo(self.folder / "pipe")
+        for name in ("pipe", "/dev/zero"):
+            self.assert_refused("not a regular file", self.write("a.cu", f'#include "{name}"\n'))
+            self.assert_refused("not a regular file", name)
+            self.assert_refused("not a regular file", "a.cu", "--", f"@{name}")
+        (self.folder / ".cudalint.yaml").symlink_to("/dev/zero")
+        self.assert_refused("not a regular file", self.write("a.cu", ""))
 
     def test_includes_are_found_with_no_flags(self):
         self.git("init")
@@ -169,6 +219,45 @@ class Configuration(InFolder):
             self.write(".cudalint.yaml", text)
             self.assert_refused(cause, "a.cu")
 
+    def test_slips_that_are_understood(self):
+        self.write("inc/switch.h", "#define ON 1\n")
+        self.write("a.cu", GUARDED)
+        for flags in (
+            "[-arch=sm_80 -Iinc -DLEVEL=2]",
+            "\n  - -I inc  -D LEVEL=2 -O3\n  - -DSUM=a - b",
+            "[-gencode arch=compute_80,code=sm_80, -Xcompiler -DLEVEL=2, -Iinc]",
+            "-Iinc\xa0-DLEVEL=2",
+            "\u2013I\u201cinc\u201d \u2014DLEVEL=2\u200b \u2013extended-lambda",
+            "nvcc -Werror all-warnings -fPIC -Iinc -DLEVEL=2 -c a.cu -o a.o",
+        ):
+            self.write(".cudalint.yaml", f"flags: {flags}\n")
+            run = self.run_tool("--no-toolkit", "--strict", "a.cu")
+            self.assertEqual(run.returncode, 1, flags + run.stderr)
+
+    def test_slips_that_are_named(self):
+        self.write("a.cu", "")
+        self.write("empty/CMakeCache.txt", "")
+        for text, cause in (
+            ("flags: DUSE", ":1: 'DUSE' is no flag"),
+            ("flags: [-DA B]", "'B' is no flag"),
+            ("flags: --arch=sm_80", "'--arch=sm_80' is no flag"),
+            ("flags: -DA,-DB", "'-D-DB' is no flag"),
+            ("build: biuld", "`build: biuld` names no compile database"),
+            ("build: empty", "`build: empty` names no compile database"),
+            ("ignore: []\n---\nflags: -DUSE", ":3: this follows a `---`"),
+        ):
+            self.write(".cudalint.yaml", text)
+            self.succeed(TOOL, "--no-toolkit", "a.cu")
+            self.assert_refused(cause, "--no-toolkit", "--strict", "a.cu")
+
+    def test_the_other_suffix(self):
+        self.write("src/a.cu", POLL)
+        self.write(".cudalint.yaml", "select: warp-spin")
+        self.write("src/.cudalint.yml", "severity: {plain-poll: note}")
+        self.assertEqual(self.severities(), {"plain-poll": "note"})
+        self.write("src/.cudalint.yaml", "")
+        self.assert_refused(".cudalint.yml beside it", "--no-toolkit", "--strict", "src")
+
     def test_unused_suppressions_are_notes(self):
         self.write("a.cu", POLL.replace("{}", "{} // cudalint-ignore[plain-poll, warp-spin, lok]"))
         findings = self.report("a.cu")["findings"]
@@ -189,6 +278,53 @@ class Baselines(InFolder):
         for name in ("a.cu", "b.cu"):
             self.succeed(TOOL, "--no-toolkit", "--write-baseline=base.json", self.write(name, POLL))
         self.assertEqual(self.places("--baseline=base.json", "."), [])
+
+    def rewrite(self, *words):
+        self.succeed(TOOL, "--no-toolkit", "--write-baseline=base.json", *words)
+        entries = json.loads(self.read("base.json"))["baseline"]
+        return [(entry["file"], entry["rule"], *entry["kernels"]) for entry in entries]
+
+    def test_an_entry_excuses_only_its_own_finding(self):
+        def kernel(body, name="k"):
+            return f"""__global__ void {name}(int *o) {{\n{body}\n o[threadIdx.x] = 1; }}
+                void f(int *o) {{ {name}<<<1, 256>>>(o); }}"""
+
+        early = "if (threadIdx.x >= 100)\nreturn;\n__syncthreads();"
+        self.rewrite(self.write("a.cu", kernel(early)))
+        for text, count in (
+            (kernel("o[300] = 0;\n" + early), 0),
+            (kernel(early, "other"), 1),
+            (kernel(early.replace("100", "7")), 1),
+            (kernel(early.replace("return;", "")), 1),
+        ):
+            self.assertEqual(
+                len(self.places("--baseline=base.json", self.write("a.cu", text))), count
+            )
+
+    def test_writing_for_one_rule_or_a_partial_file_keeps_the_rest(self):
+        both = self.rewrite(self.write("a.cu", POLL + SPIN))
+        self.assertEqual(len(both), 2)
+        self.assertEqual(self.rewrite("--select=warp-spin", "a.cu"), both)
+        self.assertEqual(self.rewrite("--ignore=warp-spin", "a.cu"), both)
+        self.assertEqual(self.rewrite(self.write("a.cu", POLL + SPIN.replace("int", "Word"))), both)
+        self.assertEqual(self.rewrite(self.write("a.cu", SPIN)), both[1:])
+
+    def test_writing_for_one_includer_keeps_the_others(self):
+        self.write("w.cuh", POLL.replace("global", "device") + SPIN.replace("global", "device"))
+        self.write("a.cu", '#include "w.cuh"\n__global__ void a(int *p) { wait(p); }')
+        self.write(
+            "b.cu", '#include "w.cuh"\n__global__ void b(int *p) { wait(p); add(p, p + 1); }'
+        )
+        whole = self.rewrite(".")
+        self.assertEqual(whole, [("w.cuh", "plain-poll", "a", "b"), ("w.cuh", "warp-spin", "b")])
+        self.assertEqual(self.rewrite("a.cu"), whole)
+        self.assertEqual(self.rewrite("w.cuh"), whole)
+
+    def test_a_deleted_file_is_forgotten_with_its_folder(self):
+        both = self.rewrite(self.write("a.cu", POLL), self.write("b.cu", POLL))
+        (self.folder / "b.cu").unlink()
+        self.assertEqual(self.rewrite("a.cu"), both)
+        self.assertEqual(self.rewrite("."), both[:1])
 
     def test_another_file_is_not_overwritten(self):
         self.assert_refused(
@@ -216,6 +352,27 @@ class Toolkits(InFolder):
         }
         PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("run", &run); }"""
 
+    def test_a_users_macros_break_none_of_our_headers(self):
+        bundled = ROOT / "analyzer/bundled"
+        headers = [
+            p.relative_to(bundled / "standin") for p in bundled.glob("standin/**/*") if p.is_file()
+        ]
+        text = "".join(f"#include <{name}>\n" for name in headers if "std" not in name.parts)
+        names = [*string.ascii_uppercase, "Size", "Args", "Op", "Scope", "Group", "Stages", "Mode"]
+        self.write(
+            "a.cu",
+            "#include <torch/extension.h>\n"
+            + text
+            + self.EXTENSION.replace("T(", "E_(")
+            .replace("class T>", "class E_>")
+            .replace("<T,", "<E_,"),
+        )
+        run = self.run_tool("--no-toolkit", "--strict", "a.cu", *(f"-D{name}=3" for name in names))
+        self.assertEqual(run.returncode, 1, run.stderr)
+        parameter = re.compile(r"template <[^<>]*\b(?:class|int|unsigned)(?:\.\.\.)? [A-Z]")
+        for path in bundled.rglob("*"):
+            self.assertFalse(path.is_file() and parameter.search(path.read_text()), path)
+
     def test_a_pytorch_extension_without_pytorch(self):
         report = self.report(self.write("a.cu", self.EXTENSION))
         self.assertEqual([f["rule"] for f in report["findings"]], ["lock-fence"])
@@ -225,14 +382,20 @@ class Toolkits(InFolder):
     @slow
     @needs_nvcc
     def test_the_configured_pythons_headers_are_used(self):
-        self.write("site/torch/__init__.py", "raise SystemExit")
-        self.write("site/torch/include/c10/cuda/impl/cuda_cmake_macros.h", "")
-        self.write("site/torch/include/torch/all.h", "typedef int OnlyHere;\n")
+        torch = "env/lib/python3.12/site-packages/torch"
+        program = self.folder / self.write("env/bin/python3", "#!/bin/sh\ntouch marker\n")
+        program.chmod(0o755)
+        self.write("env/include/python3.12/Python.h", "")
         self.write("a.cu", "#include <torch/all.h>\n__global__ void k(OnlyHere *) {}\n")
-        self.write(".cudalint.yaml", f"python: {sys.executable}\n")
+        self.write(".cudalint.yaml", "python: env/bin/python3\n")
         self.assert_refused("partial", "--strict", "a.cu")
-        self.environment["PYTHONPATH"] = str(self.folder / "site")
+        self.write(f"{torch}/include/c10/cuda/impl/cuda_cmake_macros.h", "")
+        self.write(f"{torch}/include/torch/all.h", "typedef int OnlyHere;\n")
         self.succeed(TOOL, "--strict", "a.cu")
+        self.write(".cudalint.yaml", "")
+        self.environment["PATH"] = f"{program.parent}:{self.environment['PATH']}"
+        self.succeed(TOOL, "--strict", "a.cu")
+        self.assertFalse((self.folder / "marker").exists())
         self.write(".cudalint.yaml", "python: absent/python\n")
         self.assert_refused("the configured python", "a.cu")
 

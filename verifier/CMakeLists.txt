@@ -9,11 +9,11 @@ target_link_libraries(cudalint_protocol PUBLIC cudalint_common)
 file(GLOB simulator CONFIGURE_DEPENDS sim/*.c sim/code/*.c sim/machine/*.c)
 set_source_files_properties(sim/code/floats.c PROPERTIES COMPILE_OPTIONS "-frounding-math;-ffp-contract=off")
 add_library(cudalint_verifier STATIC
-  ${simulator} attendance.c driver.c evidence.c fatbin.c guard.c hang.c launcher.c nvcc.c programs.c race_verdicts.c
+  ${simulator} attendance.c driver.c evidence.c fatbin.c guard.c hang.c launcher.c nvcc.c outcome.c programs.c race_verdicts.c
   recorder.c replay.c rules.c verdicts.c verify.c
-  gpu/client.c gpu/device.c gpu/grids.c gpu/host.c gpu/log.c gpu/order.c gpu/stall.c
-  gpu/watch.c rewrite/calls.c rewrite/edits.c rewrite/flow.c rewrite/lockstep.c rewrite/logger.c
-  rewrite/logging.c rewrite/operations.c rewrite/plan.c rewrite/probes.c rewrite/waits.c
+  gpu/client.c gpu/grids.c gpu/host.c gpu/log.c gpu/order.c gpu/stall.c
+  gpu/transfers.c gpu/watch.c rewrite/calls.c rewrite/edits.c rewrite/flow.c rewrite/lockstep.c rewrite/logger.c
+  rewrite/logging.c rewrite/operations.c rewrite/plan.c rewrite/probes.c rewrite/reads.c rewrite/waits.c
   rewrite/watchlist.c)
 target_link_libraries(cudalint_verifier
   PUBLIC cudalint_protocol cudalint_ptx cudalint_races dep::zstd dep::lz4 m ${CMAKE_DL_LIBS})
@@ -28,7 +28,8 @@ if(CUDAToolkit_FOUND)
 endif()
 if(TARGET CUDA::cupti AND TARGET CUDA::cuda_driver)
   add_library(cudalint-inject MODULE
-    inject/inject.c inject/log.c inject/modules.c inject/order.c inject/streams.c inject/works.c)
+    inject/graphs.c inject/inject.c inject/log.c inject/modules.c inject/order.c inject/streams.c
+    inject/transfers.c inject/works.c)
   set_target_properties(cudalint-inject PROPERTIES C_VISIBILITY_PRESET hidden)
   target_link_libraries(cudalint-inject
     PRIVATE cudalint_protocol CUDA::cupti CUDA::cuda_driver Threads::Threads)

@@ -1,6 +1,7 @@
 #include "verifier/driver.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 // Two blocks of two warps, with some dynamic shared memory. Integer arguments are the thread count,
@@ -88,6 +89,10 @@ static const char *with_generated_arguments(Arena *arena, const char *head, cons
   return arena_printf(arena, "%s(%s)", head, list);
 }
 
+static bool has_generated_argument(const char *launch) {
+  return !fnmatch("*>>>*[!_[:alnum:]]_[!_[:alnum:]]*", launch, 0);
+}
+
 const char *check_launch_option(Arena *arena, const char *option, const Report *report) {
   LaunchOption parsed;
   if (!parse_launch(arena, option, &parsed))
@@ -133,7 +138,9 @@ DriverLaunches choose_launches(Arena *arena, const FileResult *file, const Repor
     const char *launch = option.arguments
                              ? arena_printf(arena, "%s%s", option.head, option.arguments)
                              : with_generated_arguments(arena, option.head, kernel);
-    PUSH(arena, launches, (DriverLaunch){kernel, launch});
+    PUSH(arena, launches,
+         (DriverLaunch){kernel, launch,
+                        has_generated_argument(launch) ? INPUTS_IN_GIVEN_SHAPE : INPUTS_GIVEN});
   }
   size_t given = launches.count;
   EACH (kernel, file->kernels) {
@@ -143,7 +150,8 @@ DriverLaunches choose_launches(Arena *arena, const FileResult *file, const Repor
     if (is_given || !kernel->spelling || parameter_beyond_us(kernel) || !is_flagged(kernel, report))
       continue;
     const char *head = arena_printf(arena, "%s" DEFAULT_SHAPE, kernel->spelling);
-    PUSH(arena, launches, (DriverLaunch){kernel, with_generated_arguments(arena, head, kernel)});
+    PUSH(arena, launches,
+         (DriverLaunch){kernel, with_generated_arguments(arena, head, kernel), INPUTS_MADE_UP});
   }
   return launches;
 }

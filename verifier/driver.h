@@ -2,11 +2,12 @@
 #ifndef CUDALINT_DRIVER_H
 #define CUDALINT_DRIVER_H
 
-#include "common/findings.h"
+#include "verifier/observation.h"
 
 typedef struct {
   const Kernel *kernel;
   const char *text; // "push<<<2, 64>>>(_, 100)", where _ is a generated argument.
+  Inputs inputs;
 } DriverLaunch;
 
 typedef VEC(DriverLaunch) DriverLaunches;

@@ -16,7 +16,14 @@ typedef struct {
   uint64_t entries_size;
 } FatbinHeader;
 
-enum { FATBIN_KIND_PTX = 1, FATBIN_FLAG_LZ4 = 0x2000, FATBIN_FLAG_ZSTD = 0x8000 };
+enum { FATBIN_KIND_PTX = 1, FATBIN_KIND_CUBIN = 2 };
+enum {
+  FATBIN_FLAG_LZ4 = 0x2000,
+  FATBIN_FLAG_ZSTD = 0x8000,
+  FATBIN_FLAG_SPECIFIC = 0x100000, // As in sm_90a.
+  FATBIN_FLAG_FAMILY = 0x200000,   // As in sm_100f.
+};
+enum { ANY_CAPABILITY = 0 };
 
 // The payload follows after `header_size` bytes.
 typedef struct {
@@ -35,8 +42,8 @@ static inline size_t fatbin_size(const void *fatbin) {
   return header.header_size + header.entries_size;
 }
 
-// `image` is a fat binary, a cubin or PTX text. Sets `ptx` to the PTX with the highest target that
-// a GPU of this capability can run, or to NULL if there is none. Returns NULL, or what is wrong.
+// `image` is a fat binary, a cubin or PTX text. Sets `ptx` to the PTX of the code that the driver
+// would run on a GPU of this capability, or to NULL. Returns NULL, or what is wrong.
 const char *extract_ptx(Arena *arena, const char *image, size_t size, unsigned capability,
                         const char **ptx);
 

@@ -66,6 +66,7 @@ bool verify_through_launcher(Arena *arena, const Options *options, int count, ch
                            command.words.items[0], WIFEXITED(status) ? "status" : "signal",
                            WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
   say("%s", problem);
+  report->run = (Run){RUN_NOT_RUN, problem, .is_needed = true, .backend = "none"};
   EACH (finding, report->findings)
     finding->verdict = (Verdict){.status = VERDICT_INCONCLUSIVE, .evidence = problem};
   return false;

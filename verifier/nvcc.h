@@ -2,23 +2,27 @@
 #ifndef CUDALINT_NVCC_H
 #define CUDALINT_NVCC_H
 
-#include "common/arena.h"
+#include "common/nvcc_flags.h"
 
 typedef struct {
-  const char *folder;  // For all that nvcc writes.
-  Strings flags;       // The user's.
-  unsigned target;     // The lowest architecture stated; 0 if none was.
-  unsigned capability; // Of the GPU; 0 if there is none.
-  Strings sources;
+  const char *path;
+  SourceFlags flags;
+  Target target;
+} BuildUnit;
+
+typedef struct {
+  const char *folder; // For all that nvcc writes.
+  VEC(BuildUnit) units;
   const char *runtime; // The library to link in the place of libcudart; NULL for that itself.
   const char *driver;  // Text to follow the first source; may be NULL.
 } Build;
 
 // NULL if there is no toolkit.
 const char *find_nvcc(Arena *arena);
+// Whether it is compiled as plain C++.
+bool is_host_unit(const Build *build, size_t index);
 // Each returns NULL, or what went wrong after showing what nvcc said.
-const char *build_executable(Arena *arena, Build build, const char **path);
-// The PTX of the first source.
-const char *build_ptx(Arena *arena, Build build, const char **ptx);
+const char *build_executable(Arena *arena, const Build *build, const char **path);
+const char *build_ptx(Arena *arena, const Build *build, size_t index, const char **ptx);
 
 #endif

@@ -25,6 +25,7 @@ typedef struct {
   int refusal, fault;       // The driver's status for a launch that it turned down, or that failed.
   const char *fault_detail; // Which thread did what; NULL if that is not known.
   bool is_unfinished;       // It was running when the run ended.
+  bool may_signal_unseen;   // On a GPU, it is part of a graph whose other nodes may set a flag.
 } Launch;
 
 static inline uint64_t block_count(const Launch *launch) {
@@ -98,10 +99,11 @@ typedef enum {
 typedef struct {
   Schedule schedule;
   Ending ending;
-  int status;            // The exit status, or the signal.
-  double seconds;        // Of the whole run.
-  double longest_launch; // The longest time for which the same work was running.
-  const char *trouble;   // Why launches may have gone unseen; NULL if none can have.
+  int status;             // The exit status, or the signal.
+  double seconds;         // Of the whole run.
+  double longest_launch;  // The longest time for which the same work was running.
+  const char *trouble;    // Why launches may have gone unseen; NULL if none can have.
+  const char *unmodelled; // What the program uses that may hide a fault from us; or NULL.
   VEC(Launch) launches;
   bool *reached;     // For each finding, whether a thread came to its loop.
   Stall stall;       // For a hang, the loops in it; for a time-out, any that were waiting.
@@ -126,6 +128,13 @@ static inline bool launch_holds(const Launch *launch, const Probe *probe) {
       return true;
   return false;
 }
+
+typedef enum {
+  INPUTS_GIVEN,          // By the program's own main, or in full by --launch.
+  INPUTS_IN_GIVEN_SHAPE, // --launch gave the shape, and left some argument to us.
+  INPUTS_MADE_UP,
+} Inputs;
+#define INPUTS_ARE_MADE_UP "that may come from the generated inputs alone (--launch sets them)"
 
 // What a back end is asked to do.
 typedef struct {

@@ -3,12 +3,7 @@
 #include "common/nvcc_flags.h"
 #include "verifier/rules.h"
 
-#include <fnmatch.h>
 #include <string.h>
-
-bool is_host_source(const char *path) {
-  return !fnmatch("*.@(cpp|cc|cxx)", path, FNM_EXTMATCH);
-}
 
 static void add_finding(Arena *arena, Program *program, const Report *report, size_t index) {
   PUSH(arena, program->report.findings, report->findings.items[index]);
@@ -78,4 +73,29 @@ unsigned stated_target(const Program *program) {
     if (file->target && (!lowest || file->target < lowest))
       lowest = file->target;
   return lowest;
+}
+
+// Findings that were made on another machine say what they were read for.
+static Target target_for(const Program *program, const SourceFlags *flags, unsigned capability) {
+  Target target = choose_target(flags->targets, capability);
+  unsigned linted = 0;
+  EACH (finding, program->report.findings)
+    linted = finding->architecture > linted ? finding->architecture : linted;
+  if (!flags->targets.count && linted >= FIRST_INDEPENDENT_TARGET)
+    target.number = linted;
+  return !capability || runs_on(target, capability) ? target : (Target){capability, 0};
+}
+
+Build build_of(Arena *arena, const Program *program, Strings more, unsigned capability) {
+  Build build = {0};
+  EACH (file, program->report.files) {
+    if (build.units.count && has_header_suffix(file->file))
+      continue;
+    BuildUnit unit = {.path = file->file};
+    read_flags(arena, (FlagLine){.words = file->flags}, &unit.flags);
+    read_flags(arena, (FlagLine){.words = more}, &unit.flags);
+    unit.target = target_for(program, &unit.flags, capability);
+    PUSH(arena, build.units, unit);
+  }
+  return build;
 }

@@ -3,6 +3,7 @@
 #define CUDALINT_PROGRAMS_H
 
 #include "common/findings.h"
+#include "verifier/nvcc.h"
 
 typedef struct {
   Report report;      // Its files, with the one that has main first, and copies of their findings.
@@ -17,7 +18,7 @@ Programs find_programs(Arena *arena, const Report *report);
 Program whole_program(Arena *arena, const Report *report);
 // The lowest architecture that its files state, or 0.
 unsigned stated_target(const Program *program);
-
-bool is_host_source(const char *path);
+// Its files, each with its own flags and then `more`. `capability` is the GPU's, or 0 without one.
+Build build_of(Arena *arena, const Program *program, Strings more, unsigned capability);
 
 #endif

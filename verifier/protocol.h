@@ -4,6 +4,7 @@
 #define CUDALINT_PROTOCOL_H
 
 #include "common/arena.h"
+#include "verifier/races/ranges.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -19,6 +20,8 @@
 // These two are in the module that MESSAGE_LOG asks for.
 #define LOG_STATE_SYMBOL "__cudalint_log_state"
 #define MARKER_KERNEL "__cudalint_marker"
+// What neither back end models.
+#define EARLY_LAUNCHES "a launch that may start before the last has ended"
 // The name of the threads that CUPTI starts, which tells them from the program's own.
 #define CUPTI_THREAD_NAME "cudalint-cupti"
 
@@ -26,6 +29,8 @@ typedef enum {
   MESSAGE_HELLO,   // The answer is MESSAGE_BOARD.
   MESSAGE_BOARD,   // number: whether this run logs for races; body: the path to map.
   MESSAGE_TROUBLE, // body: why this process cannot be watched in full.
+  // body: what it uses that may hide a fault; number: whether that also gives order unseen.
+  MESSAGE_UNMODELLED,
   // A module load is this exchange, in order. The runner may end it at once with MESSAGE_KEEP.
   MESSAGE_IMAGE,     // number: the board's address; body: what the program is loading.
   MESSAGE_KERNELS,   // body: the names of the kernels that will get probes, each ended by a NUL.
@@ -40,6 +45,7 @@ typedef enum {
   MESSAGE_LOG,    // number: the board's address. The answer is MESSAGE_PTX, with the marker kernel.
   MESSAGE_ORDER,  // body: an OrderRecord.
   MESSAGE_MEMORY, // body: a MemoryRecord.
+  MESSAGE_TRANSFER, // body: a TransferRecord. Log.transfers counts it before it is sent.
 } MessageKind;
 
 typedef struct {
@@ -67,6 +73,7 @@ typedef struct {
   uint32_t is_chain;         // A graph whose nodes run one at a time.
   uint32_t has_other_work;   // It holds more than kernels and quick graph nodes.
   uint32_t has_hidden_order; // A graph with nodes that reach outside it, such as those of events.
+  uint32_t has_transfers;    // A graph with copies or fills.
   char api[48];
 } WorkRecord;
 
@@ -94,6 +101,11 @@ typedef struct {
   uint64_t address, size;
   uint64_t is_on_host; // Pinned or managed.
 } MemoryRecord;
+
+// What a copy, a fill or the host is about to touch. It may pass order on, as a flag does.
+typedef struct {
+  MemoryRange written, read;
+} TransferRecord;
 
 // Stands for all work that has no id of its own. The runner knows nothing of it.
 enum { UNKNOWN_WORK = 1 };
@@ -173,6 +185,7 @@ typedef struct {
   _Alignas(1 << 16) _Atomic uint64_t taken; // How many records the runner has read.
   _Atomic uint64_t switches;                // A bit for each finding whose probes are off.
   uint32_t first_allowance, least_allowance;
+  _Alignas(1 << 8) _Atomic uint64_t transfers;
   _Alignas(1 << 12) LogRecord records[LOG_SIZE];
 } Log;
 

@@ -10,16 +10,65 @@ static bool is_data(const Probe *probe) {
   return probe->is_data || probe->is_stand_in;
 }
 
+static bool touches(const Probe *probe, uint64_t address, SiteMemory memory) {
+  if (memory.space && (memory.space == MEMORY_SHARED) != ((address & SHARED_ADDRESS) != 0))
+    return false;
+  if (probe->parameter)
+    return !memory.variable && (!memory.parameter || memory.parameter == probe->parameter);
+  // All arrays of dynamic shared memory are one, and nvcc may name any. A name holds its
+  // variable's.
+  return !probe->variable || (!memory.parameter && (!memory.variable || probe->is_of_open_array ||
+                                                    strstr(probe->variable, memory.variable)));
+}
+
+// One line may hold accesses to several variables.
+static bool stands_for(const Probe *probe, uint64_t address, const Site *site) {
+  return (site->role == SITE_ACCESS || site->role == SITE_RIVAL) &&
+         touches(probe, address, site->memory) &&
+         comes_from_site((Plan *)probe->plan, probe->statement->location, site);
+}
+
+// Under a lock, or with no rival named, an access also races with itself in another thread.
+static bool is_named_pair(const SeenRace *seen, const Finding *finding) {
+  bool may_be_alone = is_about_a_lock(finding) || !site_of(finding, SITE_RIVAL);
+  EACH (first, finding->sites) {
+    if (!stands_for(seen->first, seen->race.address, first))
+      continue;
+    EACH (second, finding->sites)
+      if ((first != second || may_be_alone) && stands_for(seen->second, seen->race.address, second))
+        return true;
+  }
+  return false;
+}
+
+static bool names_memory(const SeenRace *seen, const Probe *probe, const Finding *finding) {
+  EACH (site, finding->sites)
+    if (site->role == SITE_ACCESS && touches(probe, seen->race.address, site->memory))
+      return true;
+  return false;
+}
+
 Bearing bearing_on(const SeenRace *seen, const Finding *finding) {
   bool has_first = holds_finding(seen->first->findings, finding),
        has_second = holds_finding(seen->second->findings, finding);
   if (!seen->first->findings.count || !seen->second->findings.count || (!has_first && !has_second))
     return BEARS_ON_NOTHING;
-  // A stand-in may be anywhere in the kernel, so its race must be shown to pass through the lock.
-  if ((seen->first->is_stand_in || seen->second->is_stand_in) &&
-      !(seen->release && holds_finding(seen->release->findings, finding)))
-    return BEARS_ON_NOTHING;
-  return is_data(seen->first) && is_data(seen->second) ? BEARS_ON_DATA : BEARS_ON_LOCK_WORD;
+  bool is_on_data = is_data(seen->first) && is_data(seen->second);
+  if (has_first && has_second && is_on_data && is_named_pair(seen, finding))
+    return BEARS_ON_DATA;
+  // The other access may have no line of its own, or lie in a section that has its own finding.
+  // Then the race must be shown to pass through this lock.
+  bool passes_lock = seen->release && (holds_finding(seen->release->findings, finding) ||
+                                       holds_finding(seen->acquire->findings, finding));
+  if (is_on_data)
+    return passes_lock && names_memory(seen, has_first ? seen->first : seen->second, finding)
+               ? BEARS_ON_DATA
+               : BEARS_ON_NOTHING;
+  bool is_on_word = (seen->first->operation.roles | seen->second->operation.roles) &
+                    (ROLE_ACQUIRE | ROLE_RELEASE);
+  return is_on_word && is_about_a_lock(finding) && !is_data(seen->first) && !is_data(seen->second)
+             ? BEARS_ON_LOCK_WORD
+             : BEARS_ON_NOTHING;
 }
 
 static unsigned worth_of(const SeenRace *seen, const Finding *finding) {
@@ -54,7 +103,7 @@ const char *describe_blind_spot(Arena *arena, const Launch *launch, const Findin
       if (statement->kind != PTX_STATEMENT_INSTRUCTION || instruction->class != PTX_UNKNOWN)
         continue;
       EACH (site, finding->sites)
-        if (comes_from_site(arena, plan, statement->location, site))
+        if (comes_from_site(plan, statement->location, site))
           return arena_printf(arena, "line %u uses the instruction '%s', which is not modelled",
                               site->at.line, instruction->opcode);
     }
@@ -152,6 +201,17 @@ static const char *describe_gap(Arena *arena, const SeenRace *seen) {
              : "no barrier lies between the two threads";
 }
 
+static const char *describe_doubt(const SeenRace *seen) {
+  if (seen->first->may_be_speculated || seen->second->may_be_speculated)
+    return "; but the value is not always used, so nvcc may have moved the read out of its "
+           "condition";
+  return seen->race.is_doubtful
+             ? "; but something that the log does not show may order them (the host, a graph's "
+               "other "
+               "nodes, the async proxy, an unknown instruction, or a flag outside the sample)"
+             : "";
+}
+
 const char *describe_race(Arena *arena, const SeenRace *seen, const Finding *finding) {
   const Race *race = &seen->race;
   const char *other_launch = race->first.grid == race->second.grid
@@ -165,10 +225,7 @@ const char *describe_race(Arena *arena, const SeenRace *seen, const Finding *fin
       describe_memory(arena, seen, finding), describe_line(arena, place_of_probe(seen->first)),
       describe_thread(arena, seen, 1, race->second), describe_block(arena, seen, 1), other_launch,
       verb_of(seen->second), describe_line(arena, place_of_probe(seen->second)),
-      describe_gap(arena, seen),
-      race->is_doubtful ? "; but something that the log does not show may order them (the host, "
-                          "the async proxy, an unknown instruction, or a flag outside the sample)"
-                        : "");
+      describe_gap(arena, seen), describe_doubt(seen));
 }
 
 const char *describe_coverage(Arena *arena, const RaceTally *tally) {
@@ -221,8 +278,13 @@ static Finding *finding_between(Report *report, Span a, Span b) {
   return NULL;
 }
 
-static Finding dynamic_race(Arena *arena, const SeenRace *seen, Span first, Span second) {
-  bool is_doubtful = seen->race.is_doubtful;
+// Made-up inputs, such as indices that are all 0, make races of their own.
+static Finding dynamic_race(Arena *arena, const SeenRace *seen, Inputs inputs, Span first,
+                            Span second) {
+  bool rests_on_inputs = inputs == INPUTS_MADE_UP ||
+                         (inputs == INPUTS_IN_GIVEN_SHAPE && (seen->first->is_addressed_by_data ||
+                                                              seen->second->is_addressed_by_data));
+  bool is_doubtful = seen->race.is_doubtful || rests_on_inputs;
   const char *symbol = seen->first->variable ? seen->first->variable : seen->second->variable;
   Finding finding = {
       .rule = DYNAMIC_RACE,
@@ -236,6 +298,9 @@ static Finding dynamic_race(Arena *arena, const SeenRace *seen, Span first, Span
                   .kind = is_doubtful ? FAULT_NONE : FAULT_RACE,
                   .schedule = SCHEDULE_NATIVE,
                   .evidence = describe_race(arena, seen, NULL)}};
+  if (rests_on_inputs)
+    finding.verdict.evidence =
+        arena_printf(arena, "%s; %s", finding.verdict.evidence, INPUTS_ARE_MADE_UP);
   if (!is_same_line(first, second))
     PUSH(arena, finding.notes, (Note){first, "the other access is here"});
   for (size_t side = 0; side < COUNT_OF(seen->launches); side++)
@@ -244,7 +309,7 @@ static Finding dynamic_race(Arena *arena, const SeenRace *seen, Span first, Span
   return finding;
 }
 
-void add_dynamic_races(Arena *arena, const Observation *run, const Report *flagged,
+void add_dynamic_races(Arena *arena, const Observation *run, const Report *flagged, Inputs inputs,
                        Report *report) {
   EACH (seen, run->races) {
     if (is_accounted_for(seen, flagged))
@@ -252,7 +317,7 @@ void add_dynamic_races(Arena *arena, const Observation *run, const Report *flagg
     Span first = place_in(flagged, seen->first, seen->launches[0]),
          second = place_in(flagged, seen->second, seen->launches[1]);
     Finding *known = finding_between(report, first, second),
-            found = dynamic_race(arena, seen, first, second);
+            found = dynamic_race(arena, seen, inputs, first, second);
     if (!known)
       PUSH(arena, report->findings, found);
     else if (known->severity < found.severity)

@@ -19,6 +19,7 @@ const char *describe_race(Arena *arena, const SeenRace *seen, const Finding *fin
 // What the run left out; NULL if nothing.
 const char *describe_coverage(Arena *arena, const RaceTally *tally);
 // Adds a finding for each pair of lines that race and that no finding of `flagged` accounts for.
-void add_dynamic_races(Arena *arena, const Observation *run, const Report *flagged, Report *report);
+void add_dynamic_races(Arena *arena, const Observation *run, const Report *flagged, Inputs inputs,
+                       Report *report);
 
 #endif

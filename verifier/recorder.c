@@ -37,6 +37,16 @@ void record_event(Recorder *recorder, const Event *event) {
     add_event(recorder->detector, event);
 }
 
+static bool reads_a_flag(const Recorder *recorder, const Launch *launch) {
+  EACH (probe, recorder->probes)
+    if (*probe && (*probe)->events && (*probe)->operation.order != PTX_ORDER_WEAK &&
+        ((*probe)->operation.action == ACTION_READ ||
+         (*probe)->operation.action == ACTION_RESULT) &&
+        launch_holds(launch, *probe))
+      return true;
+  return false;
+}
+
 static SeenRace resolve_race(const Recorder *recorder, const Race *race) {
   const GridOrigin *origins = recorder->origins.items;
   Probe *const *probes = recorder->probes.items;
@@ -52,6 +62,10 @@ static SeenRace resolve_race(const Recorder *recorder, const Race *race) {
   EACH (memory, recorder->memory)
     if (race->address >= memory->address && race->address - memory->address < memory->size)
       seen.allocation = *memory;
+  seen.race.is_doubtful |=
+      recorder->lacks_order || seen.first->may_be_speculated || seen.second->may_be_speculated ||
+      (race->first.grid != race->second.grid && seen.launches[0]->may_signal_unseen &&
+       reads_a_flag(recorder, seen.launches[1]));
   return seen;
 }
 
@@ -84,7 +98,8 @@ void close_recorder(Recorder *recorder, Observation *observation) {
   for (uint32_t grid = 0; grid < recorder->origins.count; grid++)
     close_roll(&recorder->attendance, grid, false);
   EACH (absence, recorder->attendance.absences)
-    PUSH(arena, observation->absences, *absence);
+    if (!recorder->lacks_order)
+      PUSH(arena, observation->absences, *absence);
   bool may_lack_signals = false;
   EACH (probe, recorder->probes)
     may_lack_signals |=

@@ -24,6 +24,7 @@ typedef struct {
   VEC(MemoryRecord) memory;
   size_t faults_looked_at, races_looked_at;
   bool *is_confirmed; // For each finding.
+  bool lacks_order;   // The program has order that the events do not show.
   RaceTally tally;
 } Recorder;
 

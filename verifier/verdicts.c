@@ -8,8 +8,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { FIRST_INDEPENDENT_TARGET = 70 };
-
 #define DELETED_LOOP                                                                               \
   "nvcc deleted the loop: the PTX of '%s' has none from %s:%u, so threads go on without waiting"
 
@@ -438,7 +436,9 @@ static Verdict judge_accesses(const Case *c, const Observation *run) {
   Verdict doubt = doubt_silence(c, run, count, has_probes);
   if (doubt.status)
     return doubt;
-  if (!is_about_a_lock(c->finding) && !site_of(c->finding, SITE_RIVAL))
+  // A hand-off whose reader is no kernel.
+  if (site_of(c->finding, SITE_RELEASE) && !is_about_a_lock(c->finding) &&
+      !site_of(c->finding, SITE_RIVAL))
     return verdict(VERDICT_INCONCLUSIVE, "the data is read by the host, which is not watched");
   return verdict(count ? VERDICT_NOT_REPRODUCED : VERDICT_INCONCLUSIVE,
                  arena_printf(arena, "%lu access%s at these lines, and no two that lacked an order",
@@ -460,13 +460,37 @@ static Verdict judge_race(const Case *c) {
   return adding(c->arena, result, describe_coverage(c->arena, &trial->logged->tally));
 }
 
+// NULL unless the finding may lie in an arm of the source that the module was not built from.
+static const char *describe_other_target(Arena *arena, const Plan *plan, const Finding *finding) {
+  return plan && finding->architecture && finding->architecture != plan->ptx.target
+             ? arena_printf(
+                   arena,
+                   "the code tests __CUDA_ARCH__, and this was found for sm_%u but built for sm_%u",
+                   finding->architecture, plan->ptx.target)
+             : NULL;
+}
+
+// What was seen stands. What was not seen, or not found in the PTX, may have been out of our sight.
+static Verdict doubt_absence(const Case *c, Verdict result) {
+  const Trial *trial = c->trial;
+  const Launch *launch = launches_of(trial->native, c->finding).any;
+  const char *reason = describe_other_target(c->arena, launch ? launch->plan : NULL, c->finding);
+  bool is_silence = result.status == VERDICT_NOT_REPRODUCED || result.status == VERDICT_NOT_REACHED;
+  if (!reason && is_silence)
+    reason = trial->native->unmodelled;
+  if (!reason || (result.status == VERDICT_CONFIRMED && result.kind != FAULT_EARLY_EXIT))
+    return result;
+  return adding(c->arena, verdict(VERDICT_INCONCLUSIVE, result.evidence), reason);
+}
+
 Verdict verdict_for(Arena *arena, const Trial *trial, const Finding *finding) {
   static Verdict (*const judges[])(const Case *) = {
       [CHECK_NONE] = judge_unchecked,      [CHECK_SCHEDULE] = judge_schedule,
       [CHECK_POLL] = judge_poll,           [CHECK_LAUNCH] = judge_launch,
       [CHECK_GRID_SIZE] = judge_grid_size, [CHECK_RACE] = judge_race,
       [CHECK_GRID_WAIT] = judge_grid_wait, [CHECK_ROLL] = judge_roll};
-  Verdict result = judges[check_for(finding)](&(Case){arena, trial, finding});
+  Case c = {arena, trial, finding};
+  Verdict result = doubt_absence(&c, judges[check_for(finding)](&c));
   if (!trial->synthetic_launch)
     return result;
   return adding(arena, result,
@@ -521,7 +545,7 @@ bool needs_delayed_run(const Trial *trial) {
 Verdict verdict_from_ptx(Arena *arena, const Plan *plan, const Finding *finding,
                          const char *reason) {
   Verdict result = verdict(VERDICT_INCONCLUSIVE, reason);
-  if (check_for(finding) != CHECK_POLL)
+  if (check_for(finding) != CHECK_POLL || describe_other_target(arena, plan, finding))
     return result;
   EACH (kernel, plan->kernels) {
     if (is_loop_deleted(plan, kernel, finding))
@@ -545,7 +569,7 @@ static Span place_of_hang(const Report *report, const Waiters *waiters) {
 
 bool find_dynamic_hang(Arena *arena, const Trial *trial, Finding *finding) {
   const Observation *run = trial->native;
-  if (run->ending != ENDING_HANG || trial->synthetic_launch)
+  if (run->ending != ENDING_HANG)
     return false;
   EACH (flagged, trial->report->findings)
     if ((hung_waiters(run, flagged) || check_for(flagged) == CHECK_ROLL) &&
@@ -563,6 +587,13 @@ bool find_dynamic_hang(Arena *arena, const Trial *trial, Finding *finding) {
                              : run->blocked_at.file ? run->blocked_at
                                                     : kernel_place(trial->report, ""),
                        .verdict = confirmed(FAULT_HANG, describe_hang(arena, run, first))};
+  if (trial->inputs == INPUTS_MADE_UP ||
+      (trial->inputs == INPUTS_IN_GIVEN_SHAPE && run->stall.count)) {
+    finding->severity = SEVERITY_NOTE;
+    finding->message = "threads may wait here for ever";
+    finding->verdict =
+        adding(arena, verdict(VERDICT_INCONCLUSIVE, finding->verdict.evidence), INPUTS_ARE_MADE_UP);
+  }
   if (run->stall.count && first->launch)
     PUSH(arena, finding->kernels, kernel_name(arena, first->launch->symbol));
   EACH (other, run->stall)

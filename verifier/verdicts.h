@@ -9,6 +9,7 @@ typedef struct {
   const Report *report;
   unsigned target;              // The lowest architecture stated; 0 if none was.
   const char *synthetic_launch; // What a generated driver launched; NULL for the user's own main.
+  Inputs inputs;
   const Observation *native;
   // NULL if that run was not needed. With nothing but races to look for, `logged` is also `native`.
   const Observation *lockstep, *unwatched, *logged, *delayed;

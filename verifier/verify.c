@@ -3,23 +3,19 @@
 #include "verifier/verify.h"
 
 #include "common/files.h"
+#include "common/gpu.h"
 #include "common/process.h"
 #include "verifier/driver.h"
 #include "verifier/evidence.h"
-#include "verifier/gpu/device.h"
 #include "verifier/gpu/watch.h"
 #include "verifier/nvcc.h"
+#include "verifier/outcome.h"
 #include "verifier/programs.h"
 #include "verifier/race_verdicts.h"
 #include "verifier/replay.h"
 #include "verifier/rules.h"
 #include "verifier/sim/simulate.h"
 #include "verifier/verdicts.h"
-
-#include "common/map.h"
-#include "common/nvcc_flags.h"
-
-#include <string.h>
 
 // In seconds. A built program is often a whole test suite.
 enum { SOURCE_TIMEOUT = 30, COMMAND_TIMEOUT = 600 };
@@ -52,7 +48,7 @@ static void leave_open(Finding *finding, const char *reason) {
     finding->verdict = (Verdict){.status = VERDICT_INCONCLUSIVE, .evidence = reason};
 }
 
-static void tell_of_gaps(const Job *job, const Observation *run) {
+static void note_gaps(const Job *job, const Observation *run) {
   const Launch *unwatched = NULL;
   EACH (launch, run->launches)
     unwatched = launch->obstacle ? launch : unwatched;
@@ -61,6 +57,9 @@ static void tell_of_gaps(const Job *job, const Observation *run) {
     say("%s", run->trouble);
   if (interruption)
     say("%s", interruption);
+  note_ending(job->arena, &job->report->run, run);
+  if (run->unmodelled)
+    say("%s", run->unmodelled);
   if (unwatched && job->options->watch_all)
     say("kernel '%s' was not watched: %s", kernel_name(job->arena, unwatched->symbol),
         unwatched->obstacle);
@@ -77,7 +76,7 @@ static void add_to_run(Job *job, const Observation *native) {
     run->kernels_launched += launch->count;
     run->kernels_watched += launch->obstacle ? 0 : launch->count;
   }
-  tell_of_gaps(job, native);
+  note_gaps(job, native);
 }
 
 static const char *observe(const Job *job, RunRequest request, const Observation **result) {
@@ -140,8 +139,8 @@ static const char *watch_for_races(Job *job, RunRequest request, Trial *trial) {
   job->report->run.events += logged->tally.events;
   if (!trial->native)
     add_to_run(job, trial->native = logged);
-  else if (request.watch_all && trial->native->ending == ENDING_EXIT)
-    tell_of_gaps(job, logged);
+  else if (trial->native->ending == ENDING_EXIT)
+    note_gaps(job, logged);
   const char *coverage = describe_coverage(job->arena, &logged->tally);
   if (coverage && request.watch_all)
     say("%s", coverage);
@@ -164,6 +163,8 @@ static const char *simulate_trial(Job *job, RunRequest request, Trial *trial) {
   if (request.seed == 1 || job->options->seed) {
     add_to_run(job, trial->native);
     job->report->run.events += trial->native->tally.events;
+  } else {
+    note_ending(job->arena, &job->report->run, trial->native);
   }
   request.logs = false;
   request.schedule = SCHEDULE_LOCKSTEP;
@@ -207,9 +208,8 @@ static void judge_trial(Job *job, Program *program, const Trial *trial, const Dr
   Finding hang;
   if (looks_for(job->options, DYNAMIC_HANG) && find_dynamic_hang(job->arena, trial, &hang))
     PUSH(job->arena, job->report->findings, hang);
-  // Made-up inputs, such as indices that are all 0, make races of their own.
-  if (looks_for(job->options, DYNAMIC_RACE) && trial->logged && !launch)
-    add_dynamic_races(job->arena, trial->logged, trial->report, job->report);
+  if (looks_for(job->options, DYNAMIC_RACE) && trial->logged)
+    add_dynamic_races(job->arena, trial->logged, trial->report, trial->inputs, job->report);
   EACH (finding, job->report->findings)
     if (finding->verdict.status && !finding->verdict.replay)
       finding->verdict.replay = replay;
@@ -231,7 +231,8 @@ static const char *try_program(Job *job, Program *program, Strings command,
   for (unsigned seed = options->seed ? options->seed : 1;; seed++) {
     Trial trial = {.report = &program->report,
                    .target = target_of(job, program),
-                   .synthetic_launch = launch ? launch->text : NULL};
+                   .synthetic_launch = launch ? launch->text : NULL,
+                   .inputs = launch ? launch->inputs : INPUTS_GIVEN};
     const char *problem = run_trial(job, command, seed, &trial);
     if (problem)
       return problem;
@@ -253,19 +254,22 @@ static const char *try_command(Job *job, Program *program) {
   PUSH(job->arena, command, "/bin/sh");
   PUSH(job->arena, command, "-c");
   PUSH(job->arena, command, job->options->run_command);
-  return job->capability ? try_program(job, program, command, NULL) : NULL;
+  if (job->capability)
+    return try_program(job, program, command, NULL);
+  note_shortfall(&job->report->run, RUN_NOT_RUN, job->no_gpu);
+  return NULL;
 }
 
-static const char *read_ptx_alone(const Job *job, Program *program, Build build) {
+static const char *read_ptx_alone(const Job *job, Program *program, const Build *build) {
   bool has_poll = false;
   EACH (finding, program->report.findings)
     has_poll |= check_for(finding) == CHECK_POLL;
-  for (; has_poll && build.sources.count; build.sources.items++, build.sources.count--) {
+  for (size_t i = 0; has_poll && i < build->units.count; i++) {
     const char *text = NULL;
     Plan *plan = NULL;
-    if (!build.driver && is_host_source(build.sources.items[0]))
+    if (is_host_unit(build, i))
       continue;
-    const char *problem = build_ptx(job->arena, build, &text);
+    const char *problem = build_ptx(job->arena, build, i, &text);
     problem = problem ? problem : plan_module(job->arena, text, &program->report, &plan);
     if (problem)
       return problem;
@@ -278,14 +282,15 @@ static const char *read_ptx_alone(const Job *job, Program *program, Build build)
   return NULL;
 }
 
-static const char *build_and_try(Job *job, Program *program, Build build, DriverLaunches launches) {
+static const char *build_and_try(Job *job, Program *program, const Build *build,
+                                 DriverLaunches launches) {
   Arena *arena = job->arena;
   const char *executable = NULL, *problem = build_executable(arena, build, &executable);
   Strings command = {0};
   PUSH(arena, command, executable);
   if (problem)
     return problem;
-  if (!build.driver) {
+  if (!build->driver) {
     const char *arguments = job->options->program_arguments;
     split_words(arena, arguments ? arguments : "", &command);
     return try_program(job, program, command, NULL);
@@ -298,40 +303,31 @@ static const char *build_and_try(Job *job, Program *program, Build build, Driver
   return problem;
 }
 
-// The files of one program are built by one command, so it gets the flags of each.
-static Strings flags_of(const Job *job, const Program *program) {
-  Strings words = {0};
-  Map seen = {0};
-  EACH (file, program->report.files) {
-    for (size_t i = 0; i < file->flags.count; i++) {
-      const char *name = file->flags.items[i];
-      bool has_value = nvcc_flag_takes_next_word(name) && i + 1 < file->flags.count;
-      const char *value = has_value ? file->flags.items[++i] : "";
-      const char *key = arena_printf(job->arena, "%s %s", name, value);
-      void **slot = map_slot(job->arena, &seen, key, strlen(key));
-      if (!*slot)
-        PUSH(job->arena, words, name);
-      if (!*slot && has_value)
-        PUSH(job->arena, words, value);
-      *slot = &seen;
-    }
+// In a file with no main, what no launch reaches is left unjudged.
+static void note_undriven(Job *job, Program *program, DriverLaunches launches) {
+  const FileResult *file = program->report.files.items;
+  EACH (finding, program->report.findings) {
+    if (finding->verdict.status != VERDICT_NONE)
+      continue;
+    leave_open(finding, why_not_driven(job->arena, file, finding));
+    if (check_for(finding) != CHECK_NONE && !has_header_suffix(file->file))
+      note_shortfall(&job->report->run, RUN_NOT_RUN, finding->verdict.evidence);
   }
-  EACH (word, job->options->nvcc_flags)
-    PUSH(job->arena, words, *word);
-  return words;
+  if (job->options->watch_all && !job->options->launches.count &&
+      launches.count < file->kernels.count && !has_header_suffix(file->file))
+    note_shortfall(&job->report->run, RUN_NOT_RUN,
+                   arena_printf(job->arena,
+                                "%s has no main to launch its kernels; use --launch or --run",
+                                file->file));
 }
 
 static const char *try_source(Job *job, Program *program) {
   Arena *arena = job->arena;
   const FileResult *first = program->report.files.items;
-  Build build = {.folder = job->folder,
-                 .flags = flags_of(job, program),
-                 .target = target_of(job, program),
-                 .capability = job->capability,
-                 .runtime = job->runtime};
-  EACH (file, program->report.files)
-    if (file == first || !has_header_suffix(file->file))
-      PUSH(arena, build.sources, file->file);
+  Build build =
+      build_of(arena, program, job->options->nvcc_flags, job->runtime ? 0 : job->capability);
+  build.folder = job->folder;
+  build.runtime = job->runtime;
   DriverLaunches launches = {0};
   if (!first->has_main) {
     launches = choose_launches(arena, first, &program->report, job->options->launches);
@@ -339,23 +335,22 @@ static const char *try_source(Job *job, Program *program) {
   }
   bool has_work = first->has_main ? program->report.findings.count || job->options->watch_all
                                   : launches.count > 0;
-  const char *problem = NULL;
   if (!job->capability)
-    return find_nvcc(arena) ? read_ptx_alone(job, program, build) : NULL;
+    return find_nvcc(arena) ? read_ptx_alone(job, program, &build) : NULL;
   if (has_work && !find_nvcc(arena))
     return "nvcc was not found; install the CUDA Toolkit, or set CUDA_HOME";
-  if (has_work)
-    problem = build_and_try(job, program, build, launches);
-  EACH (finding, program->report.findings)
-    if (!problem && !first->has_main)
-      leave_open(finding, why_not_driven(arena, first, finding));
+  const char *problem = has_work ? build_and_try(job, program, &build, launches) : NULL;
+  if (!problem && !first->has_main)
+    note_undriven(job, program, launches);
   return problem;
 }
 
 static bool verify_program(Job *job, Program *program) {
   const char *problem = (job->options->run_command ? try_command : try_source)(job, program);
-  if (problem)
+  if (problem) {
     say("%s", problem);
+    note_shortfall(&job->report->run, RUN_NOT_RUN, problem);
+  }
   for (size_t i = 0; i < program->report.findings.count; i++) {
     Finding *finding = &program->report.findings.items[i];
     if (problem)
@@ -409,14 +404,20 @@ bool verify_report(Arena *arena, const Options *options, const char *folder, Rep
     finding->verdict = (Verdict){0};
   EACH (program, programs)
     is_done &= verify_program(&job, program);
+  const char *unbuilt = absence ? absence : "none of the files given builds this code; use --run";
+  bool is_needed = options->watch_all || options->launches.count;
   EACH (finding, report->findings) {
-    leave_open(finding, absence ? absence : "none of the files given builds this code; use --run");
+    is_needed |= check_for(finding) != CHECK_NONE;
+    leave_open(finding, unbuilt);
     finding->verdict.backend = report->run.backend;
   }
-  if (!absence && is_done && !job.runs)
-    say("nothing was run%s", options->watch_all || report->findings.count
-                                 ? ""
-                                 : ", since there are no findings; --all watches every kernel");
+  if (!job.runs && is_needed) {
+    note_shortfall(&report->run, RUN_NOT_RUN, unbuilt);
+  } else if (!job.runs && !report->run.status) {
+    report->run.status = RUN_NOT_RUN;
+    report->run.reason = "there are no findings; --all watches every kernel";
+    say("nothing was run, since %s", report->run.reason);
+  }
   sort_findings(report);
   return is_done;
 }

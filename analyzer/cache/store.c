@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -54,6 +55,20 @@ Cache *open_cache(Arena *arena) {
 const char *hash_of(Arena *arena, const void *bytes, size_t size) {
   XXH128_hash_t hash = XXH3_128bits(bytes, size);
   return arena_printf(arena, "%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
+}
+
+const char *hash_of_file(Arena *arena, const char *path) {
+  struct stat status = {0};
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  fstat(file, &status);
+  size_t size = (size_t)status.st_size;
+  void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
+  close(file);
+  if (bytes == MAP_FAILED)
+    return "";
+  const char *hash = hash_of(arena, bytes, size);
+  munmap(bytes, size);
+  return hash;
 }
 
 // `head`, then each of the strings, each with its NUL.

@@ -16,6 +16,8 @@ typedef struct {
 // NULL if there is no place for one.
 Cache *open_cache(Arena *arena);
 const char *hash_of(Arena *arena, const void *bytes, size_t size);
+// "" if it cannot be read.
+const char *hash_of_file(Arena *arena, const char *path);
 const char *key_of(Cache *cache, Strings parts);
 const char *entry_path(Cache *cache, const char *key, const char *suffix);
 // Empty if the entry is absent or damaged.

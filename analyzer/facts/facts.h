@@ -65,6 +65,7 @@ typedef struct {
   const Span *on_host, *on_device;
   const Span *reads[8]; // Some of what is read after the waits on the device.
   unsigned read_count;
+  bool has_plain_signal; // Some kernel writes data, and then what may be a flag with a plain store.
 } Waiters;
 
 typedef struct {

@@ -45,7 +45,22 @@ static bool follows(const Subject *subject, const Value *first, const Value *sec
              : reaches_forward(subject->graph, first->block, second->block);
 }
 
+static bool is_for_others(const Subject *subject, const Value *signal);
+
+static bool announces_with_plain_store(const Subject *subject) {
+  EACH (signal, subject->writes) {
+    if ((*signal)->order != ORDER_WEAK || !is_global(subject, *signal) ||
+        (*signal)->operands[0]->varies & VARIES_BY_THREAD)
+      continue;
+    spend(subject->graph, subject->graph->values.count);
+    if (signal > subject->writes.items && is_for_others(subject, *signal))
+      return true;
+  }
+  return false;
+}
+
 void note_waiter(const Subject *subject, Waiters *waiters) {
+  waiters->has_plain_signal |= subject->root->is_kernel && announces_with_plain_store(subject);
   EACH (wait, subject->waits) {
     EACH (poll, wait->polls) {
       Value *word = poll->read->operands[0];
@@ -90,7 +105,7 @@ bool counts_arrivals(const Subject *subject, const Value *atomic) {
   return false;
 }
 
-static bool can_end_wait(const Subject *subject, const Value *signal, const Value *read) {
+bool can_end_wait(const Subject *subject, const Value *signal, const Value *read) {
   EACH (wait, subject->waits) {
     EACH (poll, wait->polls) {
       if (poll->read != read || !poll->stays || !is_constant(signal->operands[1]) ||

@@ -25,6 +25,8 @@ typedef VEC(Handoff) Handoffs;
 // Those with a fault, one for each signal.
 Handoffs find_faulty_handoffs(Subject *subject);
 void note_waiter(const Subject *subject, Waiters *waiters);
+// False if the write stores a constant that keeps the wait on `read` going.
+bool can_end_wait(const Subject *subject, const Value *signal, const Value *read);
 // Whether the atomic counts arrivals: its result is compared for equality, and indexes nothing.
 bool counts_arrivals(const Subject *subject, const Value *atomic);
 

@@ -2,6 +2,7 @@
 
 #include "common/files.h"
 #include "common/process.h"
+#include "common/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -81,36 +82,88 @@ static void apply(Sources *sources, Splices splices) {
   }
 }
 
-static bool is_less_understood(const Report *before, const Report *after) {
-  for (size_t i = 0; i < before->files.count; i++)
-    if (after->files.items[i].status > before->files.items[i].status)
+typedef VEC(const Finding *) Fixes;
+
+// One round of edits, all made on the same text.
+typedef struct {
+  Project *project;
+  Report report; // With the fixes that are kept.
+  Counts errors;
+  Fixes kept;
+  Strings *refused;
+} Round;
+
+static const char *identity_of(Sources *sources, const Finding *finding) {
+  return arena_printf(sources->arena, "%s\n%s\n%s", finding->at.file, code_at(sources, finding->at),
+                      finding->message);
+}
+
+typedef VEC(Source) Saved;
+
+// Returns the sources as they were.
+static Saved make_edits(Sources *sources, Fixes fixes) {
+  Splices splices = {0};
+  EACH (finding, fixes)
+    add_fix(sources, *finding, &splices);
+  Saved before = {0};
+  EACH (splice, splices)
+    PUSH(sources->arena, before, *splice->source);
+  if (splices.count)
+    apply(sources, splices);
+  return before;
+}
+
+static bool has_new_errors(const Round *round) {
+  for (size_t i = 0; i < round->errors.count; i++)
+    if (round->project->compile_errors.items[i] > round->errors.items[i])
       return true;
   return false;
 }
 
-Report fix_in_memory(const Project *project, Report report) {
-  Sources *sources = project->sources;
-  for (unsigned round = 0; round < MOST_ROUNDS; round++) {
-    Splices splices = {0};
-    EACH (finding, report.findings)
-      if (finding->severity != SEVERITY_NOTE)
-        add_fix(sources, finding, &splices);
-    if (!splices.count)
-      break;
-    VEC(Source) before = {0};
-    EACH (splice, splices)
-      PUSH(sources->arena, before, *splice->source);
-    apply(sources, splices);
-    Report next = lint_project(project);
-    if (is_less_understood(&report, &next)) {
-      say("some fixes were left out, since the code did not compile with them");
-      EACH (source, before)
-        overlay_source(sources, source->path, source->text);
-      break;
-    }
-    report = next;
+// Keeps those with which the code still compiles, and finds the others by halving.
+static void try_fixes(Round *round, const Finding **fixes, size_t count) {
+  Sources *sources = round->project->sources;
+  for (size_t i = 0; i < count; i++)
+    PUSH(sources->arena, round->kept, fixes[i]);
+  Saved before = make_edits(sources, round->kept);
+  Report next = lint_project(round->project);
+  EACH (source, before)
+    overlay_source(sources, source->path, source->text);
+  if (!has_new_errors(round)) {
+    round->report = next;
+    return;
   }
-  return report;
+  round->kept.count -= count;
+  if (count > 1) {
+    try_fixes(round, fixes, count / 2);
+    try_fixes(round, fixes + count / 2, count - count / 2);
+    return;
+  }
+  say("%s:%u: the fix was left out, since the code did not compile with it", (*fixes)->at.file,
+      (*fixes)->at.line);
+  PUSH(sources->arena, *round->refused, identity_of(sources, *fixes));
+}
+
+Report fix_in_memory(Project *project, Report report) {
+  Sources *sources = project->sources;
+  Strings refused = {0};
+  Round round = {project, report, project->compile_errors, .refused = &refused};
+  for (unsigned rounds = 0; rounds < MOST_ROUNDS; rounds++) {
+    Fixes wanted = {0};
+    EACH (finding, round.report.findings)
+      if (finding->severity != SEVERITY_NOTE && finding->edits.count &&
+          !lists_text(refused, identity_of(sources, finding)))
+        PUSH(sources->arena, wanted, finding);
+    if (!wanted.count)
+      break;
+    round.kept = (Fixes){0};
+    try_fixes(&round, wanted.items, wanted.count);
+    make_edits(sources, round.kept);
+  }
+  EACH (finding, round.report.findings)
+    if (lists_text(refused, identity_of(sources, finding)))
+      finding->edits.count = 0;
+  return round.report;
 }
 
 const char *write_fixes(const Project *project) {
@@ -133,14 +186,16 @@ const char *write_fixes(const Project *project) {
 
 // In the quotes that git and patch read.
 static const char *patch_name(Arena *arena, char side, const char *path) {
-  char *name = arena_alloc(arena, 2 * strlen(path) + sizeof "\"a/\"");
-  const char *quote = strpbrk(path, "\"\\\n\t ") ? "\"" : "";
+  char *name = arena_alloc(arena, strlen(path) * strlen("\\000") + sizeof "\"a/\"");
+  bool has_control = strcmp(path, printable(arena, path)) != 0;
+  const char *quote = has_control || strpbrk(path, "\"\\\t ") ? "\"" : "";
   char *out = name + sprintf(name, "%s%c/", quote, side);
-  for (; *path; path++) {
-    if (strchr("\"\\\n\t", *path))
-      *out++ = '\\';
-    *out++ = (char)(*path == '\n' ? 'n' : *path == '\t' ? 't' : *path);
-  }
+  for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+    out += sprintf(out,
+                   strchr("\"\\", *at)                       ? "\\%c"
+                   : *at < ' ' || (has_control && *at > '~') ? "\\%03o"
+                                                             : "%c",
+                   *at);
   stpcpy(out, quote);
   return name;
 }
@@ -158,7 +213,7 @@ const char *print_fixes(const Project *project) {
                                         (*source)->text, NULL, &status);
     if (!patch || !WIFEXITED(status) || WEXITSTATUS(status) > 1)
       return "--diff needs the program diff, which did not run";
-    fputs(patch, stdout);
+    fputs(isatty(STDOUT_FILENO) ? printable_lines(arena, patch) : patch, stdout);
   }
   return NULL;
 }

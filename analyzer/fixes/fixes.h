@@ -5,7 +5,7 @@
 #include "analyzer/project/project.h"
 
 // Makes the safe edits in memory, and lints again until none is left. Returns the last report.
-Report fix_in_memory(const Project *project, Report report);
+Report fix_in_memory(Project *project, Report report);
 // Both take the sources that were changed, and return NULL or what is wrong.
 const char *write_fixes(const Project *project);
 const char *print_fixes(const Project *project);

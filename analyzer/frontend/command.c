@@ -48,8 +48,9 @@ static void add_words(Arena *arena, Strings *words, const char *const *more) {
 static unsigned toolkit_version(Arena *arena, const char *toolkit) {
   static const char definition[] = "#define CUDA_VERSION ";
   enum { BUNDLED_VERSION = 13000 };
-  const char *text =
-      toolkit ? read_file(arena, arena_printf(arena, "%s/include/cuda.h", toolkit), NULL) : NULL;
+  const char *text = NULL;
+  if (toolkit)
+    read_text(arena, arena_printf(arena, "%s/include/cuda.h", toolkit), LARGEST_SOURCE_MIB, &text);
   const char *found = text ? strstr(text, definition) : NULL;
   return found ? (unsigned)strtoul(found + strlen(definition), NULL, 10) : BUNDLED_VERSION;
 }
@@ -69,7 +70,8 @@ Strings command_line(Arena *arena, const ParseRequest *request) {
   ADD("-Xclang", arena_printf(arena, "-target-sdk-version=%u.%u", major, minor));
   ADD(arena_printf(arena, "-D__CUDACC_VER_MAJOR__=%u", major),
       arena_printf(arena, "-D__CUDACC_VER_MINOR__=%u", minor), "-D__CUDACC_VER_BUILD__=0");
-  bool is_specific = flags->has_specific_features && request->architecture == flags->highest_target;
+  Target target = request->compilation->target;
+  bool is_specific = target.suffix && request->architecture == target.number;
   if (request->architecture)
     ADD("--cuda-device-only", arena_printf(arena, "--cuda-gpu-arch=sm_%u%s", request->architecture,
                                            is_specific ? "a" : ""));

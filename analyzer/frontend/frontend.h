@@ -12,6 +12,7 @@ typedef struct {
   const char
       *focus; // If set, a header of that file, whose functions are linted in place of its own.
   SourceFlags flags;
+  Target target;           // See choose_target().
   const char *toolkit;     // NULL to use the bundled declarations.
   Strings torch_stand_ins; // The headers of PyTorch that ours stand in for.
   Sources *sources;
@@ -32,6 +33,7 @@ typedef struct {
   VEC(Definition *) definitions; // Of the user's functions, wherever they stand.
   const char *loss;              // Why device code or a launch was not understood; NULL if all was.
   unsigned architecture;         // As in the request.
+  unsigned errors;               // That the compiler gave.
   bool has_main;
   bool tests_architecture;   // The user's code has a directive that names __CUDA_ARCH__.
   bool mentions_cooperative; // A lowered function names the cooperative launch attribute.

@@ -116,8 +116,9 @@ void find_errors(Parse *parse) {
   for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(diagnostics); i++) {
     CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, i);
     CXSourceLocation location;
-    if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
-        find_user_location(parse, diagnostic, &location)) {
+    bool is_error = clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error;
+    parse->unit.errors += is_error;
+    if (is_error && find_user_location(parse, diagnostic, &location)) {
       Error error = {span_of_range(parse, clang_getRange(location, location)),
                      take_string(parse, clang_getDiagnosticSpelling(diagnostic))};
       parse->has_errors = true;

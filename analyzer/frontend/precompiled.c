@@ -35,8 +35,14 @@ static bool has_errors(CXTranslationUnit tree) {
   return found;
 }
 
-// The manifest's payload is the name of the other two files, or empty if the includes have errors,
-// which only a plain parse would show.
+// clang may crash on a damaged header, or read other declarations than were saved.
+static const char *sealed_name(Cache *cache, const char *name) {
+  return arena_printf(cache->arena, "%s %s", name,
+                      hash_of_file(cache->arena, entry_path(cache, name, ".pch")));
+}
+
+// The manifest's payload is the name of the other two files and the header's checksum, or empty if
+// the includes have errors, which only a plain parse would show.
 static const char *save_header(Arena *arena, const ParseRequest *request, CXTranslationUnit tree,
                                Inputs contents, const char *key) {
   Cache *cache = contents.cache;
@@ -55,7 +61,7 @@ static const char *save_header(Arena *arena, const ParseRequest *request, CXTran
     return NULL;
   save_entry(cache, name, list);
   depend_on_entry(&manifest, name);
-  save_entry(cache, key, entry_of(&manifest, is_usable ? name : ""));
+  save_entry(cache, key, entry_of(&manifest, is_usable ? sealed_name(cache, name) : ""));
   return is_usable ? name : "";
 }
 
@@ -77,8 +83,13 @@ static const char *make_header(Arena *arena, const ParseRequest *request, const 
 }
 
 static const char *find_header_name(Cache *cache, const char *key) {
-  const char *name = load_payload(cache, key, NULL);
-  return name && (!*name || keep_fresh(entry_path(cache, name, ".pch"))) ? name : NULL;
+  const char *sealed = load_payload(cache, key, NULL);
+  if (!sealed || !*sealed)
+    return sealed;
+  const char *name = arena_strndup(cache->arena, sealed, strcspn(sealed, " "));
+  return keep_fresh(entry_path(cache, name, ".pch")) && !strcmp(sealed, sealed_name(cache, name))
+             ? name
+             : NULL;
 }
 
 const char *precompiled_header(Arena *arena, const ParseRequest *request, const char *lines,

@@ -30,8 +30,6 @@ typedef struct {
 #define POINTER_TYPE ((Type){TYPE_POINTER, 64, false})
 
 enum { WARP_SIZE = 32, AXES = 3 };
-// From sm_70 on, the lanes of a warp make progress by themselves.
-enum { FIRST_INDEPENDENT_TARGET = 70 };
 #define ALL_LANES 0xffffffffU
 // A member that only closures have.
 #define CLOSURE_MARK "[]"

@@ -50,9 +50,15 @@ static void merge_note(Arena *arena, Finding *into, Note note) {
     PUSH(arena, into->notes, note);
 }
 
+static const char *variable_of(const Site *site) {
+  return site->memory.variable ? site->memory.variable : "";
+}
+
 static bool is_same_site(Arena *arena, const Site *a, const Site *b) {
   bool is_same = a->role == b->role && a->at.column == b->at.column &&
-                 a->callers.count == b->callers.count && is_same_line(arena, a->at, b->at);
+                 a->memory.space == b->memory.space && a->memory.parameter == b->memory.parameter &&
+                 !strcmp(variable_of(a), variable_of(b)) && a->callers.count == b->callers.count &&
+                 is_same_line(arena, a->at, b->at);
   for (size_t i = 0; is_same && i < a->callers.count; i++)
     is_same = is_same_line(arena, a->callers.items[i], b->callers.items[i]);
   return is_same;
@@ -68,6 +74,8 @@ static void merge(Arena *arena, Finding *into, const Finding *other) {
   Finding minor = other->severity > into->severity ? *into : *other;
   if (other->severity > into->severity)
     *into = *other;
+  if (minor.architecture > into->architecture)
+    into->architecture = minor.architecture;
   EACH (kernel, minor.kernels)
     if (!lists_text(into->kernels, *kernel))
       PUSH(arena, into->kernels, *kernel);
@@ -92,14 +100,6 @@ typedef struct {
   Report report;
 } Linker;
 
-// A choice on the command line goes before the configured one.
-static bool is_wanted(const Linker *linker, const Config *config, const char *rule) {
-  return is_rule_selected(linker->options, rule) &&
-         (linker->options->select.count ||
-          ((!config->select.count || lists_text(config->select, rule)) &&
-           !lists_text(config->ignore, rule)));
-}
-
 static void add_candidate(Linker *linker, Job *job, Candidate *candidate) {
   Arena *arena = linker->sources->arena;
   Finding *finding = &candidate->finding;
@@ -108,7 +108,7 @@ static void add_candidate(Linker *linker, Job *job, Candidate *candidate) {
                                                    strlen(candidate->lone_root))
                                          : NULL;
   if (is_suppressed(linker->sources, &linker->suppressions, finding) || (user && user != job) ||
-      !is_wanted(linker, job->config, finding->rule) ||
+      !is_rule_wanted(linker->options, job->config, finding->rule) ||
       is_excluded(arena, job->config, finding->at.file))
     return;
   const char *bug =
@@ -123,6 +123,7 @@ static void add_candidate(Linker *linker, Job *job, Candidate *candidate) {
 }
 
 static void add_finding(Linker *linker, const Config *config, Finding finding) {
+  finding.own_severity = finding.severity;
   EACH (choice, config->severities)
     if (!strcmp(choice->rule, finding.rule))
       finding.severity = choice->severity;
@@ -135,7 +136,8 @@ static void add_unused_suppressions(Linker *linker, const Job *job) {
   EACH (comment, *comments) {
     const char *problem =
         strpbrk(comment->pattern, "*?") ? NULL : check_rule_id(arena, comment->pattern);
-    if (comment->is_used || (!problem && !is_wanted(linker, job->config, comment->pattern)))
+    if (comment->is_used ||
+        (!problem && !is_rule_wanted(linker->options, job->config, comment->pattern)))
       continue;
     Finding finding = {.rule = UNUSED_SUPPRESSION, .at = comment->at, .fix = "remove the comment"};
     finding.message =
@@ -153,6 +155,12 @@ static void add_file(Linker *linker, const Job *job, bool judges_headers) {
   FileResult file = job->summary.file;
   file.file = job->path;
   file.flags = job->build_flags;
+  if (job->shortfall && file.status != FILE_FAILED) {
+    file.reason = file.status
+                      ? arena_printf(linker->sources->arena, "%s; %s", job->shortfall, file.reason)
+                      : job->shortfall;
+    file.status = FILE_PARTIAL;
+  }
   if (job->request.compilation.focus)
     file = (FileResult){file.file, file.status, file.reason, file.target, .flags = file.flags};
   if (report->files.count && LAST(report->files).file == job->path) {
@@ -161,7 +169,7 @@ static void add_file(Linker *linker, const Job *job, bool judges_headers) {
   }
   PUSH(linker->sources->arena, report->files, file);
   if (file.status == FILE_COMPLETE && (judges_headers || !has_header_suffix(job->path)) &&
-      is_wanted(linker, job->config, UNUSED_SUPPRESSION))
+      is_rule_wanted(linker->options, job->config, UNUSED_SUPPRESSION))
     add_unused_suppressions(linker, job);
 }
 

@@ -4,6 +4,7 @@
 #include "analyzer/facts/sharing.h"
 #include "analyzer/trial/trial.h"
 #include "common/process.h"
+#include "common/text.h"
 #include "rules/rules.h"
 
 #include <string.h>
@@ -77,9 +78,11 @@ static void run_rules(Pass *pass, Subject *subject) {
   for (const Rule *rule = rules; rule->id; rule++) {
     Check check = {.subject = subject, .arena = linter->arena, .rule = rule->id};
     rule->check(&check);
-    EACH (finding, check.findings)
+    EACH (finding, check.findings) {
+      finding->architecture = pass->unit->tests_architecture ? pass->unit->architecture : 0;
       PUSH(linter->arena, linter->summary.candidates,
            (Candidate){*finding, subject->shape ? NULL : subject->root->definition->key});
+    }
   }
 }
 
@@ -92,8 +95,9 @@ static void survey_root(Pass *pass, Subject *subject) {
                        : subject->side == SIDE_HOST ? "host"
                                                     : "device";
     print_graph(stdout,
-                arena_printf(linter->arena, "%s %s", kind,
-                             function->spelling ? function->spelling : function->name),
+                printable(linter->arena,
+                          arena_printf(linter->arena, "%s %s", kind,
+                                       function->spelling ? function->spelling : function->name)),
                 subject->graph);
   }
   note_locked_writes(linter->arena, subject, &pass->locked_writes);

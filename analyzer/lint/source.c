@@ -6,13 +6,14 @@
 
 #include <string.h>
 
-enum { USUAL_TARGET = 90, USUAL_OLD_TARGET = 60 };
+enum { USUAL_OLD_TARGET = 60 };
 
 static const char *parse_for(Linter *linter, const char *text, unsigned architecture, Unit **unit) {
   ParseRequest request = {&linter->request->compilation, text, architecture, linter->inputs};
   linter->summary.parse_seconds -= monotonic_time();
   const char *problem = parse_unit(linter->arena, &request, unit);
   linter->summary.parse_seconds += monotonic_time();
+  linter->summary.errors += problem ? 0 : (*unit)->errors;
   return problem;
 }
 
@@ -46,15 +47,14 @@ static const char *check_each_side(Linter *linter, const char *text, Unit *devic
 
 static const char *check_source(Linter *linter) {
   const SourceFlags *flags = &linter->request->compilation.flags;
+  unsigned target = linter->request->compilation.target.number;
   const Source *source =
       source_at(linter->request->compilation.sources, linter->request->compilation.path);
   const char *text = source->text, *problem = source->problem;
   Unit *unit = NULL;
   if (!problem)
-    problem = parse_for(linter, text,
-                        flags->highest_target >= FIRST_INDEPENDENT_TARGET ? flags->highest_target
-                                                                          : USUAL_TARGET,
-                        &unit);
+    problem =
+        parse_for(linter, text, target >= FIRST_INDEPENDENT_TARGET ? target : USUAL_TARGET, &unit);
   if (problem)
     return problem;
   if (unit->tests_architecture)

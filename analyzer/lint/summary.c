@@ -26,8 +26,8 @@ json_t *summary_to_json(const FileSummary *summary) {
                                     "lone_root", json_text(candidate->lone_root)));
   EACH (launch, summary->open_launches)
     json_array_append_new(launches, launch_to_json(launch));
-  return json_pack("{sf sf so so so so so}", "parse_seconds", summary->parse_seconds,
-                   "analysis_seconds", summary->analysis_seconds, "file",
+  return json_pack("{si sf sf so so so so so}", "errors", summary->errors, "parse_seconds",
+                   summary->parse_seconds, "analysis_seconds", summary->analysis_seconds, "file",
                    file_to_json(&summary->file), "candidates", candidates, "launches", launches,
                    "kernels", strings_to_json(summary->checked_kernels), "definitions",
                    strings_to_json(summary->used_definitions));
@@ -66,6 +66,7 @@ static Launch launch_from_json(Arena *arena, json_t *json) {
 
 bool summary_from_json(Arena *arena, json_t *json, FileSummary *summary) {
   *summary = (FileSummary){
+      .errors = (unsigned)json_integer_value(json_object_get(json, "errors")),
       .parse_seconds = json_real_value(json_object_get(json, "parse_seconds")),
       .analysis_seconds = json_real_value(json_object_get(json, "analysis_seconds")),
       .checked_kernels = strings_from_json(arena, json_object_get(json, "kernels")),

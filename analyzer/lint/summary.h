@@ -18,6 +18,7 @@ typedef struct {
   Launches open_launches;   // Of kernels that this file declares but does not define.
   Strings checked_kernels;  // The link names of those whose findings depend on their launches.
   Strings used_definitions; // The Definition.key of what it calls or launches.
+  unsigned errors;          // That the compiler gave, in host code too.
   double parse_seconds, analysis_seconds;
 } FileSummary;
 

@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <err.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -36,7 +37,10 @@ static void add_list(Arena *arena, Strings *parts, Strings list) {
 static const char *result_key(Cache *cache, const LintRequest *request) {
   Arena *arena = cache->arena;
   const Compilation *compilation = &request->compilation;
-  const char *names[] = {cache->build, resolved_path(arena, "."), compilation->path,
+  const char *names[] = {cache->build,
+                         resolved_path(arena, "."),
+                         compilation->path,
+                         target_digits(arena, compilation->target),
                          compilation->focus ? compilation->focus : "",
                          compilation->toolkit ? resolved_path(arena, compilation->toolkit) : ""};
   Strings parts = {0};
@@ -87,6 +91,8 @@ static void start(Arena *arena, Worker *worker, Job *job, Cache *cache) {
     return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   alarm(MOST_SECONDS);
+  // A source can include /dev/stdin, which may be an editor's connection.
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   setenv("LIBCLANG_NOTHREADS", "1", true);
   setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true);
   pthread_t thread;
@@ -124,7 +130,7 @@ static bool finish(Pool *pool, Worker *worker, int status) {
   const char *output = arena_printf(arena, "/proc/self/fd/%d", worker->output);
   bool has_summary = !status && take_summary(arena, job, read_file(arena, output, NULL));
   close(worker->output);
-  // A damaged precompiled header can crash clang.
+  // The crash may have come from reading a precompiled header.
   if (!has_summary && worker->cache && !ran_out_of_time(status)) {
     start(arena, worker, job, NULL);
     return false;

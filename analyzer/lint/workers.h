@@ -8,8 +8,9 @@
 typedef struct {
   const char *path;
   const Config *config;
-  Strings build_flags; // See FileResult.flags.
-  Strings headers;     // The user's, which it includes.
+  const char *shortfall; // Why its flags may not be the build's, or NULL.
+  Strings build_flags;   // See FileResult.flags.
+  Strings headers;       // The user's, which it includes.
   LintRequest request;
   bool is_done;
   FileSummary summary;

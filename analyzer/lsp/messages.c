@@ -1,13 +1,37 @@
 #include "analyzer/lsp/messages.h"
 
+#include "common/files.h"
 #include "common/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 enum { LARGEST_MESSAGE = 256 << 20, LSP_ERROR = 1, LSP_WARNING, LSP_INFORMATION };
+
+static bool is_escape_of(const char *text, const char *digits) {
+  return !fnmatch(digits, text, FNM_CASEFOLD | FNM_EXTMATCH);
+}
+
+// An editor's buffer may hold a NUL, or half of a surrogate pair, which Jansson or C would refuse.
+// What takes their place is as wide, so that positions hold.
+static void mend_characters(char *text, size_t size) {
+  enum { ESCAPE = sizeof "\\u0000" - 1 };
+  for (char *at = text; at < text + size; at++) {
+    *at = (char)(*at ? *at : ' ');
+    if (*at != '\\')
+      continue;
+    char two[2 * ESCAPE + 1] = "";
+    strncat(two, at, sizeof two - 1);
+    if (is_escape_of(two, "\\\\ud[89ab]??\\\\ud[c-f]??"))
+      at += ESCAPE;
+    else if (is_escape_of(two, "\\\\u@(0000|d[89a-f])*"))
+      memcpy(at + 2, at[2] == '0' ? "0020" : "fffd", ESCAPE - 2);
+    at++;
+  }
+}
 
 json_t *receive_message(void) {
   static const char field[] = "Content-Length:";
@@ -24,7 +48,9 @@ json_t *receive_message(void) {
   Arena arena = {0};
   char *text = arena_alloc(&arena, size + 1);
   bool is_whole = fread(text, 1, size, stdin) == size;
-  json_t *message = is_whole ? json_loads(as_utf8(&arena, text), JSON_ALLOW_NUL, NULL) : NULL;
+  mend_characters(text, size);
+  json_t *message =
+      is_whole ? json_loads(as_utf8(&arena, without_byte_order_mark(text)), 0, NULL) : NULL;
   arena_free(&arena);
   return message || !is_whole ? message : json_null();
 }
@@ -38,10 +64,15 @@ void send_message(json_t *message) {
   json_decref(message);
 }
 
+bool is_file_uri(const char *uri) {
+  return !strncasecmp(uri, "file:/", strlen("file:/"));
+}
+
 const char *path_of_uri(Arena *arena, const char *uri) {
-  uri = uri ? after_prefix(uri, "file://") : NULL;
-  if (!uri)
+  if (!is_file_uri(uri))
     return NULL;
+  uri += strlen("file:");
+  uri += after_prefix(uri, "//") ? 2 : 0;
   char *path = arena_alloc(arena, strlen(uri) + 1), *out = path;
   for (uri += strcspn(uri, "/"); *uri; uri++) {
     bool is_escape =
@@ -63,8 +94,19 @@ static json_t *range_of(Span at) {
                    "character", (json_int_t)at.end_column - 1);
 }
 
+// An editor that sends the byte order mark counts it as a character.
+static json_t *editor_range(Sources *sources, Span at) {
+  const Source *source = source_at(sources, at.file);
+  bool has_mark = source->text && source->text != source->saved_text &&
+                  without_byte_order_mark(source->text) != source->text;
+  at = in_utf16(sources, at);
+  at.column += has_mark && at.line == 1;
+  at.end_column += has_mark && at.end_line == 1;
+  return range_of(at);
+}
+
 static json_t *marked_range(Sources *sources, Span at) {
-  return range_of(in_utf16(sources, first_line_of(sources, at)));
+  return editor_range(sources, first_line_of(sources, at));
 }
 
 json_t *finding_to_diagnostic(Sources *sources, const Finding *finding) {
@@ -97,8 +139,8 @@ json_t *finding_to_action(Sources *sources, const Finding *finding, json_t *uris
     if (!json_object_get(changes, uri))
       json_object_set_new(changes, uri, json_array());
     json_array_append_new(json_object_get(changes, uri),
-                          json_pack("{so so}", "range", range_of(in_utf16(sources, edit->at)),
-                                    "newText", json_text(edit->text)));
+                          json_pack("{so so}", "range", editor_range(sources, edit->at), "newText",
+                                    json_text(edit->text)));
   }
   return json_pack("{so ss sb s[o] s{so}}", "title", json_text(finding->fix), "kind", "quickfix",
                    "isPreferred", true, "diagnostics", finding_to_diagnostic(sources, finding),

@@ -9,6 +9,7 @@ json_t *receive_message(void);
 // Takes the message over.
 void send_message(json_t *message);
 
+bool is_file_uri(const char *uri);
 // NULL unless the URI names a file.
 const char *path_of_uri(Arena *arena, const char *uri);
 const char *uri_of_path(Sources *sources, const char *path);

@@ -3,6 +3,7 @@
 
 #include "analyzer/lsp/messages.h"
 #include "analyzer/project/project.h"
+#include "common/files.h"
 
 #include <poll.h>
 #include <string.h>
@@ -39,9 +40,13 @@ static json_t *diagnose(Server *server, Arena *arena) {
   options.paths = (Strings){0};
   json_object_foreach(server->buffers, uri, text) {
     const char *path = path_of_uri(arena, uri);
+    json_object_set_new(lists, uri, json_array());
+    if (!*path || is_folder(path)) {
+      append_at(lists, uri, unread_file_diagnostic(arena, "this is a folder, not a file"));
+      continue;
+    }
     overlay_source(&sources, path, json_string_value(text));
     json_object_set_new(uris, uri_of_path(&sources, path), json_string(uri));
-    json_object_set_new(lists, uri, json_array());
     PUSH(arena, options.paths, path);
   }
   Project project = {.options = &options, .sources = &sources};
@@ -118,7 +123,7 @@ static void take_notice(Server *server, const char *method, const char *uri, jso
                                  "text");
   if (!strcmp(method, "textDocument/didClose"))
     json_object_del(server->buffers, uri);
-  else if (json_is_string(text) && !strncmp(uri, "file://", strlen("file://")))
+  else if (json_is_string(text) && is_file_uri(uri))
     json_object_set(server->buffers, uri, text);
   server->is_stale |= *uri;
 }

@@ -5,9 +5,13 @@
 
 #include "common/sources.h"
 
+enum { BASELINE_VERSION = 1 };
+
 typedef struct {
   const char *rule, *file, *code; // The file starts at the baseline's folder.
   Strings kernels;
+  const char *severity; // NULL for any.
+  Strings related;      // The code of its notes' lines.
 } BaselineEntry;
 
 typedef struct {
@@ -15,10 +19,13 @@ typedef struct {
   VEC(BaselineEntry) entries;
 } Baseline;
 
-// Both return NULL, or what is wrong.
+// Returns NULL, or what is wrong.
 const char *read_baseline(Arena *arena, const char *path, Baseline *baseline);
-// An older baseline at the path keeps its entries for the files that were not linted.
-const char *write_baseline(Sources *sources, const char *path, const Report *report);
+// The path as an entry of a baseline in `folder` gives it.
+const char *baseline_path(Sources *sources, const char *folder, const char *path);
+BaselineEntry entry_of_finding(Sources *sources, const char *folder, const Finding *finding);
+// What entries on like lines share.
+const char *line_key(Arena *arena, const BaselineEntry *entry);
 void drop_known_findings(Sources *sources, const Baseline *baseline, Report *report);
 
 #endif

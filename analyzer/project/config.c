@@ -1,10 +1,10 @@
 #include "analyzer/project/config.h"
 
 #include "analyzer/models.h"
+#include "analyzer/project/flag_words.h"
 #include "common/catalog.h"
 #include "common/files.h"
 #include "common/nvcc_flags.h"
-#include "common/process.h"
 #include "common/sources.h"
 #include "common/text.h"
 
@@ -13,6 +13,7 @@
 #include <yaml.h>
 
 #define CONFIG_NAME ".cudalint.yaml"
+#define OTHER_NAME ".cudalint.yml"
 enum { LARGEST_CONFIG_MIB = 1 };
 
 typedef struct {
@@ -26,6 +27,12 @@ static void complain(Reader *reader, const yaml_node_t *node, const char *proble
   if (problem && !reader->problem)
     reader->problem =
         arena_printf(reader->arena, "%s:%zu: %s", reader->path, node->start_mark.line + 1, problem);
+}
+
+static void note_slip(Reader *reader, const yaml_node_t *node, const char *slip) {
+  if (!reader->config->slip)
+    reader->config->slip =
+        arena_printf(reader->arena, "%s:%zu: %s", reader->path, node->start_mark.line + 1, slip);
 }
 
 static const yaml_node_t *node_at(Reader *reader, int index) {
@@ -104,23 +111,18 @@ static void read_severity(Reader *reader, const yaml_node_t *key, const yaml_nod
 static void read_config_flags(Reader *reader, const yaml_node_t *value) {
   Config *config = reader->config;
   Strings items = read_list(reader, value, NULL);
-  // As one string they are a command line. An item of a list is one word, or a flag and its value.
   EACH (item, items) {
-    size_t length = strcspn(*item, " ");
-    const char *name = arena_strndup(reader->arena, *item, length);
-    if (value->type == YAML_SCALAR_NODE) {
-      if (!split_command(reader->arena, *item, &config->flags))
-        complain(reader, value, "a quote is not closed");
-    } else if ((*item)[length] && nvcc_flag_takes_next_word(name)) {
-      PUSH(reader->arena, config->flags, name);
-      PUSH(reader->arena, config->flags, *item + length + 1);
-    } else {
-      PUSH(reader->arena, config->flags, *item);
-    }
+    if (value->type != YAML_SCALAR_NODE)
+      add_flag_item(reader->arena, *item, &config->flags);
+    else if (!add_flag_line(reader->arena, *item, &config->flags))
+      complain(reader, value, "a quote is not closed");
   }
+  SourceFlags flags = {0};
   complain(reader, value,
            read_flags(reader->arena, (FlagLine){.words = config->flags, .folder = config->folder},
-                      &(SourceFlags){0}));
+                      &flags));
+  if (flags.stray)
+    note_slip(reader, value, arena_printf(reader->arena, "'%s' is no flag of nvcc", flags.stray));
 }
 
 // Links stay, since a virtual environment's interpreter is one.
@@ -153,16 +155,38 @@ static void read_setting(Reader *reader, const yaml_node_t *key, const yaml_node
     config->primitives = read_list(reader, value, check_model);
     break;
   case PYTHON:
-    config->python = read_word(reader, value);
-    config->python = strchr(config->python, '/') ? located(reader, config->python) : config->python;
+    config->python = is_empty(value) ? NULL : read_word(reader, value);
+    if (config->python && strchr(config->python, '/'))
+      config->python = located(reader, config->python);
     break;
   default:
-    config->build_folder = located(reader, read_word(reader, value));
+    config->build_folder = is_empty(value) ? NULL : located(reader, read_word(reader, value));
   }
 }
 
+static bool has_file(Arena *arena, const char *folder, const char *name) {
+  return exists(arena_printf(arena, "%s/%s", folder, name));
+}
+
+static void check_for_more_documents(Reader *reader, yaml_parser_t *parser) {
+  yaml_document_t more;
+  if (!yaml_parser_load(parser, &more))
+    return;
+  const yaml_node_t *root = yaml_document_get_root_node(&more);
+  if (root && !is_empty(root))
+    note_slip(reader, root,
+              "this follows a `---`, which starts another document, and was left out");
+  yaml_document_delete(&more);
+}
+
 static const char *read_config(Arena *arena, Config *config) {
-  Reader reader = {arena, .path = path_from(arena, config->folder, CONFIG_NAME), .config = config};
+  bool has_usual_name = has_file(arena, config->folder, CONFIG_NAME);
+  Reader reader = {
+      arena, .path = path_from(arena, config->folder, has_usual_name ? CONFIG_NAME : OTHER_NAME),
+      .config = config};
+  if (has_usual_name && has_file(arena, config->folder, OTHER_NAME))
+    config->slip = arena_printf(
+        arena, "%s is read, and the " OTHER_NAME " beside it is not; keep one", reader.path);
   const char *text = NULL, *problem = read_text(arena, reader.path, LARGEST_CONFIG_MIB, &text);
   if (problem)
     return arena_printf(arena, "cannot read %s: %s", reader.path, problem);
@@ -175,6 +199,7 @@ static const char *read_config(Arena *arena, Config *config) {
     if (root)
       read_pairs(&reader, root, read_setting);
     yaml_document_delete(&reader.document);
+    check_for_more_documents(&reader, &parser);
   } else {
     reader.problem = arena_printf(arena, "%s:%zu: not YAML: %s", reader.path,
                                   parser.problem_mark.line + 1, parser.problem);
@@ -185,7 +210,10 @@ static const char *read_config(Arena *arena, Config *config) {
 
 const char *find_config(Arena *arena, Map *known, const char *folder, const Config **config) {
   static const Config none;
-  folder = folder_holding(arena, resolved_path(arena, folder), CONFIG_NAME);
+  folder = resolved_path(arena, folder);
+  const char *other = folder_holding(arena, folder, OTHER_NAME);
+  folder = folder_holding(arena, folder, CONFIG_NAME);
+  folder = other && (!folder || strlen(other) > strlen(folder)) ? other : folder;
   *config = folder ? map_get(known, folder, strlen(folder)) : &none;
   if (!folder || *config)
     return NULL;
@@ -219,4 +247,11 @@ bool is_excluded(Arena *arena, const Config *config, const char *path) {
       return true;
   }
   return false;
+}
+
+// A choice on the command line goes before the configured one.
+bool is_rule_wanted(const Options *options, const Config *config, const char *rule) {
+  return is_rule_selected(options, rule) &&
+         (options->select.count || ((!config->select.count || lists_text(config->select, rule)) &&
+                                    !lists_text(config->ignore, rule)));
 }

@@ -4,6 +4,7 @@
 
 #include "common/findings.h"
 #include "common/map.h"
+#include "common/options.h"
 
 typedef struct {
   const char *rule;
@@ -16,11 +17,13 @@ typedef struct {
   Strings select, ignore, exclude, flags, primitives;
   VEC(SeverityChoice) severities;
   const char *python, *build_folder;
+  const char *slip; // What in it could not be followed, which leaves its files partial; or NULL.
 } Config;
 
 // The nearest one at or above the folder. `known` keeps those that were read. Returns NULL, or what
 // is wrong.
 const char *find_config(Arena *arena, Map *known, const char *folder, const Config **config);
 bool is_excluded(Arena *arena, const Config *config, const char *path);
+bool is_rule_wanted(const Options *options, const Config *config, const char *rule);
 
 #endif

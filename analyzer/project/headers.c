@@ -7,7 +7,6 @@
 #include "common/text.h"
 
 #include <fnmatch.h>
-#include <glob.h>
 #include <string.h>
 
 // Outside a repository, nothing says how far up the project goes.
@@ -58,14 +57,6 @@ static bool is_of_system(const Scan *scan, const char *name) {
                      (Strings){folders, COUNT_OF(folders), 0});
 }
 
-static const char *escaped_for_glob(Arena *arena, const char *path) {
-  char *copy = arena_alloc(arena, 2 * strlen(path) + 1);
-  for (char *out = copy; *path; *out++ = *path++)
-    if (strchr("*?[{},\\", *path))
-      *out++ = '\\';
-  return copy;
-}
-
 static const char *in_usual_place(const Scan *scan, const char *name, const char *folder,
                                   const char *root) {
   static const char places[] = "{.,include,inc,src,csrc,[cC]ommon,[cC]ommon/inc,"
@@ -73,12 +64,10 @@ static const char *in_usual_place(const Scan *scan, const char *name, const char
   Arena *arena = scan->arena;
   const char *path = NULL;
   for (unsigned level = 1; !path; level++, folder = folder_of(arena, folder)) {
-    glob_t matches;
-    if (!glob(arena_printf(arena, "%s/%s/%s", escaped_for_glob(arena, folder), places,
-                           escaped_for_glob(arena, name)),
-              GLOB_BRACE, NULL, &matches))
-      path = arena_strdup(arena, matches.gl_pathv[0]);
-    globfree(&matches);
+    Strings matches =
+        paths_matching(arena, arena_printf(arena, "%s/%s/%s", escaped_for_glob(arena, folder),
+                                           places, escaped_for_glob(arena, name)));
+    path = matches.count ? matches.items[0] : NULL;
     if (root ? !strcmp(folder, root) : level == LEVELS_WITHOUT_REPOSITORY)
       break;
   }
@@ -137,6 +126,8 @@ static void scan_file(Scan *scan, const Source *source) {
       PUSH(scan->arena, scan->found.pytorch, include->name);
     else if (is_missing && scan->guesses && !is_of_system(scan, include->name))
       path = guess(scan, include->name);
+    if (path && is_special_file(path))
+      scan->found.special = path;
     const Source *header = path ? source_at(scan->compilation->sources, path) : NULL;
     if (header && visits(scan, header->path)) {
       PUSH(scan->arena, scan->found.own, header->path);

@@ -10,8 +10,9 @@ typedef struct {
 } HeaderIndex;
 
 typedef struct {
-  Strings own;     // The user's headers that it reaches, resolved.
-  Strings pytorch; // The names of PyTorch's and Python's that it asks for.
+  Strings own;         // The user's headers that it reaches, resolved.
+  Strings pytorch;     // The names of PyTorch's and Python's that it asks for.
+  const char *special; // One that is a pipe or a device, or NULL.
 } Headers;
 
 // With `guesses`, adds to the flags the folders where the project keeps headers that are missing.

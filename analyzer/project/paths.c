@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "common/nvcc_flags.h"
 #include "common/process.h"
+#include "common/sources.h"
 
 #include <fnmatch.h>
 #include <fts.h>
@@ -19,7 +20,9 @@ bool is_cuda_source(const char *path) {
     return false;
   bool is_cuda = has_cuda_suffix(path);
   Arena scratch = {0};
-  const char *text = is_cuda ? NULL : read_file(&scratch, path, NULL);
+  const char *text = is_cuda || is_special_file(path)
+                         ? NULL
+                         : read_file_within(&scratch, path, (size_t)LARGEST_SOURCE_MIB << 20, NULL);
   for (size_t i = 0; text && i < COUNT_OF(signs); i++)
     is_cuda = is_cuda || strstr(text, signs[i]);
   arena_free(&scratch);
@@ -46,11 +49,17 @@ static void walk(Arena *arena, const char *folder, Strings *found) {
     fts_close(tree);
 }
 
-// git also names submodules, which are other projects, and files that were deleted.
+// git also names submodules, which are other projects, and files that were deleted. A repository's
+// settings could have it start a file monitor, a hook, or a transport to fetch a missing object.
 static void ask_git(Arena *arena, const char *folder, Strings *found) {
-  const char *words[] = {"git",      "-c",       "core.fsmonitor=",    "-C", folder, "ls-files",
-                         "--cached", "--others", "--exclude-standard", "-z"};
-  Command command = {.words = {words, COUNT_OF(words), 0}, .output_path = "/dev/null"};
+  const char *words[] = {
+      "git", "--no-pager", "-c",       "core.fsmonitor=", "-c",       "core.hooksPath=/dev/null",
+      "-C",  folder,       "ls-files", "--cached",        "--others", "--exclude-standard",
+      "-z"};
+  const char *settings[] = {"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL="};
+  Command command = {.words = {words, COUNT_OF(words), 0},
+                     .environment = {settings, COUNT_OF(settings), 0},
+                     .output_path = "/dev/null"};
   size_t size = 0;
   int status = 0;
   const char *names = capture_command(arena, command, "", &size, &status);

@@ -19,7 +19,7 @@ typedef struct {
   Arena *arena;
   Project *project;
   const char *toolkit, *problem;
-  Map configs, databases, pythons, listed;
+  Map databases, pythons, listed;
   HeaderIndex headers;
   Strings paths;
   bool has_sources; // Whether or not they are excluded.
@@ -31,16 +31,22 @@ static void note_problem(Planner *planner, const char *problem) {
 
 static const Config *config_in(Planner *planner, const char *folder) {
   const Config *config = NULL;
-  note_problem(planner, find_config(planner->arena, &planner->configs, folder, &config));
+  note_problem(planner, find_config(planner->arena, &planner->project->configs, folder, &config));
   return config;
 }
 
-// Empty if there is none. A configured one need not exist yet, as in a fresh clone.
+// A configured build need not exist yet, as in a fresh clone.
+static bool lacks_build(const Planner *planner, const Config *config) {
+  return !planner->project->options->build_folder && config->build_folder &&
+         !exists(database_path(planner->arena, config->build_folder));
+}
+
+// Empty if there is none.
 static const Database *database_for(Planner *planner, const Config *config) {
   const char *path = planner->project->options->build_folder;
-  path = path                                                   ? path
-         : config->build_folder && exists(config->build_folder) ? config->build_folder
-                                                                : "";
+  path = path                                                    ? path
+         : config->build_folder && !lacks_build(planner, config) ? config->build_folder
+                                                                 : "";
   Database **database =
       (Database **)map_slot(planner->arena, &planner->databases, path, strlen(path));
   if (!*database) {
@@ -48,6 +54,33 @@ static const Database *database_for(Planner *planner, const Config *config) {
     note_problem(planner, *path ? read_database(planner->arena, path, *database) : NULL);
   }
   return *database;
+}
+
+// The repository, or else the configuration's folder, or else the working directory, that holds it.
+static const char *root_of(Planner *planner, const char *folder) {
+  Arena *arena = planner->arena;
+  folder = resolved_path(arena, folder);
+  const char *root = repository_root(arena, folder), *here = resolved_path(arena, ".");
+  root = root ? root : config_in(planner, folder)->folder;
+  return root ? root : lies_within(here, folder) ? here : folder;
+}
+
+static void add_root(Planner *planner, const char *folder) {
+  const char *root = root_of(planner, folder);
+  if (!lists_text(planner->project->roots, root))
+    PUSH(planner->arena, planner->project->roots, root);
+}
+
+// A build compiles other people's files too. Where we are run from tells which are the user's.
+static void add_roots_of_build(Planner *planner) {
+  const char *own = root_of(planner, ".");
+  bool is_within = false;
+  EACH (path, planner->paths)
+    is_within |= lies_within(own, resolved_path(planner->arena, *path));
+  EACH (path, planner->paths)
+    add_root(planner, is_within && repository_root(planner->arena, own)
+                          ? "."
+                          : folder_of(planner->arena, *path));
 }
 
 static void add_path(Planner *planner, const char *path) {
@@ -71,6 +104,7 @@ static void list_paths(Planner *planner) {
         add_path(planner, *file);
     if (!is_folder(*path))
       add_path(planner, *path);
+    add_root(planner, is_folder(*path) ? *path : folder_of(planner->arena, *path));
     planner->project->is_whole &= is_folder(*path) && !options->shard;
   }
   if (!options->paths.count && options->build_folder) {
@@ -78,6 +112,7 @@ static void list_paths(Planner *planner) {
     EACH (file, database->files)
       if ((*file)->is_cuda || is_cuda_source((*file)->path))
         add_path(planner, path_from(planner->arena, ".", (*file)->path));
+    add_roots_of_build(planner);
   }
   if (!planner->has_sources)
     note_problem(planner, place
@@ -108,11 +143,20 @@ static bool is_same_list(Strings a, Strings b) {
   return a.count == b.count;
 }
 
-static void add_job(Planner *planner, const char *path, const Config *config, FlagLine built_with) {
+static const char *shortfall_of(const Planner *planner, const Config *config, const Entry *entry) {
+  Arena *arena = planner->arena;
+  if (lacks_build(planner, config))
+    return arena_printf(arena, "`build: %s` names no compile database, so its flags are missing",
+                        path_within(config->folder, config->build_folder));
+  return config->slip ? config->slip : entry->problem;
+}
+
+static void add_job(Planner *planner, const char *path, const Config *config, const Entry *entry) {
   Arena *arena = planner->arena;
   Project *project = planner->project;
   Job job = {.path = path,
              .config = config,
+             .shortfall = shortfall_of(planner, config, entry),
              .request = {.compilation = {.path = path,
                                          .toolkit = planner->toolkit,
                                          .sources = project->sources,
@@ -122,13 +166,14 @@ static void add_job(Planner *planner, const char *path, const Config *config, Fl
                          .prints_ir = project->options->print_ir}};
   Compilation *compilation = &job.request.compilation;
   SourceFlags *flags = &compilation->flags;
-  note_problem(planner, read_flags(arena, built_with, flags));
+  read_flags(arena, entry->line, flags);
   read_flags(arena, (FlagLine){.words = config->flags, .folder = config->folder}, flags);
   // The verifier reads the command line for itself.
   job.build_flags = flags->for_nvcc;
   read_flags(arena, (FlagLine){.words = project->options->nvcc_flags}, flags);
   size_t given = flags->for_nvcc.count;
-  bool guesses = !built_with.words.count && !flags->folders.count;
+  compilation->target = choose_target(flags->targets, project->capability);
+  bool guesses = !entry->line.words.count && !flags->folders.count;
   flags->folders = without_toolkit(planner, flags->folders, compilation);
   flags->system_folders = without_toolkit(planner, flags->system_folders, compilation);
   Headers headers = find_headers(&planner->headers, compilation, guesses);
@@ -139,6 +184,12 @@ static void add_job(Planner *planner, const char *path, const Config *config, Fl
   for (size_t i = given; i < flags->for_nvcc.count; i++)
     PUSH(arena, job.build_flags, flags->for_nvcc.items[i]);
   job.headers = headers.own;
+  job.is_done = headers.special;
+  if (headers.special)
+    job.summary.file =
+        (FileResult){.status = FILE_FAILED,
+                     .reason = arena_printf(arena, "it includes %s, which is not a regular file",
+                                            headers.special)};
   for (size_t i = project->jobs.count; i && project->jobs.items[i - 1].path == path; i--)
     if (is_same_list(project->jobs.items[i - 1].build_flags, job.build_flags))
       return;
@@ -157,11 +208,11 @@ const char *open_project(Project *project) {
   for (size_t i = 0; i < planner.paths.count && !planner.problem; i++) {
     const char *path = planner.paths.items[i];
     const Config *config = config_in(&planner, folder_of(arena, path));
-    const Compiled *entry = entry_for(arena, database_for(&planner, config), path);
-    if (!entry)
-      add_job(&planner, path, config, (FlagLine){0});
-    for (size_t line = 0; entry && line < entry->lines.count; line++)
-      add_job(&planner, path, config, entry->lines.items[line]);
+    const Compiled *compiled = entry_for(arena, database_for(&planner, config), path);
+    if (!compiled)
+      add_job(&planner, path, config, &(Entry){0});
+    for (size_t entry = 0; compiled && entry < compiled->entries.count; entry++)
+      add_job(&planner, path, config, &compiled->entries.items[entry]);
   }
   project->cache = options->no_cache || options->print_ir ? NULL : open_cache(arena);
   return planner.problem;
@@ -184,7 +235,36 @@ static void lend_includers(Sources *sources, Jobs jobs) {
   }
 }
 
-Report lint_project(const Project *project) {
+// A repository within the project's is someone else's.
+static bool may_edit(Project *project, const char *path) {
+  Arena *arena = project->sources->arena;
+  path = source_at(project->sources, path)->path;
+  const char *folder = folder_of(arena, path), *repository = repository_root(arena, folder);
+  const Config *nearest = NULL;
+  bool is_ours = false;
+  EACH (root, project->roots)
+    is_ours |=
+        lies_within(*root, path) && (!repository_root(arena, *root) || !strcmp(repository, *root));
+  // A folder that is excluded may bring a configuration of its own.
+  for (; is_ours && folder; folder = nearest->folder && strcmp(nearest->folder, "/") != 0
+                                         ? folder_of(arena, nearest->folder)
+                                         : NULL) {
+    find_config(arena, &project->configs, folder, &nearest);
+    is_ours = !is_excluded(arena, nearest, path);
+  }
+  return is_ours;
+}
+
+static void drop_foreign_edits(Project *project, Report *report) {
+  EACH (finding, report->findings) {
+    bool is_allowed = true;
+    EACH (edit, finding->edits)
+      is_allowed = is_allowed && may_edit(project, edit->at.file);
+    finding->edits.count = is_allowed ? finding->edits.count : 0;
+  }
+}
+
+Report lint_project(Project *project) {
   const Options *options = project->options;
   Arena *arena = project->sources->arena;
   Jobs jobs = {0};
@@ -208,5 +288,10 @@ Report lint_project(const Project *project) {
         pool.largest_worker_kib >> 10);
   Report report = link_report(project->sources, jobs, options, project->is_whole);
   drop_known_findings(project->sources, &project->baseline, &report);
+  drop_foreign_edits(project, &report);
+  project->compile_errors = (Counts){0};
+  EACH (job, jobs)
+    PUSH(arena, project->compile_errors,
+         job->summary.errors + (job->summary.file.status == FILE_FAILED));
   return report;
 }

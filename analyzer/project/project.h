@@ -5,18 +5,24 @@
 #include "analyzer/lint/workers.h"
 #include "analyzer/project/baseline.h"
 
+typedef VEC(unsigned) Counts;
+
 typedef struct {
   const Options *options;
   Sources *sources;
-  Cache *cache; // May be NULL.
+  unsigned capability; // Of the GPU that is to run the code; 0 for none.
+  Map configs;
+  Strings roots; // The folders in which a fix may edit.
+  Cache *cache;  // May be NULL.
   Baseline baseline;
   Jobs jobs;
   bool is_whole; // It was given as folders or as a build, so no user of a header is missing.
+  Counts compile_errors; // For each job, when it was last linted.
 } Project;
 
-// Fills the rest from `options` and `sources`. Returns NULL, or what is wrong.
+// Fills the rest from the first three. Returns NULL, or what is wrong.
 const char *open_project(Project *project);
 // Lints the sources as they now stand.
-Report lint_project(const Project *project);
+Report lint_project(Project *project);
 
 #endif

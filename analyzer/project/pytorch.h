@@ -4,8 +4,8 @@
 
 #include "analyzer/frontend/frontend.h"
 
-// `python` is NULL for the active one, and `answers` keeps what each said. `names` are the headers
-// that the file lacks. Returns NULL, or what is wrong.
+// `python` is NULL for the active one, and `answers` keeps the flags of each. `names` are the
+// headers that the file lacks. Returns NULL, or what is wrong.
 const char *provide_pytorch(Map *answers, const char *python, Strings names,
                             Compilation *compilation);
 

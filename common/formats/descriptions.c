@@ -3,8 +3,6 @@
 #include "common/formats/formats.h"
 #include "common/text.h"
 
-#include <string.h>
-
 #include <inttypes.h>
 #include <string.h>
 #include <xxhash.h>

@@ -3,7 +3,6 @@
 #include "common/formats/formats.h"
 #include "common/text.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,15 +10,16 @@
 // GitHub drops a summary of more than 1 MiB.
 enum { LARGEST_SUMMARY = 1000000, LONGEST_CELL = 4000 };
 
+static const char in_message[] = "%\r\n", in_property[] = "%\r\n:,";
+
 static void print_escaped(Arena *arena, const char *text, const char *specials) {
-  for (text = as_utf8(arena, text); *text; text++)
+  for (text = as_utf8(arena, printable_lines(arena, text)); *text; text++)
     printf(strchr(specials, *text) ? "%%%02X" : "%c", *text);
 }
 
 static void annotate(Sources *sources, Severity severity, Span at, const char *title,
                      const char *message) {
   static const char *const commands[] = {"notice", "warning", "error"};
-  static const char in_message[] = "%\r\n", in_property[] = "%\r\n:,";
   Arena *arena = sources->arena;
   const char *path = repository_path(sources, at.file);
   printf("::%s file=", commands[severity]);
@@ -41,11 +41,9 @@ static size_t print_row(Arena *arena, FILE *out, const char *const cells[4]) {
   size_t size = 0;
   for (unsigned i = 0; i < 4; i++) {
     size += (size_t)fprintf(out, "| ");
-    for (const char *at =
-             as_utf8(arena, arena_strndup(arena, cells[i], strnlen(cells[i], LONGEST_CELL)));
-         *at; at++)
-      size += (size_t)fprintf(out, strchr("\\`*_[]<>|&~$@#", *at) ? "\\%c" : "%c",
-                              iscntrl((unsigned char)*at) ? ' ' : *at);
+    const char *cell = arena_strndup(arena, cells[i], strnlen(cells[i], LONGEST_CELL));
+    for (const char *at = as_utf8(arena, printable(arena, cell)); *at; at++)
+      size += (size_t)fprintf(out, strchr("\\`*_[]<>|&~$@#", *at) ? "\\%c" : "%c", *at);
     size += (size_t)fprintf(out, " ");
   }
   return size + (size_t)fprintf(out, "|\n");
@@ -96,6 +94,11 @@ const char *write_github_report(Sources *sources, const Report *report) {
     if (file->status != FILE_COMPLETE)
       annotate(sources, file->status == FILE_FAILED ? SEVERITY_ERROR : SEVERITY_WARNING,
                (Span){.file = file->file}, file_status_names[file->status], reason_of(file));
+  if (run_falls_short(&report->run)) {
+    printf("::error title=%s::", run_status_names[report->run.status]);
+    print_escaped(arena, report->run.reason, in_message);
+    putchar('\n');
+  }
   const char *path = getenv("GITHUB_STEP_SUMMARY");
   if (!path || !*path)
     return NULL;

@@ -138,8 +138,16 @@ static json_t *invocation(Sources *sources, const Report *report) {
                                     message(plain(sources->arena, text)), "locations",
                                     location(sources, (Span){.file = file->file}, NULL)));
   }
-  return json_pack("{sb so}", "executionSuccessful", !has_failed, "toolExecutionNotifications",
-                   notifications);
+  const Run *run = &report->run;
+  if (run_falls_short(run)) {
+    const char *text =
+        arena_printf(sources->arena, "%s: %s", run_status_names[run->status], run->reason);
+    json_array_append_new(notifications, json_pack("{ss so}", "level", "error", "message",
+                                                   message(plain(sources->arena, text))));
+  }
+  return json_pack("{sb so s{so*}}", "executionSuccessful", !has_failed && !run_falls_short(run),
+                   "toolExecutionNotifications", notifications, "properties", "run",
+                   run->backend ? run_to_json(run) : NULL);
 }
 
 json_t *report_to_sarif(Sources *sources, const Report *report) {

@@ -21,14 +21,15 @@ static void print_excerpt(const Printer *printer, Span at) {
   size_t length = strlen(line);
   if (!length || length > LONGEST_EXCERPT || !at.column || at.column > length)
     return;
-  printf("%5u | %s\n      | %s", at.line, printable(printer->sources->arena, line),
-         style(printer, "\033[1;32m"));
-  size_t start = at.column - 1;
-  size_t end = at.end_line == at.line && at.end_column > at.column ? at.end_column - 1 : start + 1;
-  for (size_t i = 0; i < end && i < length; i++) {
-    bool continues_character = (line[i] & 0xc0) == 0x80;
+  Arena *arena = printer->sources->arena;
+  printf("%5u | %s\n      | %s", at.line, printable(arena, line), style(printer, "\033[1;32m"));
+  size_t end = at.end_line == at.line && at.end_column > at.column ? at.end_column - 1 : at.column;
+  size_t start = strlen(printable(arena, arena_strndup(arena, line, at.column - 1)));
+  const char *shown = printable(arena, arena_strndup(arena, line, end < length ? end : length));
+  for (size_t i = 0; shown[i]; i++) {
+    bool continues_character = (shown[i] & 0xc0) == 0x80;
     if (i < start && !continues_character)
-      putchar(line[i] == '\t' ? '\t' : ' ');
+      putchar(shown[i] == '\t' ? '\t' : ' ');
     else if (!continues_character)
       putchar(i == start ? '^' : '~');
   }
@@ -57,7 +58,7 @@ void write_text_report(Sources *sources, const Report *report, bool color) {
     if (finding != report->findings.items)
       putchar('\n');
     print_place(&printer, finding->at, finding->severity, finding->message);
-    printf(" [%s]\n", finding->rule);
+    printf(" [%s]\n", printable(sources->arena, finding->rule));
     print_excerpt(&printer, finding->at);
     EACH (note, finding->notes) {
       print_place(&printer, note->at, SEVERITY_NOTE, note->message);

@@ -63,16 +63,28 @@ static void parse_parameters(PtxParser *parser, bool are_results) {
   ptx_expect(parser, ")");
 }
 
+static unsigned take_volume(PtxParser *parser) {
+  unsigned volume = 1;
+  do
+    volume *= (unsigned)ptx_take_number(parser);
+  while (ptx_accept(parser, ","));
+  return volume;
+}
+
 // Tuning directives such as ".maxntid 256, 1, 1" stand between the parameters and the body.
 static void skip_tuning(PtxParser *parser) {
   while (parser->token.kind != PTX_TOKEN_END && !ptx_at(parser, "{") && !ptx_at(parser, ";")) {
     if (ptx_accept(parser, ".pragma")) {
       ptx_skip_statement(parser);
-    } else if (ptx_accept(parser, ".maxntid") || ptx_accept(parser, ".reqntid")) {
-      parser->function->most_threads = 1;
-      do
-        parser->function->most_threads *= (unsigned)ptx_take_number(parser);
-      while (ptx_accept(parser, ","));
+    } else if (ptx_accept(parser, ".maxntid")) {
+      parser->function->most_threads = take_volume(parser);
+    } else if (ptx_accept(parser, ".reqntid")) {
+      parser->function->most_threads = take_volume(parser);
+      parser->function->needs_most_threads = true;
+    } else if (ptx_accept(parser, ".reqnctapercluster")) {
+      parser->function->has_clusters = take_volume(parser) > 1;
+    } else if (ptx_accept(parser, ".explicitcluster") || ptx_accept(parser, ".blocksareclusters")) {
+      parser->function->has_clusters = true;
     } else {
       ptx_advance(parser);
     }

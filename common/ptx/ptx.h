@@ -154,6 +154,8 @@ typedef struct {
   const PtxLocation *location;   // The first .loc of the body.
   VEC(const PtxSymbol *) parameters, results;
   unsigned most_threads; // From .maxntid or .reqntid; 0 without them.
+  bool needs_most_threads;
+  bool has_clusters; // Of more than one block, or of a size that the launch must give.
   VEC(PtxSymbol *) symbols;
   VEC(PtxStatement) statements; // In order, with the scopes flattened.
 } PtxFunction;

@@ -216,8 +216,11 @@ static Edits find_edits(const Subject *subject, const Lock *lock, const Faults *
   Edits edits = {0};
   bool is_safe = !(faults->diagnosis.faults & (LEADER_LEAVES_EARLY | FOLLOWERS_ENTER_EARLY));
   Scope scope = SCOPE_BLOCK;
-  EACH (each, faults->accesses)
+  EACH (each, faults->accesses) {
     scope = (*each)->scope > scope ? (*each)->scope : scope;
+    // No fence refreshes the read-only cache.
+    is_safe &= !((*each)->access->access & ACCESS_NON_COHERENT);
+  }
   // No fence mends a lock whose own operations are too narrow.
   is_safe &= lock->acquire->scope >= scope || !is_atomic_access(lock->acquire);
   for (size_t i = 0; is_safe && i <= lock->releases.count; i++) {
@@ -262,8 +265,7 @@ static void report_faults(Check *check, const Lock *lock, const Faults *faults) 
     check->subject->is_claimed[access->id] = true;
     add_note(check, finding, span_for(access->place), "%s is %s under it too",
              quoted_name(check, access), verb(access));
-    add_site(check, finding, SITE_ACCESS, access->place,
-             name_of(check->arena, access->operands[0]));
+    add_access_site(check, finding, SITE_ACCESS, access);
   }
   EACH (release, lock->releases) {
     check->subject->is_claimed[(*release)->id] = true;

@@ -160,6 +160,19 @@ static void add_sites(Check *check, Finding *finding, const Wait *wait, const Va
   }
 }
 
+// The other rules follow only signals that are strong. So if the flag is set with a plain store, a
+// volatile read alone would end this finding and leave the race.
+static bool has_plain_writer(const Check *check, const Value *read) {
+  const Subject *subject = check->subject;
+  EACH (write, subject->writes)
+    if ((*write)->order == ORDER_WEAK && !((*write)->access & ACCESS_BYPASSES_L1) &&
+        may_alias((*write)->operands[0], read->operands[0]) &&
+        can_end_wait(subject, *write, read) && subject->side == SIDE_DEVICE)
+      return true;
+  return subject->waiters.has_plain_signal &&
+         (subject->side == SIDE_HOST || !is_written(subject, read->operands[0]));
+}
+
 static void report_weak_poll(Check *check, const Wait *wait, const Poll *poll) {
   const Value *read = poll->read;
   const char *name = quoted_name(check, read);
@@ -176,7 +189,10 @@ static void report_weak_poll(Check *check, const Wait *wait, const Poll *poll) {
                  : check->subject->side == SIDE_HOST
                      ? "read it through a pointer to volatile, or with __atomic_load_n"
                      : "read it through a pointer to volatile, or with cuda::atomic_ref's load()";
-  if (!(read->access & ACCESS_MOVABLE_ASM))
+  if (has_plain_writer(check, read))
+    finding->fix =
+        arena_printf(check->arena, "%s; the store that ends the wait needs the same", finding->fix);
+  else if (!(read->access & ACCESS_MOVABLE_ASM))
     read_as_volatile(read->place, &finding->edits);
   else if (read->order != ORDER_WEAK)
     make_assembly_volatile(read->place, &finding->edits);

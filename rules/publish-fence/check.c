@@ -13,8 +13,9 @@ static void report_missing_fence(Check *check, const Handoff *handoff) {
              : handoff->scope == SCOPE_BLOCK ? "other threads"
                                              : "other blocks");
   finding->fix = arena_printf(check->arena, "put %s before the signal", fence);
-  insert_before(user_place(handoff->signal->place), handoff->data->place,
-                arena_printf(check->arena, "%s;", fence), &finding->edits);
+  if (!handoff->reader || !(handoff->reader->access & ACCESS_NON_COHERENT))
+    insert_before(user_place(handoff->signal->place), handoff->data->place,
+                  arena_printf(check->arena, "%s;", fence), &finding->edits);
   add_handoff_places(check, finding, handoff);
 }
 

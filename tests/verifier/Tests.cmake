@@ -8,7 +8,7 @@ foreach(test gpu gpu_races rewriting running)
   add_script_test(verifier/${test})
 endforeach()
 if(TARGET cudalint-runtime)
-  foreach(test agreement end_to_end simulator)
+  foreach(test agreement end_to_end simulator truth)
     add_script_test(verifier/${test})
   endforeach()
 else()
@@ -29,7 +29,7 @@ add_library(fake_driver SHARED ${CMAKE_CURRENT_LIST_DIR}/fake_driver.c)
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake_driver)
 
-# Compiled here so that it keeps up with the code; docs/verify-benchmarks.md says how to run it.
+# Compiled here so that it keeps up with the code; scripts/fuzz runs it.
 add_library(fuzz_target OBJECT ${CMAKE_CURRENT_LIST_DIR}/fuzz.c)
 
 add_executable(bench_detector ${PROJECT_SOURCE_DIR}/bench/detector.c)

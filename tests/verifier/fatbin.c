@@ -5,7 +5,7 @@
 #include <lz4.h>
 #include <zstd.h>
 
-enum { SEEDS = 2000, ROOM = 4096, KIND_CUBIN = 2, CAPABILITY = 90 };
+enum { SEEDS = 2000, ROOM = 4096, KIND_OTHER = 8, CAPABILITY = 90 };
 
 typedef struct {
   char *bytes;
@@ -33,7 +33,7 @@ static Image random_image(uint64_t *seed) {
   Image image = {arena_alloc(&arena, ROOM), sizeof(FatbinHeader), NULL};
   unsigned best = 0;
   for (size_t left = random_below(seed, 6); left; left--) {
-    FatbinEntry entry = {.kind = random_below(seed, 3) ? FATBIN_KIND_PTX : KIND_CUBIN};
+    FatbinEntry entry = {.kind = random_below(seed, 3) ? FATBIN_KIND_PTX : KIND_OTHER};
     entry.header_size = (uint32_t)(sizeof entry + 8 * random_below(seed, 4));
     entry.architecture = (uint32_t)(50 + 10 * random_below(seed, 8));
     entry.flags = compressions[random_below(seed, COUNT_OF(compressions))];
@@ -60,6 +60,48 @@ TEST(the_newest_ptx_that_the_gpu_runs_is_taken) {
     assert_string_equal(ptx ? ptx : "none", image.expected ? image.expected : "none");
     arena_free(&arena);
   }
+}
+
+typedef struct {
+  uint16_t kind;
+  uint32_t architecture;
+  uint64_t flags;
+  const char *text;
+} Part;
+
+static const char *chosen(unsigned capability, const Part *parts) {
+  Image image = {arena_alloc(&arena, ROOM), sizeof(FatbinHeader), NULL};
+  for (; parts->text; parts++)
+    add_entry(&image,
+              (FatbinEntry){parts->kind, .header_size = sizeof(FatbinEntry),
+                            .architecture = parts->architecture, .flags = parts->flags},
+              parts->text);
+  FatbinHeader header = {FATBIN_MAGIC, 1, sizeof header, image.size - sizeof header};
+  memcpy(image.bytes, &header, sizeof header);
+  const char *ptx = NULL;
+  assert_null(extract_ptx(&arena, image.bytes, image.size, capability, &ptx));
+  return ptx ? ptx : "none";
+}
+
+TEST(ptx_for_one_gpu_or_family_runs_only_there) {
+  const Part parts[] = {{FATBIN_KIND_PTX, 90, FATBIN_FLAG_SPECIFIC, "90a"},
+                        {FATBIN_KIND_PTX, 90, 0, "90"},
+                        {FATBIN_KIND_PTX, 100, FATBIN_FLAG_FAMILY, "100f"},
+                        {0}};
+  assert_string_equal(chosen(90, parts), "90a");
+  assert_string_equal(chosen(103, parts), "100f");
+  assert_string_equal(chosen(120, parts), "90");
+}
+
+TEST(machine_code_says_which_ptx_is_the_code_that_runs) {
+  const Part parts[] = {{FATBIN_KIND_PTX, 80, 0, "80"},
+                        {FATBIN_KIND_PTX, 86, 0, "86"},
+                        {FATBIN_KIND_CUBIN, 80, 0, "cubin"},
+                        {FATBIN_KIND_CUBIN, 90, 0, "cubin"},
+                        {0}};
+  assert_string_equal(chosen(89, parts), "80");
+  assert_string_equal(chosen(90, parts), "none");
+  assert_string_equal(chosen(100, parts), "86");
 }
 
 TEST(a_truncated_image_is_an_error) {
@@ -98,6 +140,8 @@ TEST(text_is_its_own_ptx_and_a_cubin_has_none) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       LISTED(the_newest_ptx_that_the_gpu_runs_is_taken),
+      LISTED(ptx_for_one_gpu_or_family_runs_only_there),
+      LISTED(machine_code_says_which_ptx_is_the_code_that_runs),
       LISTED(a_truncated_image_is_an_error),
       LISTED(a_damaged_image_never_gives_both_an_error_and_text),
       LISTED(text_is_its_own_ptx_and_a_cubin_has_none),

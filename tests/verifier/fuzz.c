@@ -1,5 +1,6 @@
 // A libFuzzer target: a module image goes through the whole rewriter, under the sanitizers.
 #include "verifier/fatbin.h"
+#include "verifier/rewrite/logging.h"
 #include "verifier/rewrite/probes.h"
 
 static void rewrite(Arena *arena, const char *text) {
@@ -13,6 +14,8 @@ static void rewrite(Arena *arena, const char *text) {
     loop_place(plan->waits.items[i]);
   }
   add_probes(arena, plan, (Placement){0, 1, SCHEDULE_LOCKSTEP});
+  Watchlist list = choose_probes(arena, plan, true, NEW(arena, Probes));
+  add_logging(arena, &list, (LogPlacement){0, 1, false});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

@@ -249,7 +249,7 @@ TEST(a_race_that_no_finding_names_becomes_one) {
   record_memory(&stage->reader.recorder, (MemoryRecord){MUTEX, 64, false});
   finish(stage);
   Report found = {0};
-  add_dynamic_races(&arena, &stage->run, &stage->report, &found);
+  add_dynamic_races(&arena, &stage->run, &stage->report, INPUTS_GIVEN, &found);
   assert_int_equal(found.findings.count, 1);
   assert_int_equal(found.findings.items->at.line, 13);
   assert_holds(found.findings.items->verdict.evidence, "byte 8 of the 64 allocated at 0x1000");

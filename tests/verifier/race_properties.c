@@ -470,7 +470,7 @@ static void add_data_access(Generator *generator, Step step) {
     step.address += below(generator, 8) & -step.operation.size;
   } else if (uses(generator, LOCKS, 3)) {
     step.operation =
-        (Operation){step.operation.action, PTX_ORDER_RELAXED, PTX_SCOPE_SYS, 4, ROLE_DATA};
+        (Operation){step.operation.action, PTX_ORDER_RELAXED, PTX_SCOPE_SYS, 4, .roles = ROLE_DATA};
   }
   add_step(generator, step);
 }

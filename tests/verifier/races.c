@@ -71,7 +71,7 @@ static uint32_t strong(Thread thread, Action action, PtxOrder order, PtxScope sc
 }
 
 static uint32_t relaxed(Thread thread, Action action, uint64_t address, unsigned roles) {
-  return act(thread, (Operation){action, PTX_ORDER_RELAXED, GPU, 4, roles}, address);
+  return act(thread, (Operation){action, PTX_ORDER_RELAXED, GPU, 4, .roles = roles}, address);
 }
 
 static void release(Thread thread, PtxScope scope, uint64_t address) {
@@ -595,9 +595,10 @@ TEST(at_the_memory_limit_it_forgets_and_goes_on) {
 
 TEST(forgetting_makes_no_false_race) {
   start_with(1 << 20, 1);
-  uint32_t taking = add_operation(detector, (Operation){ACTION_READ, PTX_ORDER_ACQUIRE, GPU, 4, 0});
+  uint32_t taking =
+      add_operation(detector, (Operation){ACTION_READ, PTX_ORDER_ACQUIRE, GPU, .size = 4});
   uint32_t giving =
-      add_operation(detector, (Operation){ACTION_WRITE, PTX_ORDER_RELEASE, GPU, 4, 0});
+      add_operation(detector, (Operation){ACTION_WRITE, PTX_ORDER_RELEASE, GPU, .size = 4});
   uint32_t writing = add_operation(detector, (Operation){ACTION_WRITE, .size = 4});
   uint32_t signalling = relaxed(own, ACTION_WRITE, OTHER_FLAG, 0);
   uint32_t fencing = add_operation(detector, (Operation){ACTION_FENCE, PTX_ORDER_SC, .scope = GPU});

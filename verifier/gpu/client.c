@@ -134,12 +134,12 @@ static const char *why_unread(const Client *client, const char *symbol) {
            "without -rdc=true or -dc";
   if (client->unread_ptx)
     return arena_printf(client->arena, "a module could not be read (%s)", client->unread_ptx);
-  return arena_printf(client->arena,
-                      "the kernel's module holds no PTX for this GPU; build it with -gencode "
-                      "arch=compute_%u,code=compute_%u (for a PyTorch extension, set "
-                      "TORCH_CUDA_ARCH_LIST=%u.%u+PTX)",
-                      client->capability, client->capability, client->capability / 10,
-                      client->capability % 10);
+  return arena_printf(
+      client->arena,
+      "the kernel's module holds no PTX of the code that this GPU runs; build it with -gencode "
+      "arch=compute_%u,code=compute_%u (for a PyTorch extension, set "
+      "TORCH_CUDA_ARCH_LIST=%u.%u+PTX)",
+      client->capability, client->capability, client->capability / 10, client->capability % 10);
 }
 
 // Kernels of several modules can share a name, so the module's number decides where there is one.
@@ -182,6 +182,8 @@ static void note_work(Client *client, Message message) {
   memcpy(&work->record, message.body, sizeof work->record);
   work->record.api[sizeof work->record.api - 1] = '\0';
   work->is_described = true;
+  EACH (launch, work->launches)
+    launch->may_signal_unseen = work->record.has_transfers || work->record.has_hidden_order;
 }
 
 static void note_order_of(Client *client, Message message) {
@@ -205,6 +207,8 @@ static bool is_well_formed(const Client *client, Message message) {
            ((const OrderRecord *)message.body)->work < MAX_WORKS;
   case MESSAGE_MEMORY:
     return client->request->logs && message.size == sizeof(MemoryRecord);
+  case MESSAGE_TRANSFER:
+    return client->request->logs && message.size == sizeof(TransferRecord);
   default:
     return true;
   }
@@ -222,6 +226,16 @@ static bool handle(Client *client, Message message) {
   case MESSAGE_TROUBLE:
     if (!client->trouble)
       client->trouble = arena_strdup(client->arena, message.body);
+    return true;
+  case MESSAGE_UNMODELLED:
+    client->unmodelled =
+        arena_printf(client->arena, "the verifier does not model %s", message.body);
+    client->reader.recorder.lacks_order |= message.number != 0;
+    return true;
+  case MESSAGE_TRANSFER:
+    client->reader.transfers++;
+    note_transfer(&client->reader.grids.transfers, *(const TransferRecord *)message.body,
+                  (uint32_t)client->reader.grids.submissions.count);
     return true;
   case MESSAGE_LOADED:
     note_load(client, message);
@@ -295,6 +309,8 @@ void record_client(Client *client, Observation *observation) {
       record_work(client, id, running, observation);
   for (size_t i = 0; i < client->request->report->findings.count && i < MAX_FINDINGS; i++)
     observation->reached[i] |= client->board->signals.reached[i] != 0;
+  if (client->unmodelled)
+    observation->unmodelled = client->unmodelled;
   if (client->trouble)
     observation->trouble = client->trouble;
   else if (client->board->works[UNKNOWN_WORK].launches)

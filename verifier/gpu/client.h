@@ -25,7 +25,7 @@ typedef struct {
   VEC(const PlannedLoop *) waits; // By slot.
   VEC(Work *) works;              // By id; NULL for an id that has not come.
   Map passed_over;                // The kernels that --all takes for someone else's library.
-  const char *trouble, *unread_ptx;
+  const char *trouble, *unmodelled, *unread_ptx;
   bool loads_linked_code;
   LogReader reader; // In a run that logs.
 } Client;

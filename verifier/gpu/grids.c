@@ -16,6 +16,9 @@ void note_order(Grids *grids, const OrderRecord *record, const Work *work) {
   Prerequisites prerequisites = follow_order(grids->arena, &grids->order, record);
   if (is_opaque)
     follow_order(grids->arena, &grids->order, &(OrderRecord){.kind = HOST_AWAITS_ALL});
+  if (is_opaque || work->record.has_transfers)
+    note_transfer(&grids->transfers, (TransferRecord){ALL_MEMORY, ALL_MEMORY},
+                  (uint32_t)grids->submissions.count);
   if (record->serial)
     PUSH(grids->arena, grids->submissions,
          (Submission){.work = work, .prerequisites = prerequisites});
@@ -50,6 +53,7 @@ bool begin_launch(Grids *grids, uint32_t serial, uint32_t marker) {
       (before->host_awaited_all ||
        (before->is_after_all && grids->launches_remembered > MOST_LAUNCHES_REMEMBERED))) {
     forget_past(grids->recorder->detector);
+    forget_transfers(&grids->transfers, serial);
     grids->launches_remembered = 0;
   }
   submission->point = record_grid(grids->recorder, (GridOrigin){0}, false);
@@ -62,12 +66,15 @@ bool begin_launch(Grids *grids, uint32_t serial, uint32_t marker) {
     order_grids(grids->recorder->detector, submission_of(grids, *earlier)->point,
                 submission->point);
   }
+  order_after_reads(&grids->transfers, serial, submission->point);
   PUSH(grids->arena, grids->running, serial);
   return true;
 }
 
 void end_launch(Grids *grids, uint32_t serial) {
   gather_grids(grids, serial);
+  if (lists(grids->running, serial))
+    order_before_writes(&grids->transfers, serial, submission_of(grids, serial)->point);
   remove_serial(&grids->running, serial);
   size_t kept = 0;
   EACH (grid, grids->grids) {

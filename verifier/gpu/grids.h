@@ -3,7 +3,7 @@
 #define CUDALINT_GRIDS_H
 
 #include "verifier/gpu/order.h"
-#include "verifier/recorder.h"
+#include "verifier/gpu/transfers.h"
 #include "verifier/work.h"
 
 typedef struct {
@@ -24,6 +24,7 @@ typedef struct {
   Arena *arena;
   Recorder *recorder;
   StreamOrder order;
+  Transfers transfers;
   VEC(Submission) submissions; // By serial number, from 1.
   Serials running;
   VEC(RunningGrid) grids;

@@ -10,7 +10,10 @@ enum { RECORDS_AT_A_TIME = 1 << 16, RECORDS_BETWEEN_RECEIPTS = 1 << 12 };
 enum { FLAGGED_ALLOWANCE = 12, FIRST_ALLOWANCE = 18 };
 
 void open_log(Arena *arena, LogReader *reader, const RunRequest *request, Log *log) {
-  *reader = (LogReader){.log = log, .grids = {.arena = arena, .recorder = &reader->recorder}};
+  *reader = (LogReader){.log = log,
+                        .grids = {.arena = arena,
+                                  .recorder = &reader->recorder,
+                                  .transfers.recorder = &reader->recorder}};
   open_recorder(arena, &reader->recorder, request);
   log->least_allowance = FLAGGED_ALLOWANCE;
   log->first_allowance = request->watch_all ? FIRST_ALLOWANCE : FLAGGED_ALLOWANCE;
@@ -27,6 +30,8 @@ static void switch_off_confirmed(LogReader *reader) {
 
 // False if it has to wait for a message.
 static bool take_record(LogReader *reader, const LogRecord *record) {
+  if (reader->log->transfers > reader->transfers)
+    return false;
   uint32_t number = record->probe & LOG_NUMBER_MASK, grid = record->grid & LOG_NUMBER_MASK;
   if (number < FIRST_PROBE) {
     if (record->warp_barriers > reader->recorder.tally.sampling_level)
@@ -93,7 +98,6 @@ void restart_log(LogReader *reader) {
 }
 
 void close_log(LogReader *reader, Observation *observation) {
-
   // A program that is still running could keep it full for ever.
   for (unsigned i = 0; i <= LOG_SIZE / RECORDS_AT_A_TIME && read_log(reader); i++)
     continue;

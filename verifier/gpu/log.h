@@ -8,6 +8,7 @@ typedef struct {
   Log *log;
   Recorder recorder;
   Grids grids;
+  uint64_t transfers; // How many it has been told of.
 } LogReader;
 
 void open_log(Arena *arena, LogReader *reader, const RunRequest *request, Log *log);

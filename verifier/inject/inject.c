@@ -29,6 +29,19 @@ void report_trouble(const char *what, CUresult status) {
   pthread_mutex_unlock(&runner.lock);
 }
 
+void report_unmodelled(const char *what, bool gives_order) {
+  static const char *last;
+  if (what != last)
+    send_text(runner.socket, MESSAGE_UNMODELLED, gives_order, what);
+  last = what;
+}
+
+static void give_up_on(const char *what, bool gives_order) {
+  pthread_mutex_lock(&runner.lock);
+  report_unmodelled(what, gives_order);
+  pthread_mutex_unlock(&runner.lock);
+}
+
 static void on_library_data(Call call) {
   replace_image(&PARAMETERS(call, cuLibraryLoadData)->code);
 }
@@ -61,10 +74,6 @@ static void launch(Call call, CUfunction function, CUstream stream, KernelRecord
     begin_work(stream, kernel_work(call->functionName, function, record), NULL);
 }
 
-#define SHAPE_OF(p)                                                                                \
-  .grid = {(p)->gridDimX, (p)->gridDimY, (p)->gridDimZ},                                           \
-  .block = {(p)->blockDimX, (p)->blockDimY, (p)->blockDimZ}
-
 static void on_launch(Call call) {
   const cuLaunchKernel_params *p = call->functionParams;
   launch(call, p->f, p->hStream, (KernelRecord){SHAPE_OF(p)});
@@ -75,15 +84,42 @@ static void on_cooperative_launch(Call call) {
   launch(call, p->f, p->hStream, (KernelRecord){SHAPE_OF(p), .is_cooperative = true});
 }
 
+static CUevent event_of(const CUlaunchAttribute *attribute) {
+  return attribute->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT
+             ? attribute->value.programmaticEvent.event
+         : attribute->id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT
+             ? attribute->value.launchCompletionEvent.event
+             : NULL;
+}
+
 static void on_extended_launch(Call call) {
   const CUlaunchConfig *config = PARAMETERS(call, cuLaunchKernelEx)->config;
   if (!config)
     return;
   KernelRecord record = {SHAPE_OF(config)};
-  for (unsigned i = 0; config->attrs && i < config->numAttrs; i++)
-    if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
-      record.is_cooperative = config->attrs[i].value.cooperative != 0;
+  for (unsigned i = 0; config->attrs && i < config->numAttrs; i++) {
+    const CUlaunchAttribute *attribute = &config->attrs[i];
+    if (attribute->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+      record.is_cooperative = attribute->value.cooperative != 0;
+    if (event_of(attribute) ||
+        (attribute->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
+         attribute->value.programmaticStreamSerializationAllowed))
+      give_up_on(EARLY_LAUNCHES, false);
+  }
   launch(call, PARAMETERS(call, cuLaunchKernelEx)->f, config->hStream, record);
+}
+
+// Such an event fires before its kernel has ended. To take it for a later one only adds order.
+static void after_extended_launch(Call call) {
+  const CUlaunchConfig *config = PARAMETERS(call, cuLaunchKernelEx)->config;
+  for (unsigned i = 0; runner.logs && config->attrs && i < config->numAttrs; i++)
+    if (event_of(&config->attrs[i]))
+      record_event(call, config->hStream, event_of(&config->attrs[i]));
+}
+
+static void on_obsolete_launch(Call call) {
+  report_trouble(call->functionName, CUDA_ERROR_NOT_SUPPORTED);
+  give_up_on("the launches of old versions of the driver API", true);
 }
 
 static void on_graph_launch(Call call) {
@@ -93,7 +129,7 @@ static void on_graph_launch(Call call) {
     begin_work(stream, graph_work(graph), graph);
 }
 
-static void submit_other_work(Call call, CUstream stream) {
+void submit_other_work(Call call, CUstream stream) {
   stream = stream_meant(call, stream);
   if (!is_capturing(stream))
     begin_work(stream, other_work(call->functionName), NULL);
@@ -101,23 +137,44 @@ static void submit_other_work(Call call, CUstream stream) {
 
 // cuStreamAddCallback begins with its stream too.
 static void on_host_function(Call call) {
+  tell_of_transfer((TransferRecord){.written = HOST_MEMORY});
   submit_other_work(call, PARAMETERS(call, cuLaunchHostFunc)->hStream);
-}
-
-// The HtoD, DtoH and DtoD forms have the same layout.
-static void on_copy(Call call) {
-  submit_other_work(call, PARAMETERS(call, cuMemcpyAsync)->hStream);
 }
 
 // Every form of cuGraphInstantiate begins with the same two parameters.
 static void after_instantiation(Call call) {
   const cuGraphInstantiateWithFlags_params *p = call->functionParams;
-  describe_graph(*p->phGraphExec, p->hGraph);
+  describe_graph(*p->phGraphExec, p->hGraph, false);
 }
 
 static void after_graph_update(Call call) {
   const cuGraphExecUpdate_v2_params *p = call->functionParams;
-  describe_graph(p->hGraphExec, p->hGraph);
+  describe_graph(p->hGraphExec, p->hGraph, true);
+}
+
+static void after_kernel_update(Call call) {
+  const cuGraphExecKernelNodeSetParams_v2_params *p = call->functionParams;
+  update_kernel_node(p->hGraphExec, p->hNode, p->nodeParams, true);
+}
+
+static void after_unknown_update(Call call) {
+  (void)call;
+  give_up_on("this way to update a graph's kernels", true);
+}
+
+// The third version of a kernel's parameters has the layout of the second.
+static void after_node_update(Call call) {
+  const cuGraphExecNodeSetParams_params *p = call->functionParams;
+  if (p->nodeParams->type == CU_GRAPH_NODE_TYPE_KERNEL)
+    update_kernel_node(p->hGraphExec, p->hNode,
+                       (const CUDA_KERNEL_NODE_PARAMS *)&p->nodeParams->kernel, true);
+  else if (p->nodeParams->type == CU_GRAPH_NODE_TYPE_GRAPH)
+    after_unknown_update(call);
+}
+
+static void after_node_switch(Call call) {
+  const cuGraphNodeSetEnabled_params *p = call->functionParams;
+  update_kernel_node(p->hGraphExec, p->hNode, NULL, p->isEnabled);
 }
 
 static void on_query(Call call) {
@@ -178,14 +235,19 @@ static const Route routes[] = {
     {"cu@(Module|Library)Unload", on_unload, NULL, true},
     {"cuLaunchKernel?(_ptsz)", on_launch, NULL, true},
     {"cuLaunchCooperativeKernel?(_ptsz)", on_cooperative_launch, NULL, true},
-    {"cuLaunchKernelEx?(_ptsz)", on_extended_launch, NULL, true},
+    {"cuLaunchKernelEx?(_ptsz)", on_extended_launch, after_extended_launch, true},
+    {"cuLaunch?(Grid?(Async)|CooperativeKernelMultiDevice)", on_obsolete_launch, NULL, true},
     {"cuGraphLaunch?(_ptsz)", on_graph_launch, NULL, true},
     {"cuGraphInstantiate*", NULL, after_instantiation, false},
     {"cuGraphExecUpdate*", NULL, after_graph_update, false},
     {"cu@(LaunchHostFunc|StreamAddCallback)?(_ptsz)", on_host_function, NULL, false},
-    {"cuMemcpy@(Async|[HD]to[HD]Async_v2)?(_ptsz)", on_copy, NULL, true},
+    {"cuGraphExecKernelNodeSetParams_v2", NULL, after_kernel_update, false},
+    {"cuGraphExec@(Kernel|ChildGraph)NodeSetParams", NULL, after_unknown_update, false},
+    {"cuGraphExecNodeSetParams", NULL, after_node_update, false},
+    {"cuGraphNodeSetEnabled", NULL, after_node_switch, false},
     {"cu@(Stream|Event)Query*", on_query, NULL, false},
-    {"cu@(Ipc*MemHandle|Mem*ShareableHandle|CtxEnablePeerAccess)*", on_sharing, NULL, false},
+    {"cu@(Ipc*Handle|Mem*ShareableHandle|CtxEnablePeerAccess|ImportExternal|Multicast)*",
+     on_sharing, NULL, false},
     {"cu@(Init|DeviceGet*)", NULL, NULL, false},
     {"cuMemHostRegister*", on_registration, NULL, true},
     {"cu@(CtxDestroy|DevicePrimaryCtxReset)*", on_context_end, NULL, true},
@@ -195,6 +257,9 @@ static const Route routes[] = {
 
 // The runtime resets a device without a public driver call.
 static const Route device_reset = {"cudaDeviceReset", on_context_end, NULL, true};
+// For a transfer that has no other: it only has to end its work.
+static const Route plain_route = {"*", NULL, NULL, false};
+static const TransferForm *transfer_of[CUPTI_DRIVER_TRACE_CBID_SIZE];
 static const Route *route_of[CUPTI_DRIVER_TRACE_CBID_SIZE];
 static Handler order_handler_of[CUPTI_DRIVER_TRACE_CBID_SIZE];
 
@@ -218,6 +283,8 @@ static void follow_route(const Route *route, Call call) {
 }
 
 static void follow_driver_call(CUpti_CallbackId id, Call call) {
+  if (transfer_of[id] && call->callbackSite == CUPTI_API_ENTER)
+    begin_transfer(transfer_of[id], call);
   if (route_of[id])
     follow_route(route_of[id], call);
   if (order_handler_of[id] && call->callbackSite == CUPTI_API_EXIT &&
@@ -232,6 +299,7 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
     return;
   in_callback = true;
   if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    await_all();
     forget_streams(((const CUpti_ResourceData *)data)->context);
     forget_log(((const CUpti_ResourceData *)data)->context);
     forget_kernels();
@@ -257,7 +325,9 @@ static CUptiResult subscribe(void) {
     const char *name;
     if (cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS)
       continue;
+    transfer_of[id] = transfer_form_of(name);
     route_of[id] = route_for(name);
+    route_of[id] = !route_of[id] && transfer_of[id] ? &plain_route : route_of[id];
     order_handler_of[id] = runner.logs ? order_handler_for(name) : NULL;
     if (route_of[id] || order_handler_of[id])
       status = cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);

@@ -21,12 +21,19 @@ typedef const CUpti_CallbackData *Call;
 typedef void (*Handler)(Call);
 #define PARAMETERS(call, function) ((function##_params *)(call)->functionParams)
 
+#define SHAPE_OF(p)                                                                                \
+  .grid = {(p)->gridDimX, (p)->gridDimY, (p)->gridDimZ},                                           \
+  .block = {(p)->blockDimX, (p)->blockDimY, (p)->blockDimZ}
+
 extern Link runner;
 // Set while we call the driver ourselves, so that those calls are not watched.
 extern _Thread_local bool in_callback;
 
 // inject.c
 void report_trouble(const char *what, CUresult status);
+// Needs the runner's lock. With `gives_order`, it may also make a race appear that is none.
+void report_unmodelled(const char *what, bool gives_order);
+void submit_other_work(Call call, CUstream stream);
 
 // The forms that end in _ptsz take stream 0 to be the thread's own.
 CUstream stream_meant(Call call, CUstream stream);
@@ -38,6 +45,8 @@ void forget_log(CUcontext context);
 
 // order.c
 bool name_stream(CUstream stream, OrderRecord *record);
+void record_event(Call call, CUstream stream, CUevent event);
+void await_all(void);
 // What to do when that driver call has succeeded; NULL for nothing.
 Handler order_handler_for(const char *function);
 
@@ -45,11 +54,35 @@ Handler order_handler_for(const char *function);
 void replace_image(const void **image);
 void replace_image_file(const char **path);
 
+// transfers.c
+typedef struct TransferForm TransferForm;
+// NULL unless that driver call copies, fills, or otherwise keeps a stream busy.
+const TransferForm *transfer_form_of(const char *function);
+void begin_transfer(const TransferForm *form, Call call);
+void tell_of_transfer(TransferRecord record);
+
+// graphs.c
+void describe_graph(CUgraphExec executable, CUgraph graph, bool is_update);
+// `launch` is NULL if only `is_enabled` changes.
+void update_kernel_node(CUgraphExec executable, CUgraphNode node,
+                        const CUDA_KERNEL_NODE_PARAMS *launch, bool is_enabled);
+
 // works.c: each gives the id of some work, and tells the runner about it the first time.
 uint32_t kernel_work(const char *api, CUfunction function, KernelRecord launch);
 uint32_t other_work(const char *api);
 uint32_t graph_work(CUgraphExec executable);
-void describe_graph(CUgraphExec executable, CUgraph graph);
+typedef struct {
+  CUgraphNode node;
+  CUfunction function;
+  KernelRecord record;
+  bool is_disabled;
+} KernelNode;
+typedef struct {
+  WorkRecord record;
+  VEC(KernelNode) kernels;
+} GraphWork;
+// Needs the runner's lock.
+void renew_graph_work(CUgraphExec executable, const GraphWork *graph);
 void forget_kernels(void);
 // Where each module of the work that logs keeps its pointer to the log. Needs the runner's lock.
 typedef VEC(CUdeviceptr) LogPointers;

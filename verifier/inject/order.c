@@ -29,41 +29,62 @@ static void tell_of_stream(Call call, OrderKind kind, CUstream stream, CUevent e
     send_record(MESSAGE_ORDER, &record, sizeof record);
 }
 
+// What the host has learned, it may pass on through a flag in its own memory.
+static void tell_of_host(OrderRecord record) {
+  send_record(MESSAGE_ORDER, &record, sizeof record);
+  tell_of_transfer((TransferRecord){.written = HOST_MEMORY});
+}
+
+void await_all(void) {
+  if (runner.logs)
+    tell_of_host((OrderRecord){.kind = HOST_AWAITS_ALL});
+}
+
+void record_event(Call call, CUstream stream, CUevent event) {
+  tell_of_stream(call, STREAM_RECORDS_EVENT, stream, event);
+}
+
 // cuEventRecordWithFlags begins with the same two parameters.
 static void after_event_record(Call call) {
   const cuEventRecord_params *p = call->functionParams;
-  tell_of_stream(call, STREAM_RECORDS_EVENT, p->hStream, p->hEvent);
+  record_event(call, p->hStream, p->hEvent);
+}
+
+// Another process may record it, after a wait for any launch of ours.
+static atomic_bool has_foreign_event;
+
+static void after_foreign_event(Call call) {
+  (void)call;
+  has_foreign_event = true;
 }
 
 static void after_stream_wait(Call call) {
   const cuStreamWaitEvent_params *p = call->functionParams;
+  if (has_foreign_event)
+    await_all();
   tell_of_stream(call, STREAM_AWAITS_EVENT, p->hStream, p->hEvent);
 }
 
 // These all begin with their stream. A host function tells the host how far the stream has come.
 static void after_stream_is_done(Call call) {
   tell_of_stream(call, HOST_AWAITS_STREAM, PARAMETERS(call, cuStreamSynchronize)->hStream, NULL);
+  tell_of_transfer((TransferRecord){.written = HOST_MEMORY});
 }
 
 static void after_event_is_done(Call call) {
-  OrderRecord record = {.kind = HOST_AWAITS_EVENT,
-                        .event = (uintptr_t)PARAMETERS(call, cuEventSynchronize)->hEvent};
-  send_record(MESSAGE_ORDER, &record, sizeof record);
+  tell_of_host((OrderRecord){.kind = has_foreign_event ? HOST_AWAITS_ALL : HOST_AWAITS_EVENT,
+                             .event = (uintptr_t)PARAMETERS(call, cuEventSynchronize)->hEvent});
 }
 
 // A copy to pageable memory returns only when it is done.
 static void after_copy_to_host(Call call) {
   tell_of_stream(call, HOST_AWAITS_STREAM, PARAMETERS(call, cuMemcpyAsync)->hStream, NULL);
-}
-
-// Through the legacy stream, even a fill orders the others. All three widths have one layout.
-static void after_fill(Call call) {
-  tell_of_stream(call, STREAM_GETS_WORK, PARAMETERS(call, cuMemsetD32Async)->hStream, NULL);
+  tell_of_transfer((TransferRecord){.written = HOST_MEMORY});
 }
 
 static void after_anything_else(Call call) {
   (void)call;
-  send_record(MESSAGE_ORDER, &(OrderRecord){.kind = HOST_AWAITS_ALL}, sizeof(OrderRecord));
+  await_all();
 }
 
 // Every allocator begins with the place for the address, and the size.
@@ -93,8 +114,14 @@ static void after_registration(Call call) {
               sizeof(MemoryRecord));
 }
 
+static void after_managed_variable(Call call) {
+  const cuLibraryGetManaged_params *p = call->functionParams;
+  if (p->dptr && p->bytes)
+    send_record(MESSAGE_MEMORY, &(MemoryRecord){*p->dptr, *p->bytes, true}, sizeof(MemoryRecord));
+}
+
 Handler order_handler_for(const char *function) {
-  // The first match counts. Launches and the plain copies go through begin_logged_work().
+  // The first match counts. Launches and the plain copies and fills go through begin_logged_work().
   static const struct {
     const char *pattern;
     Handler on_success;
@@ -105,15 +132,16 @@ Handler order_handler_for(const char *function) {
        after_stream_is_done},
       {"cuEvent@(Synchronize|Query)", after_event_is_done},
       {"cuMemcpy@(Async|DtoHAsync_v2)?(_ptsz)", after_copy_to_host},
-      {"cuMemcpy[HD]toDAsync_v2?(_ptsz)", NULL},
-      {"cuMemsetD@(8|16|32)Async?(_ptsz)", after_fill},
+      {"cuMem@(cpy[HD]toDAsync_v2|setD@(8|16|32)Async)?(_ptsz)", NULL},
+      {"cuIpcOpenEventHandle", after_foreign_event},
+      {"cuLibraryGetManaged", after_managed_variable},
       {"cuMemAlloc_v2", after_device_allocation},
       {"cuMem@(HostAlloc|AllocHost_v2|AllocManaged)", after_host_allocation},
       {"cuMemAlloc?(FromPool)Async*", after_pool_allocation},
       {"cuMemHostRegister*", after_registration},
       {"cu@(*Synchronize|Memcpy|Memset|MemFree|MemUnmap|MemPrefetch|MemHostUnregister|"
-       "StreamWaitValue|StreamWriteValue|StreamBatchMemOp|"
-       "*ExternalSemaphoresAsync|*Ctx@(Wait|Record)Event|EventElapsedTime|CtxDestroy|"
+       "StreamWaitValue|StreamWriteValue|StreamBatchMemOp|GraphUpload|Graphics@(Map|Unmap)|"
+       "*Async|*Ctx@(Wait|Record)Event|EventElapsedTime|CtxDestroy|"
        "DevicePrimaryCtxReset)*",
        after_anything_else},
   };

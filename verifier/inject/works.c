@@ -109,98 +109,19 @@ uint32_t graph_work(CUgraphExec executable) {
   return work ? work : UNKNOWN_WORK;
 }
 
-enum { MOST_ORDERED_NODES = 64 };
-
-static CUgraphNodeType type_of(CUgraphNode node) {
-  CUgraphNodeType type = CU_GRAPH_NODE_TYPE_HOST;
-  cuGraphNodeGetType(node, &type);
-  return type;
-}
-
-// Adds a bit for each node that leads to this one.
-static void find_ancestors(const CUgraphNode *nodes, size_t count, CUgraphNode node,
-                           uint64_t *found) {
-  CUgraphNode parents[MOST_ORDERED_NODES];
-  CUgraphEdgeData edges[MOST_ORDERED_NODES];
-  size_t parent_count = MOST_ORDERED_NODES;
-  if (cuGraphNodeGetDependencies_v2(node, parents, edges, &parent_count))
-    *found = UINT64_MAX;
-  for (size_t pair = 0; *found != UINT64_MAX && pair < count * parent_count; pair++) {
-    size_t i = pair % count;
-    if (nodes[i] == parents[pair / count] && !(*found >> i & 1)) {
-      *found |= UINT64_C(1) << i;
-      find_ancestors(nodes, count, nodes[i], found);
-    }
-  }
-}
-
-// The kernels of a child graph would shift the numbering, so none are given then.
-static uint64_t unordered_kernels(const CUgraphNode *nodes, size_t count, CUgraphNode node) {
-  if (count > MOST_ORDERED_NODES)
-    return 0;
-  uint64_t ancestors = 0, unordered = 0;
-  find_ancestors(nodes, count, node, &ancestors);
-  for (size_t i = 0, kernel = 0; i < count; i++) {
-    if (type_of(nodes[i]) == CU_GRAPH_NODE_TYPE_GRAPH)
-      return 0;
-    if (type_of(nodes[i]) == CU_GRAPH_NODE_TYPE_KERNEL)
-      unordered |= (~ancestors >> i & 1) << kernel++;
-  }
-  return unordered;
-}
-
-static bool send_kernel_node(uint32_t work, CUgraphNode node, uint64_t unordered) {
-  CUDA_KERNEL_NODE_PARAMS p = {0};
-  CUkernelNodeAttrValue attribute = {0};
-  if (cuGraphKernelNodeGetParams(node, &p))
-    return false;
-  cuGraphKernelNodeGetAttribute(node, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &attribute);
-  send_kernel(work, p.func ? p.func : (CUfunction)p.kern,
-              (KernelRecord){.grid = {p.gridDimX, p.gridDimY, p.gridDimZ},
-                             .block = {p.blockDimX, p.blockDimY, p.blockDimZ},
-                             .is_cooperative = attribute.cooperative != 0,
-                             .unordered_kernels = unordered});
-  return true;
-}
-
-static void send_nodes(uint32_t work, CUgraph graph, bool is_child, WorkRecord *record) {
-  Arena scratch = {0};
-  size_t count = 0, roots = 0;
-  cuGraphGetRootNodes(graph, NULL, &roots);
-  cuGraphGetNodes(graph, NULL, &count);
-  CUgraphNode *nodes = NEW_ARRAY(&scratch, CUgraphNode, count);
-  if (count && cuGraphGetNodes(graph, nodes, &count)) {
-    *record = (WorkRecord){.has_other_work = true};
-    count = 0;
-  }
-  for (size_t i = 0; i < count; i++) {
-    size_t dependents = 0;
-    CUgraphNodeType type = type_of(nodes[i]);
-    CUgraph child;
-    cuGraphNodeGetDependentNodes_v2(nodes[i], NULL, NULL, &dependents);
-    record->has_hidden_order |=
-        type != CU_GRAPH_NODE_TYPE_KERNEL && type != CU_GRAPH_NODE_TYPE_MEMCPY &&
-        type != CU_GRAPH_NODE_TYPE_MEMSET && type != CU_GRAPH_NODE_TYPE_GRAPH &&
-        type != CU_GRAPH_NODE_TYPE_EMPTY;
-    record->is_chain &= roots == 1 && dependents <= 1;
-    if (type == CU_GRAPH_NODE_TYPE_KERNEL)
-      record->has_other_work |= !send_kernel_node(
-          work, nodes[i], runner.logs && !is_child ? unordered_kernels(nodes, count, nodes[i]) : 0);
-    else if (type == CU_GRAPH_NODE_TYPE_GRAPH && !cuGraphChildGraphNodeGetGraph(nodes[i], &child))
-      send_nodes(work, child, true, record);
-    else if (type == CU_GRAPH_NODE_TYPE_HOST || type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
-      record->has_other_work = true;
-  }
-  arena_free(&scratch);
-}
-
-void describe_graph(CUgraphExec executable, CUgraph graph) {
-  pthread_mutex_lock(&runner.lock);
+void renew_graph_work(CUgraphExec executable, const GraphWork *graph) {
   uint32_t work = new_id(&(WorkKey){.handle = executable});
-  if (work != UNKNOWN_WORK) {
-    WorkRecord record = {.is_chain = true};
-    send_nodes(work, graph, false, &record);
-    send_work(work, "cuGraphLaunch", record);
+  if (work == UNKNOWN_WORK)
+    return;
+  bool has_disabled = false;
+  EACH (kernel, graph->kernels)
+    has_disabled |= kernel->is_disabled;
+  EACH (kernel, graph->kernels) {
+    KernelRecord record = kernel->record;
+    // One that is left out shifts the numbering.
+    record.unordered_kernels = has_disabled ? 0 : record.unordered_kernels;
+    if (!kernel->is_disabled)
+      send_kernel(work, kernel->function, record);
   }
-  pthread_mutex_unlock(&runner.lock);
+  send_work(work, "cuGraphLaunch", graph->record);
 }

@@ -225,14 +225,16 @@ Word *word_at(Detector *detector, uint64_t address) {
 }
 
 void check_access(Detector *detector, const Step *step, Word *first) {
-  uint64_t bytes = ((UINT64_C(1) << step->operation->size) - 1) << step->address % WORD_SIZE;
+  uint64_t used =
+      ((UINT64_C(1) << step->operation->size) - 1) & ~(uint64_t)step->operation->unused_bytes;
+  uint64_t bytes = used << step->address % WORD_SIZE;
   Access access = {detector, step, first, 0, marks_of(step->operation)};
   note_peeks(detector, step);
   for (; access.word < first + step->word_count; access.word++, bytes >>= WORD_SIZE) {
     access.bytes = bytes & MARK_BYTES;
     if (access.marks & MARK_CHANGES)
       check_write(&access);
-    else
+    else if (access.bytes)
       check_read(&access);
   }
 }

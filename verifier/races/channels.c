@@ -9,7 +9,7 @@ uint32_t cell_of(Detector *detector, Word *word, uint64_t address) {
     Cell *cell = &detector->cells.items[word->cell = ++detector->cells.last];
     *cell = (Cell){0};
     EACH (range, detector->host_memory)
-      cell->is_on_host |= address >= range->begin && address < range->end;
+      cell->is_on_host |= range_holds(*range, address);
   }
   return word->cell;
 }
@@ -39,7 +39,11 @@ static void send(Detector *detector, const Step *step, uint32_t id, Level level,
       level == LEVEL_DEVICE
           ? &cell->channel
           : table_slot(&detector->narrow_channels, narrow_key(detector, level, step->thread), id);
-  *channel = *channel ? *channel : new_actor(&detector->history);
+  if (!*channel) {
+    *channel = new_actor(&detector->history);
+    if (level == LEVEL_DEVICE && !(step->address & SHARED_ADDRESS))
+      detector->releases.items[++detector->releases.last] = (Release){step->address, *channel};
+  }
   add_edge(&detector->history, from, *channel);
   if (cell->is_on_host)
     add_edge(&detector->history, from, detector->unknown);
@@ -89,6 +93,38 @@ static void acquire(Detector *detector, const Step *step, Point channel) {
   note_news(detector, step->thread_id, IN_GRID);
 }
 
+void signal_through(Detector *detector, uint32_t grid, MemoryRange range) {
+  if (!range.size || !detector->threads.last)
+    return;
+  OutsideWrite *write = detector->outside_writes, *end = write + detector->outside_write_count;
+  while (write < end && !is_same_range(write->range, range))
+    write++;
+  if (write == end && detector->outside_write_count > MOST_RANGES) {
+    write--;
+  } else if (write == end) {
+    range = detector->outside_write_count++ < MOST_RANGES ? range : ALL_MEMORY;
+    *write = (OutsideWrite){range, new_actor(&detector->history)};
+  }
+  add_edge(&detector->history, whole_grid(detector, grid), write->writer);
+}
+
+void take_signals(Detector *detector, MemoryRange range, uint32_t grid) {
+  detector->history.now++;
+  for (uint32_t i = 1; range.size && i <= detector->releases.last; i++)
+    if (range_holds(range, detector->releases.items[i].address))
+      add_edge(&detector->history, now_at(detector, detector->releases.items[i].channel),
+               grid_numbered(detector, grid)->start);
+}
+
+static void take_outside_writes(Detector *detector, const Step *step, const Cell *cell) {
+  for (unsigned i = 0; i < detector->outside_write_count; i++) {
+    const OutsideWrite *write = &detector->outside_writes[i];
+    if (range_holds(write->range, step->address) ||
+        (cell->is_on_host && is_same_range(write->range, HOST_MEMORY)))
+      acquire(detector, step, now_at(detector, write->writer));
+  }
+}
+
 // It is accepted practice for the reader of a flag to have no fence, but not for the taker of a
 // lock.
 void take_released(Detector *detector, const Step *step, uint32_t id) {
@@ -96,6 +132,7 @@ void take_released(Detector *detector, const Step *step, uint32_t id) {
   Thread *thread = step->thread;
   cell->is_lock |= (step->operation->roles & ROLE_ACQUIRE) != 0;
   thread->last_read = step->block->last_read = signal_of(detector, step, id);
+  take_outside_writes(detector, step, cell);
   for (Level level = narrowest_level(detector, step); level <= level_of(step->operation); level++) {
     Point channel = now_at(detector, channel_of(detector, id, level, thread));
     if (!channel.actor)

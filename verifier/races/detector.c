@@ -14,6 +14,7 @@ enum { EVENTS_BETWEEN_CHECKS = 1 << 10, SLACK = 64 << 20, LATEST_TIME = INT32_MA
   DO((detector)->threads);                                                                         \
   DO((detector)->pending);                                                                         \
   DO((detector)->cells);                                                                           \
+  DO((detector)->releases);                                                                        \
   DO((detector)->lines)
 
 static size_t pool_size(const Detector *detector) {
@@ -44,6 +45,7 @@ void forget_past(Detector *detector) {
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     empty_table(tables[i]);
   detector->era++;
+  detector->outside_write_count = 0;
   detector->next_check = detector->history.now = detector->history.search = 0;
   detector->unknown = new_actor(&detector->history);
   detector->last_block = detector->free_pending = detector->last_ordered.later = 0;
@@ -85,7 +87,7 @@ uint32_t add_grid(Detector *detector, GridTraits traits) {
 }
 
 void add_host_memory(Detector *detector, uint64_t address, uint64_t size) {
-  PUSH(&detector->arena, detector->host_memory, (Range){address, address + size});
+  PUSH(&detector->arena, detector->host_memory, (MemoryRange){address, size});
 }
 
 unsigned times_forgotten(const Detector *detector) {

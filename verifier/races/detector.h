@@ -7,6 +7,7 @@
 #define CUDALINT_DETECTOR_H
 
 #include "common/ptx/ptx.h"
+#include "verifier/races/ranges.h"
 
 typedef enum {
   ACTION_READ,
@@ -32,8 +33,9 @@ typedef struct {
   Action action;
   PtxOrder order;
   PtxScope scope;
-  unsigned size;  // Bytes, at most 32. With 0 it only synchronises, as an mbarrier does.
-  unsigned roles; // Role bits.
+  unsigned size;         // Bytes, at most 32. With 0 it only synchronises, as an mbarrier does.
+  unsigned roles;        // Role bits.
+  uint32_t unused_bytes; // A bit for each that the compiler added to a read.
 } Operation;
 
 // Marks an address in shared memory. Its low 32 bits are unique within the cluster.
@@ -95,6 +97,12 @@ void order_grids(Detector *detector, uint32_t earlier, uint32_t later);
 void forget_past(Detector *detector);
 // The host can read these addresses, and may pass on what a strong write to them releases.
 void add_host_memory(Detector *detector, uint64_t address, uint64_t size);
+// All that precedes the grid, and all that it has done, precedes whatever follows a later strong
+// read of these addresses: a copy or the host may set a flag there.
+void signal_through(Detector *detector, uint32_t grid, MemoryRange range);
+// All that was released through these addresses precedes all that the grid does from now on: a copy
+// may have shown a flag to the host.
+void take_signals(Detector *detector, MemoryRange range, uint32_t grid);
 void add_event(Detector *detector, const Event *event);
 
 // One for each pair of operations, in the order found. It lasts until the next event.

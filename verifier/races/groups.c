@@ -143,12 +143,17 @@ void pass_barrier(Detector *detector, const Step *step) {
   }
 }
 
-void order_grids(Detector *detector, uint32_t earlier, uint32_t later) {
-  Grid *grid = grid_numbered(detector, earlier);
+Point whole_grid(Detector *detector, uint32_t number) {
   detector->history.now++;
+  Grid *grid = grid_numbered(detector, number);
   gather_news(detector, &grid->first_with_news, IN_GRID, grid->end, NULL);
   add_edge(&detector->history, now_at(detector, grid->start), grid->end);
-  add_edge(&detector->history, now_at(detector, grid->end), grid_numbered(detector, later)->start);
+  return now_at(detector, grid->end);
+}
+
+void order_grids(Detector *detector, uint32_t earlier, uint32_t later) {
+  Point end = whole_grid(detector, earlier);
+  add_edge(&detector->history, end, grid_numbered(detector, later)->start);
 }
 
 Points sources_of(Detector *detector, uint32_t id, Time time) {

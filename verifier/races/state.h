@@ -106,9 +106,16 @@ typedef struct {
   Word words[WORDS_IN_LINE];
 } Line;
 
+// Memory that something other than a kernel has written, and what it knew by then.
 typedef struct {
-  uint64_t begin, end;
-} Range;
+  MemoryRange range;
+  ActorId writer;
+} OutsideWrite;
+
+typedef struct {
+  uint64_t address;
+  ActorId channel;
+} Release;
 
 struct Detector {
   Arena arena;
@@ -117,7 +124,7 @@ struct Detector {
   VEC(bool) is_peek; // By operation.
   Peeks *peeks;
   VEC(Grid) grids;
-  VEC(Range) host_memory;
+  VEC(MemoryRange) host_memory;
   Races races;
   Table race_by_pair;
   unsigned times_forgotten;
@@ -131,6 +138,9 @@ struct Detector {
   POOL(Pending) pending;
   POOL(Cell) cells;
   POOL(Line) lines;
+  POOL(Release) releases; // One for each channel of the device.
+  OutsideWrite outside_writes[MOST_RANGES + 1];
+  unsigned outside_write_count;
   Table block_by_number, line_by_address, narrow_channels, barriers;
   uint32_t last_block, free_pending;
   Time next_check; // Of the memory in use.
@@ -161,6 +171,8 @@ void catch_up(Detector *detector, Thread *thread);
 // `widest`.
 void note_news(Detector *detector, uint32_t thread, Tier widest);
 void pass_barrier(Detector *detector, const Step *step);
+// All that the grid has done so far, and all that was ordered before it.
+Point whole_grid(Detector *detector, uint32_t number);
 Points sources_of(Detector *detector, uint32_t thread, Time time);
 Points targets_of(Detector *detector, uint32_t thread);
 Path path_between(Detector *detector, uint32_t earlier, Time time, uint32_t later);

@@ -344,10 +344,15 @@ static void probe_statement(Logging *logging, size_t index) {
   if (joins_run(logging, watching))
     add_to_run(logging, index);
   if (statement->kind != PTX_STATEMENT_INSTRUCTION || instruction->class == PTX_BRANCH ||
-      watching.roll || (watching.treatment && !joins_run(logging, watching)) ||
+      watching.roll || watching.gated || (watching.treatment && !joins_run(logging, watching)) ||
       (instruction->has_result && holds(logging, instruction->operands.items)))
     end_run(logging);
   logging->at = start_of(logging, index);
+  for (size_t i = 0; watching.gated && i < watching.gated->count; i++) {
+    const GatedRead *read = &watching.gated->items[i];
+    emit_sample_test(logging, &read->load);
+    emit_sample_call(logging, read->probe, &read->load);
+  }
   if (watching.roll)
     log_roll(logging, instruction, watching.roll);
   if (watching.treatment == LOG_SAMPLE && !joins_run(logging, watching))
@@ -368,7 +373,7 @@ static void emit_prologue(Logging *logging, const PtxFunction *function) {
   logging->puts_off_reads = false;
   for (size_t i = 0; i < function->statements.count; i++) {
     Watching watching = logging->watchings[i];
-    samples |= watching.treatment == LOG_SAMPLE;
+    samples |= watching.treatment == LOG_SAMPLE || watching.gated;
     logging->puts_off_reads |= watching.treatment == LOG_ALWAYS && watching.after &&
                                is_shareable_access(&logging->statements[i].instruction);
   }

@@ -80,7 +80,7 @@ bool is_warp_barrier(const PtxInstruction *instruction) {
   return instruction->class == PTX_COLLECTIVE && !strcmp(instruction->opcode, "bar");
 }
 
-static const PtxInstruction *only_writer(const RegisterUse *use, const PtxOperand *operand) {
+const PtxInstruction *only_writer(const RegisterUse *use, const PtxOperand *operand) {
   return operand->symbol && is_register(operand) && use->writes[operand->symbol->index] == 1
              ? use->last_writer[operand->symbol->index]
              : NULL;
@@ -151,18 +151,38 @@ bool is_poll(const RegisterUse *use, const Flow *flow, size_t statement) {
          !changes_in(use, flow, loop, address->parts.items, DEEPEST_SOURCE);
 }
 
-static const PtxSymbol *variable_behind(const RegisterUse *use, const PtxOperand *operand,
-                                        unsigned depth) {
+// In a sum, a pointer that was loaded from memory may be the base, and a parameter only the index.
+static const PtxSymbol *root_behind(const RegisterUse *use, const PtxOperand *operand,
+                                    unsigned depth, bool is_pointer) {
   if (operand->symbol && operand->symbol->kind == PTX_SYMBOL_VARIABLE)
     return operand->symbol;
   const PtxInstruction *writer = depth ? only_writer(use, operand) : NULL;
+  if (writer && is_pointer && writer->class == PTX_LOAD && writer->space == PTX_SPACE_PARAM &&
+      ptx_address(writer) && ptx_address(writer)->parts.count)
+    return ptx_address(writer)->parts.items->symbol;
   const PtxSymbol *found = NULL;
   if (writer && !fnmatch("@(mov|add|mad|cvt|cvta|mapa)", writer->opcode, FNM_EXTMATCH))
     for (size_t i = 1; i < writer->operands.count && !found; i++)
-      found = variable_behind(use, &writer->operands.items[i], depth - 1);
+      found =
+          root_behind(use, &writer->operands.items[i], depth - 1, !strcmp(writer->opcode, "cvta"));
   return found;
 }
 
-const PtxSymbol *variable_accessed(const RegisterUse *use, const PtxInstruction *instruction) {
-  return variable_behind(use, ptx_address(instruction)->parts.items, DEEPEST_SOURCE);
+const PtxSymbol *root_of_access(const RegisterUse *use, const PtxInstruction *instruction) {
+  return root_behind(use, ptx_address(instruction)->parts.items, DEEPEST_SOURCE, false);
+}
+
+static bool comes_from_data(const RegisterUse *use, const PtxOperand *operand, unsigned depth) {
+  const PtxInstruction *writer =
+      is_register(operand) && depth ? use->last_writer[operand->symbol->index] : NULL;
+  if (writer && writer->class != PTX_ARITHMETIC)
+    return writer->space != PTX_SPACE_PARAM;
+  for (size_t i = 1; writer && i < writer->operands.count; i++)
+    if (comes_from_data(use, &writer->operands.items[i], depth - 1))
+      return true;
+  return false;
+}
+
+bool is_addressed_by_data(const RegisterUse *use, const PtxInstruction *instruction) {
+  return comes_from_data(use, ptx_address(instruction)->parts.items, 2 * DEEPEST_SOURCE);
 }

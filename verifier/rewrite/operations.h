@@ -14,6 +14,8 @@ typedef struct {
 
 RegisterUse find_register_use(Arena *arena, const PtxFunction *function);
 bool is_register(const PtxOperand *operand);
+// NULL unless the operand is a register that one instruction writes.
+const PtxInstruction *only_writer(const RegisterUse *use, const PtxOperand *operand);
 // A load, store or atomic of memory that other threads can reach.
 bool is_shareable_access(const PtxInstruction *instruction);
 PtxSpace space_accessed(const PtxInstruction *instruction);
@@ -29,7 +31,8 @@ const PtxOperand *barrier_name(const PtxInstruction *barrier);
 bool may_synchronise_unseen(const CallGraph *calls, const PtxInstruction *instruction);
 // Whether the read is in a loop that can wait, and of the same address on each turn.
 bool is_poll(const RegisterUse *use, const Flow *flow, size_t statement);
-// The variable that the address is computed from, or NULL.
-const PtxSymbol *variable_accessed(const RegisterUse *use, const PtxInstruction *instruction);
+// The variable or the parameter that the address is computed from, or NULL.
+const PtxSymbol *root_of_access(const RegisterUse *use, const PtxInstruction *instruction);
+bool is_addressed_by_data(const RegisterUse *use, const PtxInstruction *instruction);
 
 #endif

@@ -49,8 +49,8 @@ static unsigned agreement(const Planner *planner, const PtxLocation *location,
 
 // The chain of a function that was not inlined ends early. A destructor runs far from the
 // declaration that stands for its call, so only the lines of data are held to their callers.
-bool comes_from_site(Arena *arena, Plan *plan, const PtxLocation *location, const Site *site) {
-  Planner planner = {arena, plan};
+bool comes_from_site(Plan *plan, const PtxLocation *location, const Site *site) {
+  Planner planner = {plan->arena, plan};
   const PtxLocation *frame = frame_within(&planner, location, site->at);
   EACH (caller, site->callers)
     if (frame && frame->inlined_at && site->role != SITE_ACQUIRE && site->role != SITE_RELEASE)
@@ -221,6 +221,7 @@ bool is_of_concern(const PtxModule *ptx, const Report *report, bool watch_all) {
 
 const char *plan_module(Arena *arena, const char *text, const Report *report, Plan **plan) {
   Planner planner = {arena, NEW(arena, Plan)};
+  planner.plan->arena = arena;
   planner.plan->report = report;
   const char *error = ptx_parse_module(arena, text, strlen(text), &planner.plan->ptx);
   if (!error)

@@ -37,6 +37,7 @@ typedef struct {
 } PlannedKernel;
 
 struct Plan {
+  Arena *arena;
   PtxModule ptx;
   const Report *report;
   CallGraph calls;
@@ -63,7 +64,7 @@ Remains remains_of(const Plan *plan, const PlannedKernel *kernel, const Finding 
 // Whether the kernel's source leads to the finding's loop, and its PTX has no such loop.
 bool is_loop_deleted(const Plan *plan, const PlannedKernel *kernel, const Finding *finding);
 // Whether the inline chain passes through the site's lines, and agrees with its callers.
-bool comes_from_site(Arena *arena, Plan *plan, const PtxLocation *location, const Site *site);
+bool comes_from_site(Plan *plan, const PtxLocation *location, const Site *site);
 // The innermost frame in a file that was linted, or else the outermost; no `file` if there is none.
 Span source_place(const Plan *plan, const PtxLocation *frame);
 // Where the loop stands in the user's source; `file` is NULL without line information.

@@ -3,7 +3,7 @@
 #include "verifier/rewrite/watchlist.h"
 
 #include "verifier/protocol.h"
-#include "verifier/rewrite/operations.h"
+#include "verifier/rewrite/reads.h"
 #include "verifier/rules.h"
 
 #include <string.h>
@@ -99,7 +99,7 @@ static bool flag_site(const Chooser *chooser, size_t index, const Finding *findi
   for (size_t i = 0; i < function->statements.count; i++) {
     const PtxStatement *statement = &function->statements.items[i];
     if (!is_shareable_access(&statement->instruction) ||
-        !comes_from_site(chooser->arena, chooser->plan, statement->location, site))
+        !comes_from_site(chooser->plan, statement->location, site))
       continue;
     Flags *flags = &chooser->flags[index][i];
     bool is_flagged = check_for(finding) == CHECK_RACE &&
@@ -159,7 +159,7 @@ static bool flag_meetings(const Chooser *chooser, const PlannedKernel *kernel,
         Flags *flags = &chooser->flags[*index][i];
         flags->calls_roll |= pass && classes >> statement->instruction.class & 1;
         EACH (site, finding->sites) {
-          if (!comes_from_site(chooser->arena, chooser->plan, statement->location, site))
+          if (!comes_from_site(chooser->plan, statement->location, site))
             continue;
           classes |= 1U << statement->instruction.class;
           add_finding(chooser->arena, flags, finding);
@@ -194,16 +194,23 @@ typedef struct {
 static uint32_t add_probe(const Place *place, Operation operation) {
   const Chooser *chooser = place->chooser;
   const Flags *flags = &chooser->flags[place->function][place->statement];
-  const PtxSymbol *variable = is_shareable_access(place->instruction)
-                                  ? variable_accessed(place->use, place->instruction)
-                                  : NULL;
+  const PtxFunction *function = function_at(chooser, place->function);
+  const PtxSymbol *root = is_shareable_access(place->instruction)
+                              ? root_of_access(place->use, place->instruction)
+                              : NULL;
+  unsigned parameter = 0;
+  for (size_t i = 0; function->is_kernel && i < function->parameters.count; i++)
+    parameter = function->parameters.items[i] == root ? (unsigned)i + 1 : parameter;
   Probe *probe = NEW(chooser->arena, Probe);
   *probe = (Probe){.operation = operation,
                    .plan = chooser->plan,
                    .function = place->function,
-                   .statement =
-                       &function_at(chooser, place->function)->statements.items[place->statement],
-                   .variable = variable ? variable->name : NULL,
+                   .statement = &function->statements.items[place->statement],
+                   .variable = root && root->space != PTX_SPACE_PARAM ? root->name : NULL,
+                   .parameter = parameter,
+                   .is_of_open_array = root && !root->length,
+                   .is_addressed_by_data = is_shareable_access(place->instruction) &&
+                                           is_addressed_by_data(place->use, place->instruction),
                    .findings = flags->findings,
                    .is_data = flags->is_data,
                    .is_stand_in = flags->is_stand_in && !flags->roles,
@@ -219,7 +226,7 @@ static Operation operation_of(const Place *place, Action action) {
   const Chooser *chooser = place->chooser;
   Operation operation = {action, instruction->order, instruction->scope,
                          bytes_accessed(instruction),
-                         chooser->flags[place->function][place->statement].roles};
+                         .roles = chooser->flags[place->function][place->statement].roles};
   bool signals_past_cache =
       instruction->class == PTX_STORE && chooser->module.polls_past_cache &&
       (instruction->cache == PTX_CACHE_CG || instruction->cache == PTX_CACHE_WT);
@@ -279,7 +286,7 @@ static Watching watch_mbarrier(const Place *place) {
   bool waits =
       ptx_has_qualifier(instruction, "try_wait") || ptx_has_qualifier(instruction, "test_wait");
   Operation operation = {waits ? ACTION_RESULT : ACTION_UPDATE, instruction->order,
-                         instruction->scope, 0, 0};
+                         .scope = instruction->scope};
   if (waits)
     return (Watching){LOG_ALWAYS, .after = add_probe(place, operation)};
   if (ptx_has_qualifier(instruction, "arrive") || ptx_has_qualifier(instruction, "arrive_drop"))
@@ -311,7 +318,7 @@ static Watching watch_instruction(const Place *place, bool counts_block, bool co
   if (instruction->class == PTX_FENCE && instruction->order != PTX_ORDER_WEAK)
     return (Watching){LOG_ALWAYS,
                       .after = add_probe(place, (Operation){ACTION_FENCE, instruction->order,
-                                                            instruction->scope, 0, 0})};
+                                                            .scope = instruction->scope})};
   if (may_synchronise_unseen(&place->chooser->plan->calls, instruction))
     return (Watching){LOG_ALWAYS,
                       .before = add_probe(place, (Operation){.action = ACTION_UNKNOWN})};
@@ -340,6 +347,31 @@ static bool may_count_barriers(const Chooser *chooser, size_t index) {
   return function_at(chooser, index)->is_kernel;
 }
 
+static void discount_added_reads(const Chooser *chooser, size_t index, const RegisterUse *use,
+                                 Watching *watchings) {
+  Arena *arena = chooser->arena;
+  const Flow *flow = &chooser->plan->functions[index].flow;
+  const Indices *readers = find_readers(arena, flow->function);
+  for (size_t i = 0; i < flow->function->statements.count; i++) {
+    const PtxInstruction *load = &flow->function->statements.items[i].instruction;
+    Probe *probe = chooser->probes->items[watchings[i].before];
+    if (!probe || load->class != PTX_LOAD || !load->has_result ||
+        watchings[i].treatment != LOG_SAMPLE)
+      continue;
+    ReadUse read = use_of_read(arena, chooser->plan, flow, use, readers, i);
+    probe->operation.unused_bytes = read.unused_bytes;
+    probe->may_be_speculated = read.is_in_doubt;
+    if (!read.condition)
+      continue;
+    GatedReads *gated =
+        watchings[read.gate].gated ? watchings[read.gate].gated : NEW(arena, GatedReads);
+    PUSH(arena, *gated, (GatedRead){*load, watchings[i].before});
+    LAST(*gated).load.guard = read.condition;
+    watchings[read.gate].gated = gated;
+    watchings[i] = (Watching){0};
+  }
+}
+
 static Watching *watch_function(const Chooser *chooser, size_t index) {
   const PtxFunction *function = function_at(chooser, index);
   RegisterUse use = find_register_use(chooser->arena, function);
@@ -360,6 +392,7 @@ static Watching *watch_function(const Chooser *chooser, size_t index) {
       LAST(*chooser->probes)->calls_roll = true;
     }
   }
+  discount_added_reads(chooser, index, &use, watchings);
   return watchings;
 }
 

@@ -11,10 +11,13 @@ typedef struct {
   const Plan *plan;
   size_t function;
   const PtxStatement *statement;
-  const char *variable; // What its address is computed from; may be NULL.
-  Findings findings;    // Those that name its line.
-  bool is_data;         // To one of them.
-  bool calls_roll;      // It is no operation, but tells who comes to a barrier or a collective.
+  const char *variable;  // What its address is computed from; may be NULL.
+  unsigned parameter;    // Or that parameter of its kernel, counted from 1.
+  Findings findings;     // Those that name its line.
+  bool is_of_open_array; // The variable has no size, as in dynamic shared memory.
+  bool is_addressed_by_data;
+  bool is_data;    // To one of them.
+  bool calls_roll; // It is no operation, but tells who comes to a barrier or a collective.
   // It is watched in the place of a flagged line that left no instruction of its own.
   bool is_stand_in;
   bool is_flagged_poll;   // Of a finding about a wait, which says all there is to say.
@@ -22,6 +25,7 @@ typedef struct {
   // A strong read in a kernel with no fences is sampled like data. It could still take what another
   // kernel releases, so with sampling a race that starts in such a kernel is in doubt.
   bool is_sampled_signal, may_be_released;
+  bool may_be_speculated; // See ReadUse.
   unsigned long events;
 } Probe;
 
@@ -37,9 +41,17 @@ typedef enum {
   LOG_PENDING, // Only the read that the thread has put off logging.
 } Treatment;
 
+// An earlier load that is logged here, where its guard is known. See ReadUse.
+typedef struct {
+  PtxInstruction load;
+  uint32_t probe;
+} GatedRead;
+typedef VEC(GatedRead) GatedReads;
+
 typedef struct {
   Treatment treatment;
   uint32_t before, after, roll; // The numbers of its probes; 0 for none.
+  GatedReads *gated;            // May be NULL.
 } Watching;
 
 typedef struct {

@@ -11,11 +11,14 @@ static void place_variables(Server *server, Module *module) {
         continue;
       uint64_t **address = (uint64_t **)map_slot(machine->arena, &module->variables, variable->name,
                                                  strlen(variable->name));
-      if (!pass) {
+      if (!*address) {
         *address = NEW(machine->arena, uint64_t);
         **address = allocate(machine, size_of_variable(variable), variable->is_managed);
-        continue;
+        if (**address)
+          LAST(machine->memory.allocations).is_variable = true;
       }
+      if (!pass)
+        continue;
       const char *problem =
           **address
               ? initialize_variable(module, variable,
@@ -34,7 +37,7 @@ uint64_t load_module(Server *server, Message image) {
   const RunRequest *request = server->request;
   Module *module = NEW(arena, Module);
   const char *text = NULL,
-             *problem = extract_ptx(arena, image.body, image.size, SIM_CAPABILITY, &text);
+             *problem = extract_ptx(arena, image.body, image.size, ANY_CAPABILITY, &text);
   if (!problem && !text) {
     stop_for_lack(machine, "machine code, and a module of the program holds no PTX");
     return 0;
@@ -54,6 +57,26 @@ uint64_t load_module(Server *server, Message image) {
   return server->modules.count;
 }
 
+void reset_device(Server *server) {
+  Machine *machine = &server->machine;
+  Memory *memory = &machine->memory;
+  for (size_t i = memory->allocations.count; i--;) {
+    const Allocation *allocation = &memory->allocations.items[i];
+    if (allocation->is_variable)
+      memset(memory->bytes + (allocation->record.address - memory->base), 0,
+             allocation->record.size);
+    else
+      release(machine, allocation->record.address);
+  }
+  memory->registered.count = 0;
+  machine->fault = 0;
+  machine->has_stopped = false;
+  EACH (module, server->modules)
+    place_variables(server, *module);
+  if (machine->recorder)
+    forget_past(machine->recorder->detector);
+}
+
 uint64_t load_kernel(Server *server, Arena *scratch, Module *module, const char *name,
                      Message *answer) {
   Arena *arena = server->machine.arena;
@@ -64,10 +87,14 @@ uint64_t load_kernel(Server *server, Arena *scratch, Module *module, const char 
     size_t count = executable->parameters.count;
     answer->size = sizeof(KernelFacts) + count * sizeof(ParameterPlace);
     KernelFacts *facts = arena_alloc(scratch, answer->size);
-    *facts = (KernelFacts){module->plan->ptx.target, executable->shared_size - SIM_RESERVED_SHARED,
+    *facts = (KernelFacts){module->plan->ptx.target,
+                           executable->shared_size - SIM_RESERVED_SHARED,
                            kernel->function->most_threads ? kernel->function->most_threads
                                                           : SIM_LARGEST_BLOCK,
-                           executable->parameter_size, (uint32_t)count};
+                           executable->parameter_size,
+                           (uint32_t)count,
+                           kernel->function->needs_most_threads,
+                           kernel->function->has_clusters};
     for (size_t i = 0; i < count; i++)
       facts->parameters[i] = (ParameterPlace){executable->parameters.items[i].offset,
                                               executable->parameters.items[i].size};

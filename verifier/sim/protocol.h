@@ -41,7 +41,9 @@ typedef enum {
   SIM_FIND,  // number: an address. Answer: the bytes in use, and its MemoryRecord or zeroes.
   SIM_START, // body: a TaskRecord, the serials that it follows, the parameters. Answer: nothing.
   SIM_RUN,   // number: HostActivity bits. Answer: a RunOutcome, and the serials that have ended.
-  SIM_LACK,  // body: what the program uses and the stand-in lacks. The run ends.
+  SIM_RESET, // Frees all memory, gives variables their first values, and clears a fault.
+  SIM_UNMODELLED, // body: what the program uses that may hide a fault. The run goes on.
+  SIM_LACK,       // body: what the program uses and the stand-in lacks. The run ends.
 } SimRequest;
 
 typedef struct {
@@ -50,6 +52,7 @@ typedef struct {
 
 typedef struct {
   uint32_t target, static_shared, most_threads, parameter_size, parameter_count;
+  uint32_t needs_most_threads, has_clusters;
   ParameterPlace parameters[];
 } KernelFacts;
 
@@ -59,6 +62,8 @@ typedef struct {
   uint32_t kernel, dynamic_shared;
   int32_t refusal;      // If not 0, the launch was turned down with this status.
   uint32_t follows_all; // It follows all earlier tasks, and precedes all later ones.
+  uint32_t tells_host;  // The host may learn of all that it follows.
+  TransferRecord transfer;
   KernelRecord record;
   char api[48];
 } TaskRecord;

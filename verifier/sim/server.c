@@ -44,6 +44,10 @@ static uint32_t order_task(Server *server, const TaskRecord *task, const uint32_
     if (other)
       order_grids(recorder->detector, other - 1, number);
   }
+  take_signals(recorder->detector, task->transfer.read, number);
+  signal_through(recorder->detector, number, task->transfer.written);
+  if (task->tells_host)
+    signal_through(recorder->detector, number, HOST_MEMORY);
   return number;
 }
 
@@ -171,6 +175,13 @@ bool answer_request(Server *server, Arena *scratch, Message request, Message *an
     return start_task(server, request);
   case SIM_RUN:
     answer->number = run(server, (HostActivity)request.number, answer);
+    return true;
+  case SIM_RESET:
+    reset_device(server);
+    return true;
+  case SIM_UNMODELLED:
+    machine->observation->unmodelled =
+        arena_printf(machine->arena, "the simulator does not model %s", request.body);
     return true;
   case SIM_LACK:
     stop_for_lack(machine, request.body);

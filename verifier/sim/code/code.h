@@ -22,6 +22,7 @@ typedef enum {
   OP_SPECIAL, // Reads the special register `variant`, of axis `part`.
   OP_FRAME,   // Gives the address of `offset` in the function's own memory.
   OP_LOAD,
+  OP_GATED_READ, // Only logs. See GatedRead.
   OP_STORE,
   OP_ATOMIC,
   OP_MBARRIER,

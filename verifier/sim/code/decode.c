@@ -48,21 +48,35 @@ static bool ends_flagged_poll(Decoder *decoder, const PtxStatement *statement) {
   EACH (finding, plan->report->findings)
     EACH (site, finding->sites)
       if (site->role == SITE_WRITER && check_for(finding) == CHECK_POLL &&
-          comes_from_site(decoder->arena, plan, statement->location, site))
+          comes_from_site(plan, statement->location, site))
         return true;
   return false;
 }
 
+static void set_guard(Decoder *decoder, Op *op) {
+  if (!decoder->instruction->guard)
+    return;
+  PtxOperand guard = *decoder->instruction->guard;
+  op->is_guarded = true;
+  op->is_guard_negated = guard.negated;
+  guard.negated = false;
+  op->guard = input_slot(decoder, &guard, (Type){0});
+}
+
+static void decode_gated_read(Decoder *decoder, const PtxStatement *gate, const GatedRead *read) {
+  Op op = {OP_GATED_READ, .statement = gate, .watching = {LOG_SAMPLE, .before = read->probe}};
+  decoder->instruction = &read->load;
+  set_guard(decoder, &op);
+  set_address(decoder, &op, ptx_address(&read->load));
+  emit(decoder, op);
+}
+
 static void decode_statement(Decoder *decoder, Op op) {
+  for (size_t i = 0; op.watching.gated && i < op.watching.gated->count; i++)
+    decode_gated_read(decoder, op.statement, &op.watching.gated->items[i]);
   const PtxInstruction *instruction = decoder->instruction = &op.statement->instruction;
   decoder->is_lacking = false;
-  if (instruction->guard) {
-    PtxOperand guard = *instruction->guard;
-    op.is_guarded = true;
-    op.is_guard_negated = guard.negated;
-    guard.negated = false;
-    op.guard = input_slot(decoder, &guard, (Type){0});
-  }
+  set_guard(decoder, &op);
   read_qualifiers(decoder, &op);
   if (instruction->class == PTX_ARITHMETIC)
     decode_arithmetic(decoder, op);

@@ -132,6 +132,12 @@ __attribute__((flatten)) void run_access(const Step *step) {
   }
 }
 
+void log_gated_read(const Step *step) {
+  EACH_LANE (lane, step->lanes)
+    if (address_of(step, lane) >> WINDOW_SHIFT <= IN_SHARED)
+      log_access(step, lane, address_of(step, lane), 0, false);
+}
+
 // PTX keeps the word opaque. Ours has the phase on top, and below it two counts.
 enum { EXPECTED_SHIFT = 32, PHASE_SHIFT = 63, COUNT_BITS = 20 };
 

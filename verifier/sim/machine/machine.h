@@ -15,7 +15,7 @@ typedef uint32_t Lanes;
 
 typedef struct {
   MemoryRecord record;
-  bool is_freed;
+  bool is_freed, is_variable;
 } Allocation;
 
 typedef struct {
@@ -196,6 +196,7 @@ void stop_for_lack(Machine *machine, const char *what);
 
 // accesses.c
 void run_access(const Step *step);
+void log_gated_read(const Step *step);
 void run_mbarrier(const Step *step);
 void run_copy(const Step *step);
 

@@ -18,7 +18,7 @@ uint64_t allocate(Machine *machine, uint64_t size, bool is_on_host) {
   memory->top = start + size;
   memory->in_use += size;
   MemoryRecord record = {memory->base + start, size, is_on_host};
-  PUSH(machine->arena, memory->allocations, (Allocation){record, false});
+  PUSH(machine->arena, memory->allocations, (Allocation){.record = record});
   if (machine->recorder)
     record_memory(machine->recorder, record);
   return record.address;
@@ -47,10 +47,10 @@ bool release(Machine *machine, uint64_t address) {
   memory->in_use -= size;
   if (size >= PAGE)
     madvise(memory->bytes + start, size / PAGE * PAGE, MADV_REMOVE);
-  if (size >= LARGE && allocation == &LAST(memory->allocations)) {
-    memory->top = start - GAP;
-    memory->allocations.count--;
-  }
+  while (memory->allocations.count && LAST(memory->allocations).is_freed &&
+         LAST(memory->allocations).record.size >= LARGE)
+    memory->top =
+        memory->allocations.items[--memory->allocations.count].record.address - memory->base - GAP;
   return true;
 }
 

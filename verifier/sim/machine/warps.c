@@ -141,6 +141,9 @@ static Outcome run_op(const Step *step, Path *path) {
       return YIELDS;
     run_access(step);
     break;
+  case OP_GATED_READ:
+    log_gated_read(step);
+    break;
   case OP_MBARRIER:
     run_mbarrier(step);
     break;

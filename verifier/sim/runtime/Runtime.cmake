@@ -17,8 +17,7 @@ list(APPEND functions ${driver_functions} cublasCreate cublasLtCreate cublasXtCr
 list(REMOVE_DUPLICATES functions)
 # These only tune a real GPU.
 set(idle Profiler.* SetDeviceFlags "(Func|Device)Set(Cache|SharedMem)Config" MemAdvise
-  MemPrefetchAsync StreamAttachMemAsync StreamSetAttribute CtxResetPersistingL2Cache GraphUpload
-  DeviceSetMemPool "MemPool(SetAttribute|SetAccess|TrimTo|Destroy)")
+  CtxResetPersistingL2Cache DeviceSetMemPool "MemPool(SetAttribute|SetAccess|TrimTo|Destroy)")
 list(JOIN idle | idle)
 set(stubs "int lack_function(const char *name);\n")
 foreach(function IN LISTS functions)

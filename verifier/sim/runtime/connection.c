@@ -20,7 +20,7 @@ static struct {
   Arena answer;
 } connection = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static _Thread_local cudaError_t last_error;
+static _Thread_local cudaError_t last_error, refusal;
 
 static _Noreturn void give_up(const char *reason) {
   fprintf(stderr, "cudalint: %s\n", reason);
@@ -60,7 +60,8 @@ void enter(void) {
 }
 
 cudaError_t leave(cudaError_t status) {
-  status = fault ? fault : status;
+  status = fault ? fault : refusal ? refusal : status;
+  refusal = cudaSuccess;
   last_error = status && status != cudaErrorNotReady ? status : last_error;
   pthread_mutex_unlock(&connection.lock);
   connection.threads_inside--;
@@ -96,6 +97,14 @@ void lack(const char *what) {
   fflush(NULL);
   ask(SIM_LACK, 0, what, strlen(what));
   _exit(2);
+}
+
+void note_unmodelled(const char *what) {
+  ask(SIM_UNMODELLED, 0, what, strlen(what));
+}
+
+void refuse_call(cudaError_t status) {
+  refusal = status;
 }
 
 // Each function of the API that this library does not define leads here.

@@ -114,11 +114,12 @@ cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
   return check_device(device | peer);
 }
 
-// They are only remembered, and bind no kernel.
-static size_t limits[] = {
+// They are only remembered, and bind no kernel. 0 stands for the usual one.
+static const size_t usual_limits[] = {
     [cudaLimitStackSize] = 1 << 10,        [cudaLimitPrintfFifoSize] = 1 << 20,
     [cudaLimitMallocHeapSize] = 8 << 20,   [cudaLimitDevRuntimePendingLaunchCount] = 2048,
     [cudaLimitMaxL2FetchGranularity] = 64, [cudaLimitPersistingL2CacheSize] = 0};
+static size_t limits[COUNT_OF(usual_limits)];
 
 cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
   enter();
@@ -132,7 +133,7 @@ cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
   enter();
   if (limit >= COUNT_OF(limits))
     return leave(cudaErrorUnsupportedLimit);
-  *value = limits[limit];
+  *value = limits[limit] ? limits[limit] : usual_limits[limit];
   return leave(cudaSuccess);
 }
 
@@ -156,8 +157,16 @@ cudaError_t cudaMemGetInfo(size_t *unused, size_t *total) {
   return leave(cudaSuccess);
 }
 
-// Allocations and variables stay as they are, which only a program that goes on could tell.
 cudaError_t cudaDeviceReset(void) {
-  cudaDeviceSynchronize();
+  enter();
+  await_device();
+  ask(SIM_RESET, 0, NULL, 0);
+  memset(limits, 0, sizeof limits);
+  reset_tasks();
+  reset_streams();
+  reset_memory();
+  reset_kernels();
+  leave(cudaSuccess);
+  cudaGetLastError();
   return cudaSuccess;
 }

@@ -124,10 +124,15 @@ cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t *node, cudaGraph_t graph,
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
                                      const cudaGraphNode_t *to,
 #if CUDART_VERSION >= 13000
-                                     __attribute__((unused)) const cudaGraphEdgeData *edges,
+                                     const cudaGraphEdgeData *edges,
 #endif
                                      size_t count) {
   enter();
+#if CUDART_VERSION >= 13000
+  for (size_t i = 0; edges && i < count; i++)
+    if (edges[i].type || edges[i].from_port)
+      note_unmodelled(EARLY_LAUNCHES);
+#endif
   for (size_t i = 0; i < count; i++)
     PUSH(&arena, to[i]->after, from[i]);
   return leave(graph ? cudaSuccess : cudaErrorInvalidValue);

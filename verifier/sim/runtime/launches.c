@@ -21,7 +21,9 @@ static cudaError_t objection_to(const Task *task) {
     return cudaErrorInvalidConfiguration;
   unsigned fitting =
       blocks_of_sm((unsigned)threads, (uint64_t)facts->static_shared + task->record.dynamic_shared);
-  if (threads > facts->most_threads || task->record.dynamic_shared > task->kernel->size || !fitting)
+  if (threads > facts->most_threads ||
+      (facts->needs_most_threads && threads != facts->most_threads) ||
+      task->record.dynamic_shared > task->kernel->size || !fitting)
     return cudaErrorInvalidValue;
   return shape->is_cooperative && blocks > (uint64_t)fitting * SIM_MULTIPROCESSORS
              ? cudaErrorCooperativeLaunchTooLarge
@@ -41,6 +43,8 @@ cudaError_t prepare_launch(const char *api, const struct cudaKernelNodeParams *l
   const Symbol *kernel = kernel_at(launch->func);
   if (!kernel)
     return cudaErrorInvalidDeviceFunction;
+  if (kernel->facts->has_clusters)
+    lack("clusters of several blocks");
   if (launch->extra)
     lack("parameters in one buffer");
   char *parameters = arena_alloc(&arena, kernel->facts->parameter_size);
@@ -60,16 +64,45 @@ cudaError_t prepare_launch(const char *api, const struct cudaKernelNodeParams *l
   return refuse_unless_it_fits(task);
 }
 
-// The other attributes are hints, or allow more overlap than the simulator tries.
+static void check_cluster(uint64_t blocks) {
+  if (blocks > 1)
+    lack("clusters of several blocks");
+}
+
 void apply_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value,
                      uint32_t *is_cooperative) {
-  if (id == cudaLaunchAttributeCooperative)
+  // Later headers name these two.
+  enum { SHARED_MEMORY_CARVEOUT = 14, NVLINK_SCHEDULING = 16 };
+  switch ((int)id) {
+  case cudaLaunchAttributeCooperative:
     *is_cooperative = value->cooperative != 0;
-  if (id == cudaLaunchAttributeClusterDimension &&
-      value->clusterDim.x * value->clusterDim.y * value->clusterDim.z > 1)
-    lack("clusters of several blocks");
-  if (id == cudaLaunchAttributeProgrammaticEvent || id == cudaLaunchAttributeLaunchCompletionEvent)
+    break;
+  case cudaLaunchAttributeClusterDimension:
+    check_cluster((uint64_t)value->clusterDim.x * value->clusterDim.y * value->clusterDim.z);
+    break;
+  case cudaLaunchAttributeProgrammaticStreamSerialization:
+    if (value->programmaticStreamSerializationAllowed)
+      note_unmodelled(EARLY_LAUNCHES);
+    break;
+  case cudaLaunchAttributeMemSyncDomain:
+  case cudaLaunchAttributeMemSyncDomainMap:
+    note_unmodelled("domains of memory synchronisation");
+    break;
+  case cudaLaunchAttributeProgrammaticEvent:
+  case cudaLaunchAttributeLaunchCompletionEvent:
     lack("events that a launch records");
+  // These only tune a real GPU.
+  case cudaLaunchAttributeIgnore:
+  case cudaLaunchAttributeAccessPolicyWindow:
+  case cudaLaunchAttributeSynchronizationPolicy:
+  case cudaLaunchAttributeClusterSchedulingPolicyPreference:
+  case cudaLaunchAttributePriority:
+  case SHARED_MEMORY_CARVEOUT:
+  case NVLINK_SCHEDULING:
+    break;
+  default:
+    lack(arena_printf(&arena, "the launch attribute %d", (int)id));
+  }
 }
 
 static cudaError_t launch(const char *api, const cudaLaunchConfig_t *config, const void *function,
@@ -181,7 +214,15 @@ cudaError_t cudaFuncSetAttribute(const void *function, enum cudaFuncAttribute at
                                  int value) {
   enter();
   Symbol *kernel = kernel_at(function);
-  if (kernel && attribute == cudaFuncAttributeMaxDynamicSharedMemorySize)
+  if (!kernel)
+    return leave(cudaErrorInvalidDeviceFunction);
+  if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
+    if (value < 0 || !blocks_of_sm(1, (uint64_t)value + kernel->facts->static_shared))
+      return leave(cudaErrorInvalidValue);
     kernel->size = (size_t)value;
-  return leave(kernel ? cudaSuccess : cudaErrorInvalidDeviceFunction);
+  }
+  if (attribute >= cudaFuncAttributeRequiredClusterWidth &&
+      attribute <= cudaFuncAttributeRequiredClusterDepth)
+    check_cluster((uint64_t)value);
+  return leave(cudaSuccess);
 }

@@ -4,6 +4,7 @@
 enum { PITCH_ALIGNMENT = 512 };
 
 static VEC(MemoryRecord) registered;
+static Map managed; // By the address at which each starts.
 
 MemoryRecord allocation_at(const void *address) {
   if (is_in_device_span(address))
@@ -14,14 +15,38 @@ MemoryRecord allocation_at(const void *address) {
   return (MemoryRecord){0};
 }
 
-static cudaError_t allocate(void **pointer, size_t size, bool is_on_host) {
-  enter();
-  *pointer = size ? pointer_to(ask(SIM_ALLOCATE, 0, &(MemoryRecord){0, size, is_on_host},
-                                   sizeof(MemoryRecord))
-                                   .number)
-                  : NULL;
+static void mark_managed(const void *allocation, bool is_so) {
+  *map_slot(&arena, &managed, &allocation, sizeof allocation) = is_so ? &managed : NULL;
+}
+
+void note_managed(const void *allocation) {
+  mark_managed(allocation, true);
+}
+
+bool is_managed(const void *address) {
+  const void *start = managed.count && is_in_device_span(address)
+                          ? pointer_to(allocation_at(address).address)
+                          : NULL;
+  return map_get(&managed, &start, sizeof start);
+}
+
+void reset_memory(void) {
+  registered.count = 0;
+}
+
+void *reserve_memory(size_t size, bool is_on_host) {
+  MemoryRecord wanted = {0, size, is_on_host};
+  void *pointer = size ? pointer_to(ask(SIM_ALLOCATE, 0, &wanted, sizeof wanted).number) : NULL;
+  if (managed.count)
+    mark_managed(pointer, false);
   if (is_on_host)
     run_in_background();
+  return pointer;
+}
+
+static cudaError_t allocate(void **pointer, size_t size, bool is_on_host) {
+  enter();
+  *pointer = reserve_memory(size, is_on_host);
   return leave(*pointer || !size ? cudaSuccess : cudaErrorMemoryAllocation);
 }
 
@@ -49,7 +74,11 @@ cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
 }
 
 cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
-  return cudaHostAlloc(pointer, size, flags);
+  cudaError_t status = cudaHostAlloc(pointer, size, flags);
+  enter();
+  if (*pointer)
+    note_managed(*pointer);
+  return leave(status);
 }
 
 cudaError_t cudaHostGetDevicePointer(void **on_device, void *on_host, unsigned flags) {
@@ -58,18 +87,22 @@ cudaError_t cudaHostGetDevicePointer(void **on_device, void *on_host, unsigned f
   return LOCKED(allocation_at(on_host).is_on_host ? cudaSuccess : cudaErrorInvalidValue);
 }
 
-static cudaError_t release(void *pointer) {
-  return !pointer || (!await_device() && ask(SIM_FREE, (uintptr_t)pointer, NULL, 0).number)
-             ? cudaSuccess
-             : cudaErrorInvalidValue;
+// A graph may be launched again, so it keeps what it allocated while it was captured.
+static cudaError_t release(void *pointer, bool is_pinned) {
+  if (!pointer)
+    return cudaSuccess;
+  bool is_freed = is_pinned == (allocation_at(pointer).is_on_host && !is_managed(pointer)) &&
+                  !await_device() &&
+                  (belongs_to_graph(pointer) || ask(SIM_FREE, (uintptr_t)pointer, NULL, 0).number);
+  return is_freed ? cudaSuccess : cudaErrorInvalidValue;
 }
 
 cudaError_t cudaFree(void *pointer) {
-  return LOCKED(release(pointer));
+  return LOCKED(release(pointer, false));
 }
 
 cudaError_t cudaFreeHost(void *pointer) {
-  return cudaFree(pointer);
+  return LOCKED(release(pointer, true));
 }
 
 cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
@@ -104,9 +137,10 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
   enter();
   MemoryRecord record = allocation_at(pointer);
   *attributes = (struct cudaPointerAttributes){
-      .type = !record.size        ? cudaMemoryTypeUnregistered
-              : record.is_on_host ? cudaMemoryTypeHost
-                                  : cudaMemoryTypeDevice,
+      .type = !record.size          ? cudaMemoryTypeUnregistered
+              : is_managed(pointer) ? cudaMemoryTypeManaged
+              : record.is_on_host   ? cudaMemoryTypeHost
+                                    : cudaMemoryTypeDevice,
       .devicePointer = record.size ? (void *)pointer : NULL,
       .hostPointer = record.size && !record.is_on_host ? NULL : (void *)pointer};
   return leave(cudaSuccess);

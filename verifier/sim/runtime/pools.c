@@ -22,14 +22,10 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps
   return cudaDeviceGetDefaultMemPool(pool, properties->location.id);
 }
 
-cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
-  (void)stream;
-  return cudaMalloc(pointer, size);
-}
+static Map graph_allocations;
 
-cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t pool,
-                                    cudaStream_t stream) {
-  return pool ? cudaMallocAsync(pointer, size, stream) : LOCKED(cudaErrorInvalidValue);
+bool belongs_to_graph(const void *allocation) {
+  return map_get(&graph_allocations, &allocation, sizeof allocation);
 }
 
 static void release_in_turn(void *pointer) {
@@ -38,10 +34,28 @@ static void release_in_turn(void *pointer) {
   leave(cudaSuccess);
 }
 
-// A graph may be launched again, so it keeps what it allocated while it was captured.
+// With no room, a pool waits for memory that is about to be freed.
+cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
+  enter();
+  while (!(*pointer = reserve_memory(size, false)) && size && await_call_of(release_in_turn))
+    continue;
+  if (!*pointer)
+    return leave(size ? cudaErrorMemoryAllocation : cudaSuccess);
+  if (stream_of(stream)->capture)
+    *map_slot(&arena, &graph_allocations, pointer, sizeof *pointer) = *pointer;
+  enqueue(stream, (Task){.kind = TASK_JOIN});
+  return leave(cudaSuccess);
+}
+
+cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
+  return pool ? cudaMallocAsync(pointer, size, stream) : LOCKED(cudaErrorInvalidValue);
+}
+
 cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
   enter();
-  if (!stream_of(stream)->capture)
-    enqueue(stream, (Task){TASK_CALL, .function = release_in_turn, .data = pointer});
+  bool is_kept = stream_of(stream)->capture || belongs_to_graph(pointer);
+  enqueue(stream,
+          (Task){is_kept ? TASK_JOIN : TASK_CALL, .function = release_in_turn, .data = pointer});
   return leave(cudaSuccess);
 }

@@ -63,7 +63,8 @@ struct CUgraphNode_st {
 
 typedef struct CUgraph_st {
   Tasks nodes;
-  cudaStream_t origin; // Of its capture.
+  cudaStream_t origin;        // Of its capture.
+  bool has_ended, is_invalid; // Likewise.
 } Graph;
 
 typedef struct CUstream_st {
@@ -89,6 +90,10 @@ bool is_in_device_span(const void *address);
 void *pointer_to(uint64_t address);
 // Ends the run, with a verdict that names `what`.
 _Noreturn void lack(const char *what);
+// The run goes on, but proves nothing by its silence.
+void note_unmodelled(const char *what);
+// Makes the call that is under way return this.
+void refuse_call(cudaError_t status);
 
 // tasks.c
 extern cudaError_t fault; // Once a kernel has failed, so does all else.
@@ -99,6 +104,9 @@ cudaError_t query_task(Task *task);
 void run_in_background(void);
 // Gives the kernels that are left at the program's end a short while.
 void drain_tasks(void);
+void reset_tasks(void);
+// Waits for one task of this function that is still to come. False if there is none.
+bool await_call_of(cudaHostFn_t function);
 
 // device.c. Call it outside the lock.
 cudaError_t check_device(int device);
@@ -109,7 +117,10 @@ extern _Thread_local bool is_default_per_thread;
 Stream *stream_of(cudaStream_t handle);
 // Adds the task to the stream, or to the graph that it captures.
 Task *enqueue(cudaStream_t handle, Task task);
+// It follows all work so far, and all later work follows it.
+void enqueue_between_all(Task task);
 cudaError_t await_device(void);
+void reset_streams(void);
 
 // graphs.c
 Task *add_node(Graph *graph, Task task);
@@ -120,6 +131,7 @@ Tasks visible_nodes(const Graph *graph);
 // symbols.c. NULL if the address stands for nothing.
 Symbol *kernel_at(const void *address);
 Symbol *variable_at(const void *address);
+void reset_kernels(void);
 
 // launches.c. A launch that must be refused is reported as such.
 cudaError_t prepare_launch(const char *api, const struct cudaKernelNodeParams *launch,
@@ -130,6 +142,14 @@ void apply_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *v
 
 // memory.c. All zeroes unless the address is allocated or registered.
 MemoryRecord allocation_at(const void *address);
+// NULL if there is no room, or the size is 0.
+void *reserve_memory(size_t size, bool is_on_host);
+bool is_managed(const void *address);
+void note_managed(const void *allocation);
+void reset_memory(void);
+
+// pools.c
+bool belongs_to_graph(const void *allocation);
 
 // transfers.c
 Transfer copy_of_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,

@@ -5,6 +5,7 @@
 
 typedef struct CUevent_st {
   Stream place; // Where the stream stood when it was recorded.
+  unsigned flags;
 } Marker;
 
 // What destroyed streams leave behind is kept in the last two.
@@ -40,6 +41,17 @@ static void follow_streams(Task *task, bool only_blocking) {
       follow(task, (*stream)->last);
 }
 
+// The legacy stream would wait for a blocking stream, which cannot be captured.
+static bool breaks_a_capture(void) {
+  bool is_broken = false;
+  EACH (stream, streams)
+    if ((*stream)->capture && !((*stream)->flags & cudaStreamNonBlocking))
+      is_broken = (*stream)->capture->is_invalid = true;
+  if (is_broken)
+    refuse_call(cudaErrorStreamCaptureImplicit);
+  return is_broken;
+}
+
 Task *enqueue(cudaStream_t handle, Task task) {
   Stream *stream = stream_of(handle);
   if (stream->capture) {
@@ -50,12 +62,64 @@ Task *enqueue(cudaStream_t handle, Task task) {
     PUSH(&arena, stream->captured, node);
     return node;
   }
+  if (stream == &legacy && breaks_a_capture())
+    task = (Task){.kind = TASK_JOIN};
   follow(&task, stream->last);
   if (stream == &legacy)
     follow_streams(&task, true);
   else if (!(stream->flags & cudaStreamNonBlocking))
     follow(&task, legacy.last);
   return stream->last = submit(task);
+}
+
+void enqueue_between_all(Task task) {
+  follow_streams(&task, false);
+  Task *queued = enqueue(cudaStreamLegacy, task);
+  EACH (stream, streams)
+    (*stream)->last = queued;
+}
+
+void reset_streams(void) {
+  legacy.last = blocking_remains.last = other_remains.last = NULL;
+  EACH (stream, streams)
+    **stream = (Stream){.flags = (*stream)->flags};
+}
+
+// Their work changes nothing here, but has its place in the stream.
+static cudaError_t pass_through(cudaStream_t stream) {
+  enter();
+  enqueue(stream, (Task){.kind = TASK_JOIN});
+  return leave(cudaSuccess);
+}
+
+#if CUDART_VERSION >= 13000
+cudaError_t cudaMemPrefetchAsync(const void *memory, size_t size, struct cudaMemLocation place,
+                                 unsigned flags, cudaStream_t stream) {
+  (void)flags;
+#else
+cudaError_t cudaMemPrefetchAsync(const void *memory, size_t size, int place, cudaStream_t stream) {
+#endif
+  (void)memory, (void)size, (void)place;
+  return pass_through(stream);
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *memory, size_t size,
+                                     unsigned flags) {
+  (void)memory, (void)size, (void)flags;
+  return pass_through(stream);
+}
+
+cudaError_t cudaGraphUpload(cudaGraphExec_t instance, cudaStream_t stream) {
+  (void)instance;
+  return pass_through(stream);
+}
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID id,
+                                   const cudaStreamAttrValue *value) {
+  (void)stream;
+  enter();
+  apply_attribute(id, value, &(uint32_t){0});
+  return leave(cudaSuccess);
 }
 
 cudaError_t await_device(void) {
@@ -163,15 +227,15 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t func
   return cudaLaunchHostFunc(stream, call_back, callback);
 }
 
-cudaError_t cudaEventCreate(cudaEvent_t *event) {
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
   enter();
   *event = NEW(&arena, Marker);
+  (*event)->flags = flags;
   return leave(cudaSuccess);
 }
 
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
-  (void)flags;
-  return cudaEventCreate(event);
+cudaError_t cudaEventCreate(cudaEvent_t *event) {
+  return cudaEventCreateWithFlags(event, cudaEventDefault);
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
@@ -199,6 +263,10 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   Stream *stream = stream_of(handle);
   if (flags)
     lack("external events");
+  if (event->place.capture && event->place.capture->has_ended)
+    return leave(cudaErrorInvalidValue);
+  if (stream->capture && !event->place.last)
+    return leave(cudaSuccess);
   if (stream->capture && stream->capture != event->place.capture)
     return leave(cudaErrorStreamCaptureIsolation);
   stream->capture = event->place.capture;
@@ -218,12 +286,13 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
   enter();
-  const Task *first = start->place.last, *second = end->place.last;
-  if (!first || !second)
+  Task *first = start->place.last, *second = end->place.last;
+  if (!first || !second || (start->flags | end->flags) & cudaEventDisableTiming)
     return leave(cudaErrorInvalidResourceHandle);
+  if (query_task(first) || query_task(second))
+    return leave(cudaErrorNotReady);
   *milliseconds = (float)((second->ended_at - first->ended_at) * 1000);
-  return leave(first->state == TASK_IS_DONE && second->state == TASK_IS_DONE ? cudaSuccess
-                                                                             : cudaErrorNotReady);
+  return leave(cudaSuccess);
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t handle, enum cudaStreamCaptureMode mode) {
@@ -237,16 +306,34 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t handle, enum cudaStreamCaptureMo
   return leave(cudaSuccess);
 }
 
+// Whether the stream that began the capture follows all its work.
+static bool is_joined(const Graph *graph) {
+  bool *is_followed = NEW_ARRAY(&arena, bool, graph->nodes.count), are_all = true;
+  EACH (last, graph->origin->captured)
+    is_followed[(*last)->index] = true;
+  for (size_t i = graph->nodes.count; i--;) {
+    are_all &= is_followed[i] || graph->nodes.items[i]->kind == TASK_JOIN;
+    EACH (earlier, graph->nodes.items[i]->after)
+      is_followed[(*earlier)->index] |= is_followed[i];
+  }
+  return are_all;
+}
+
 cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t *graph) {
   enter();
   Stream *origin = stream_of(handle);
   *graph = origin->capture;
   if (!*graph || (*graph)->origin != origin)
     return leave(*graph ? cudaErrorStreamCaptureUnmatched : cudaErrorIllegalState);
+  cudaError_t status = (*graph)->is_invalid ? cudaErrorStreamCaptureInvalidated
+                       : is_joined(*graph)  ? cudaSuccess
+                                            : cudaErrorStreamCaptureUnjoined;
+  (*graph)->has_ended = true;
   EACH (stream, streams)
     if ((*stream)->capture == *graph)
       **stream = (Stream){(*stream)->last, .flags = (*stream)->flags};
-  return leave(cudaSuccess);
+  *graph = status ? NULL : *graph;
+  return leave(status);
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {

@@ -11,6 +11,7 @@ typedef struct {
 } FatbinWrapper;
 
 static Map kernels, variables;
+static VEC(Symbol *) loaded_kernels;
 
 static Message ask_about(SimRequest request, const Symbol *symbol) {
   Binary *binary = symbol->binary;
@@ -19,15 +20,24 @@ static Message ask_about(SimRequest request, const Symbol *symbol) {
   return ask(request, binary->number, symbol->name, strlen(symbol->name));
 }
 
+static void reset_kernel(Symbol *kernel) {
+  uint32_t taken = kernel->facts->static_shared;
+  kernel->size = taken < USUAL_DYNAMIC_SHARED ? USUAL_DYNAMIC_SHARED - taken : 0;
+}
+
+void reset_kernels(void) {
+  EACH (kernel, loaded_kernels)
+    reset_kernel(*kernel);
+}
+
 Symbol *kernel_at(const void *address) {
   Symbol *kernel = map_get(&kernels, &address, sizeof address);
   if (kernel && !kernel->number) {
     Message answer = ask_about(SIM_KERNEL, kernel);
     kernel->number = answer.number;
     kernel->facts = memcpy(arena_alloc(&arena, answer.size), answer.body, answer.size);
-    kernel->size = kernel->facts->static_shared < USUAL_DYNAMIC_SHARED
-                       ? USUAL_DYNAMIC_SHARED - kernel->facts->static_shared
-                       : 0;
+    reset_kernel(kernel);
+    PUSH(&arena, loaded_kernels, kernel);
   }
   return kernel;
 }
@@ -93,6 +103,7 @@ EXPORTED void __cudaRegisterManagedVar(Binary *binary, void **pointer, const cha
     lack(arena_printf(&arena, "the managed variable '%s'", name));
   *pointer = pointer_to(variable->number);
   add_symbol(&variables, *pointer, *variable);
+  note_managed(*pointer);
   run_in_background();
   leave(cudaSuccess);
 }

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LONGEST_QUEUE = 1024, IDLE_MICROSECONDS = 200 };
+enum { LONGEST_QUEUE = 1024, IDLE_MICROSECONDS = 200, WAITS_BETWEEN_TURNS = 64 };
 // In seconds: of silence before the background takes over, of fruitless queries that count as a
 // wait, and for the kernels that are left at the end.
 static const double SILENCE = 0.005, PATIENCE = 1, LAST_CHANCE = 1;
@@ -20,7 +20,7 @@ static struct {
   Tasks pending;
   Task *known; // All that the host has seen end.
   uint32_t serials;
-  unsigned waiting_threads;
+  unsigned waiting_threads, waits;
   bool has_acted, has_background;
   double submitted_at, stalled_since;
 } queue;
@@ -52,9 +52,31 @@ static bool can_start(const Task *task) {
   return task->state == TASK_WAITS;
 }
 
+static Task *add_task(Task task) {
+  Task *kept = NEW(&arena, Task);
+  *kept = task;
+  kept->record.serial = ++queue.serials;
+  if (queue.known)
+    PUSH(&arena, kept->after, queue.known);
+  PUSH(&arena, queue.pending, kept);
+  return kept;
+}
+
+// All that is submitted from now on follows these.
+static void learn_of(Task *const *tasks, size_t count) {
+  Task join = {TASK_JOIN, .record.tells_host = true};
+  for (size_t i = 0; i < count; i++)
+    PUSH(&arena, join.after, tasks[i]);
+  queue.known = add_task(join);
+}
+
+// A host function, or a copy to the host's memory, shows the host how far its stream has come.
 static void start_task(Task *task) {
   task->state = TASK_RUNS;
+  task->record.tells_host |= task->kind == TASK_CALL;
   announce(task);
+  if (task->record.tells_host && task->kind != TASK_JOIN)
+    learn_of(task->after.items, task->after.count);
   queue.has_acted = true;
   if (task->kind == TASK_CALL)
     step_aside(task->function, task->data);
@@ -120,16 +142,6 @@ static void advance(bool host_waits) {
   queue.waiting_threads -= host_waits;
 }
 
-static Task *add_task(Task task) {
-  Task *kept = NEW(&arena, Task);
-  *kept = task;
-  kept->record.serial = ++queue.serials;
-  if (queue.known)
-    PUSH(&arena, kept->after, queue.known);
-  PUSH(&arena, queue.pending, kept);
-  return kept;
-}
-
 Task *submit(Task task) {
   while (queue.pending.count > LONGEST_QUEUE)
     advance(true);
@@ -140,28 +152,40 @@ Task *submit(Task task) {
   return kept;
 }
 
-static cudaError_t learn_of(Task *task) {
-  Task join = {.kind = TASK_JOIN};
-  PUSH(&arena, join.after, task);
-  queue.known = add_task(join);
-  return cudaSuccess;
-}
-
 static bool has_ended(const Task *task) {
   start_tasks();
   return task->state == TASK_IS_DONE || fault;
 }
 
+// A host that polls a flag through copies never waits for the kernel that is to set it.
 cudaError_t await_task(Task *task) {
+  if (++queue.waits % WAITS_BETWEEN_TURNS == 0)
+    advance(false);
   while (task && !has_ended(task))
     advance(true);
-  return task ? learn_of(task) : cudaSuccess;
+  if (task)
+    learn_of(&task, 1);
+  return cudaSuccess;
 }
 
 cudaError_t query_task(Task *task) {
   if (task && !has_ended(task))
     advance(queue.stalled_since > 0 && monotonic_time() - queue.stalled_since > PATIENCE);
-  return !task ? cudaSuccess : has_ended(task) ? learn_of(task) : cudaErrorNotReady;
+  return !task || has_ended(task) ? await_task(task) : cudaErrorNotReady;
+}
+
+bool await_call_of(cudaHostFn_t function) {
+  EACH (task, queue.pending)
+    if ((*task)->kind == TASK_CALL && (*task)->function == function &&
+        (*task)->state != TASK_IS_DONE)
+      return !await_task(*task) && !fault;
+  return false;
+}
+
+void reset_tasks(void) {
+  fault = cudaSuccess;
+  queue.pending.count = 0;
+  queue.known = NULL;
 }
 
 static void *serve_in_background(void *unused) {

@@ -16,10 +16,26 @@ static bool is_sound(Side side, struct cudaExtent extent) {
              : side.start != NULL;
 }
 
+static bool is_on_device(const void *address) {
+  MemoryRecord record = allocation_at(address);
+  return record.size && !record.is_on_host;
+}
+
+static MemoryRange range_of(Side side, struct cudaExtent extent) {
+  return (MemoryRange){(uintptr_t)side.start, side.start ? span_of(side, extent) : 0};
+}
+
 cudaError_t prepare_transfer(Transfer transfer, Task *task) {
   if (!transfer.extent.width || !transfer.extent.height || !transfer.extent.depth)
     return cudaSuccess;
-  *task = (Task){transfer.pattern_size ? TASK_FILL : TASK_COPY, .transfer = transfer};
+  struct cudaExtent extent = transfer.extent;
+  if (!transfer.pattern_size && extent.height > 1 &&
+      (extent.width > transfer.to.pitch || extent.width > transfer.from.pitch))
+    return cudaErrorInvalidPitchValue;
+  *task = (Task){
+      transfer.pattern_size ? TASK_FILL : TASK_COPY, .transfer = transfer,
+      .record = {.tells_host = !is_on_device(transfer.to.start),
+                 .transfer = {range_of(transfer.to, extent), range_of(transfer.from, extent)}}};
   bool has_source = transfer.pattern_size ? is_in_device_span(transfer.to.start)
                                           : is_sound(transfer.from, transfer.extent);
   return has_source && is_sound(transfer.to, transfer.extent) ? cudaSuccess : cudaErrorInvalidValue;
@@ -65,13 +81,12 @@ static Transfer fill_of_box(struct cudaPitchedPtr to, int value, struct cudaExte
                     .pattern_size = 1};
 }
 
-static bool is_on_device(const void *address) {
-  MemoryRecord record = allocation_at(address);
-  return record.size && !record.is_on_host;
-}
-
 static bool is_pageable(const void *address) {
   return address && !is_in_device_span(address) && !allocation_at(address).size;
+}
+
+static bool is_on_host(const void *address) {
+  return !is_on_device(address) && !is_managed(address);
 }
 
 // When the host waits follows the runtime's "API synchronization behavior".
@@ -83,7 +98,8 @@ static cudaError_t issue(Transfer transfer, cudaStream_t stream, bool is_async) 
     return leave(status);
   const char *to = transfer.to.start, *from = transfer.from.start;
   bool is_captured = stream_of(stream)->capture;
-  bool waits = is_async ? is_pageable(to) : !is_on_device(to) || (from && !is_on_device(from));
+  bool waits = is_async ? is_pageable(to) || (from && is_on_host(to) && is_on_host(from))
+                        : !is_on_device(to) || (from && !is_on_device(from));
   if (!waits && !is_captured && is_pageable(from)) {
     size_t size = span_of(transfer.from, transfer.extent);
     task.transfer.from.start = memcpy(zeroed(size), from, size);
@@ -125,8 +141,14 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMe
 
 cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device,
                            size_t size) {
-  cudaError_t status = check_device(to_device | from_device);
-  return status ? status : cudaMemcpy(to, from, size, cudaMemcpyDefault);
+  enter();
+  Task task = {0};
+  cudaError_t status = to_device | from_device
+                           ? cudaErrorInvalidDevice
+                           : prepare_transfer(copy_of_rows(to, size, from, size, size, 1), &task);
+  if (!status)
+    enqueue_between_all(task);
+  return leave(status);
 }
 
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,

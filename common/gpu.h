@@ -1,5 +1,5 @@
-#ifndef CUDALINT_DEVICE_H
-#define CUDALINT_DEVICE_H
+#ifndef CUDALINT_GPU_H
+#define CUDALINT_GPU_H
 
 #include "common/arena.h"
 

@@ -1,5 +1,5 @@
-// The driver is opened at run time, so that the verifier builds and starts without it.
-#include "verifier/gpu/device.h"
+// The driver is opened at run time, so that cudalint builds and starts without it.
+#include "common/gpu.h"
 
 #include <dlfcn.h>
 

@@ -1,0 +1,3 @@
+__device__ inline void wait_for(int *flag) {
+  while (!*flag) {}
+}
