@@ -92,7 +92,8 @@ class Fixes(InFolder):
 
     def test_a_fence_follows_a_case_label(self):
         self.assert_fixed(
-            "while (atomicExch(l, 1)); __threadfence(); switch (++*s) { default: atomicExch(l, 0); }",
+            "while (atomicExch(l, 1)); __threadfence(); "
+            "switch (++*s) { default: atomicExch(l, 0); }",
             "while (atomicExch(l, 1)); __threadfence(); "
             "switch (++*s) { default: __threadfence(); atomicExch(l, 0); }",
         )

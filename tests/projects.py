@@ -123,6 +123,10 @@ class Folders(InFolder):
         self.assertEqual(list(self.files(".")), ["a.cu"])
         self.assertFalse((self.folder / "marker").exists())
 
+    def test_a_files_name_is_no_option(self):
+        self.write("-fplugin=a.cu", POLL)
+        self.assertEqual(self.places("."), [("plain-poll", "./-fplugin=a.cu", 2)])
+
     def test_pipes_and_devices_are_refused_at_once(self):
         os.mkfifo(self.folder / "pipe")
         for name in ("pipe", "/dev/zero"):

@@ -86,6 +86,8 @@ static void add_roots_of_build(Planner *planner) {
 static void add_path(Planner *planner, const char *path) {
   Arena *arena = planner->arena;
   const char *key = resolved_path(arena, path);
+  // clang would take it for an option.
+  path = *path == '-' ? arena_printf(arena, "./%s", path) : path;
   void **slot = map_slot(arena, &planner->listed, key, strlen(key));
   if (!*slot && !is_excluded(arena, config_in(planner, folder_of(arena, path)), path))
     PUSH(arena, planner->paths, path);

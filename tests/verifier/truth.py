@@ -91,7 +91,8 @@ class Confirmations(Verifying):
 
     def test_what_is_not_modelled_makes_silence_inconclusive(self):
         kernel = FENCED_BEFORE_80.replace("800", "0")
-        launch = """cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
+        launch = """cudaLaunchAttribute early;
+            early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
             early.val.programmaticStreamSerializationAllowed = 1;
             cudaLaunchConfig_t config = {1, 1, 0, 0, &early, 1};
             cudaLaunchKernelEx(&config, add, p, p + 1)"""
