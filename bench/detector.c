@@ -1,7 +1,7 @@
 // The race detector's speed and memory on synthetic streams that have no race. Each stream runs in
 // a process of its own, and its median is shown. Arguments choose the streams whose names start
 // with one of them.
-#include "verifier/races/detector.h"
+#include "common/order/detector.h"
 
 #include <err.h>
 #include <stdio.h>

@@ -21,5 +21,5 @@ if(CMAKE_SCRIPT_MODE_FILE)
     string(APPEND rows "{\"${name}\", \"${text}\", ${size}},\n")
   endforeach()
   file(WRITE ${OUTPUT}
-    "#include \"common/embedded.h\"\nconst EmbeddedFile ${SYMBOL}[] = {\n${rows}{0}};\n")
+    "#include \"common/base/embedded.h\"\nconst EmbeddedFile ${SYMBOL}[] = {\n${rows}{0}};\n")
 endif()

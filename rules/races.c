@@ -33,42 +33,47 @@ static Finding *open_finding(Check *check, const Conflict *conflict, RaceWording
 }
 
 // A library's own protocols are its makers' business.
-static bool is_open(const Check *check, const Conflict *conflict) {
-  const bool *is_claimed = check->subject->is_claimed;
+static bool is_librarys_own(const Conflict *conflict) {
   Value *const *accesses = conflict->accesses;
-  return !is_claimed[accesses[0]->id] && !is_claimed[accesses[1]->id] &&
-         !(is_in_library_code(accesses[0]->place) && is_in_library_code(accesses[1]->place) &&
-           accesses[0]->place.frame->called_at && conflict->distance != SCOPE_BLOCK);
+  return is_in_library_code(accesses[0]->place) && is_in_library_code(accesses[1]->place) &&
+         accesses[0]->place.frame->called_at && conflict->distance != SCOPE_BLOCK;
 }
 
 void report_conflicts(Check *check, bool (*matches)(const Check *, const Conflict *),
                       RaceWording (*describe)(const Check *, const Conflict *)) {
+  EACH (conflict, trial_of(check->subject)->conflicts)
+    if (!is_librarys_own(conflict) && matches(check, conflict))
+      PUSH(check->subject->graph->arena, check->conflicts,
+           (WordedConflict){conflict, describe(check, conflict)});
+}
+
+static bool is_open(const Conflict *conflict, const bool *is_claimed) {
+  return conflict && !is_claimed[conflict->accesses[0]->id] &&
+         !is_claimed[conflict->accesses[1]->id];
+}
+
+void draft_conflicts(Check *check, const bool *is_claimed) {
   enum { MOST_PLACES = 12 };
-  const Trial *trial = trial_of(check->subject);
-  Values claimed = {0};
-  bool *is_told = NEW_ARRAY(check->subject->graph->arena, bool, trial->conflicts.count);
-  for (size_t i = 0; i < trial->conflicts.count; i++) {
-    const Conflict *conflict = &trial->conflicts.items[i];
-    if (is_told[i] || !is_open(check, conflict) || !matches(check, conflict))
+  const WordedConflict *end = check->conflicts.items + check->conflicts.count;
+  EACH (first, check->conflicts) {
+    if (!is_open(first->conflict, is_claimed))
       continue;
-    Finding *finding = open_finding(check, conflict, describe(check, conflict));
-    for (size_t j = i; j < trial->conflicts.count; j++) {
-      const Conflict *other = &trial->conflicts.items[j];
-      if (!is_open(check, other) || !matches(check, other) ||
-          !may_alias(address_root(other->accesses[0]->operands[0]),
-                     address_root(conflict->accesses[0]->operands[0])))
+    Finding *finding = open_finding(check, first->conflict, first->wording);
+    Value *object = address_root(first->conflict->accesses[0]->operands[0]);
+    for (WordedConflict *each = first; each < end; each++) {
+      const Conflict *other = each->conflict;
+      if (!is_open(other, is_claimed) ||
+          !may_alias(address_root(other->accesses[0]->operands[0]), object))
         continue;
-      is_told[j] = true;
+      each->conflict = NULL;
       for (unsigned side = 0; side < 2; side++) {
-        PUSH(check->subject->graph->arena, claimed, other->accesses[side]);
-        if (j > i && finding->sites.count < MOST_PLACES)
+        claim(check, other->accesses[side]);
+        if (each > first && finding->sites.count < MOST_PLACES)
           add_access(check, finding, SITE_RIVAL, other->accesses[side]);
       }
     }
     add_call_notes(check, finding);
   }
-  EACH (access, claimed)
-    check->subject->is_claimed[(*access)->id] = true;
 }
 
 const char *fence_for(Scope scope) {
@@ -93,12 +98,15 @@ void add_handoff_places(Check *check, Finding *finding, const Handoff *handoff) 
        handoff->waiter == waiters->on_device && !handoff->observer && i < waiters->read_count; i++)
     PUSH(check->arena, finding->sites, (Site){.role = SITE_RIVAL, .at = *waiters->reads[i]});
   add_call_notes(check, finding);
-  check->subject->is_claimed[handoff->data->id] |= finding->severity != SEVERITY_NOTE;
-  check->subject->is_claimed[handoff->signal->id] |= finding->severity != SEVERITY_NOTE;
+  LAST(check->drafts).premise = handoff->data;
+  if (finding->severity == SEVERITY_NOTE)
+    return;
+  claim(check, handoff->data);
+  claim(check, handoff->signal);
 }
 
 void add_absence_places(Check *check, Finding *finding, const Absence *absence) {
-  add_site(check, finding, SITE_SYNC, absence->meeting->place, NULL);
+  add_site(check, finding, SITE_SYNC, absence->sync->place, NULL);
   if (absence->branch && absence->branch->end_place.span)
     add_note(check, finding, span_for(absence->branch->end_place), "the two threads part here");
   add_call_notes(check, finding);

@@ -31,8 +31,16 @@ Finding *report(Check *check, Severity severity, Span at, const char *format, ..
   va_end(arguments);
   if (check->subject->root->is_kernel)
     PUSH(check->arena, finding.kernels, check->subject->root->name);
-  PUSH(check->arena, check->findings, finding);
-  return &LAST(check->findings);
+  PUSH(check->subject->graph->arena, check->drafts, (Draft){.proposal.finding = finding});
+  return &LAST(check->drafts).proposal.finding;
+}
+
+void claim(Check *check, const Value *access) {
+  PUSH(check->subject->graph->arena, LAST(check->drafts).claims, (Value *)access);
+}
+
+void propose_edit(Check *check, EditIntent intent) {
+  PUSH(check->subject->graph->arena, LAST(check->drafts).proposal.intents, intent);
 }
 
 static bool is_same_line(Span a, Span b) {

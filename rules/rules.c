@@ -1,13 +1,27 @@
+// The entry of the analysis module: the analyzer, with these rules.
 #include "rules/rules.h"
 
-const Rule rules[] = {
-#define RULE(id, check, summary) {id, check},
-#include "rules/rules.def"
+#include "analyzer/source.h"
+
+static const struct {
+  const char *id;
+  void (*check)(Check *check);
+} rules[] = {
+#define RULE(id, check, symptom, summary) {id, check},
+#include "common/report/rules.def"
 #undef RULE
-    {0},
 };
 
-bool has_protocol(const Subject *subject) {
+static Review review(Arena *arena, Subject *subject) {
+  Check checks[COUNT_OF(rules)];
+  for (size_t i = 0; i < COUNT_OF(rules); i++) {
+    checks[i] = (Check){.subject = subject, .arena = arena, .rule = rules[i].id};
+    rules[i].check(&checks[i]);
+  }
+  return settle(checks, COUNT_OF(checks));
+}
+
+static bool has_protocol(const Subject *subject) {
   EACH_INSTR (each, subject->graph) {
     const Value *instruction = *each;
     if ((instruction->op == OP_BARRIER && instruction->scope == SCOPE_DEVICE) ||
@@ -18,4 +32,8 @@ bool has_protocol(const Subject *subject) {
       return true;
   }
   return subject->waits.count || subject->locks.count;
+}
+
+FileSummary lint_source(Arena *arena, const LintRequest *request, Inputs *inputs) {
+  return analyse_source(arena, request, inputs, (RuleSet){has_protocol, review});
 }

@@ -1,34 +1,42 @@
-// The rules, and how they report. A rule is a query over the facts of one Subject.
-#ifndef CUDALINT_RULES_H
-#define CUDALINT_RULES_H
+// The rules, and how they report. A rule is a query over the facts of one Subject. None sees what
+// another has found: precedence.c decides between them.
+#ifndef CUDALINT_RULES_RULES_H
+#define CUDALINT_RULES_RULES_H
 
-#include "analyzer/facts/facts.h"
 #include "analyzer/facts/handoffs.h"
-#include "analyzer/frontend/edits.h"
+#include "analyzer/proposals.h"
 #include "analyzer/trial/trial.h"
 
-typedef VEC(Finding) Findings;
+typedef struct {
+  Proposal proposal;
+  Values claims;        // Accesses that no rule of lower rank need speak of.
+  const Value *premise; // The draft is dropped if a rule of higher rank claims this access.
+} Draft;
+
+typedef struct {
+  Severity severity;
+  const char *cause, *fix; // The message's end, and the advice.
+  unsigned chief;          // Which of the two accesses to point at.
+} RaceWording;
+
+typedef struct {
+  const Conflict *conflict;
+  RaceWording wording;
+} WordedConflict;
 
 typedef struct {
   Subject *subject;
   Arena *arena; // For the findings, which outlive the subject.
   const char *rule;
-  Findings findings;
+  VEC(Draft) drafts;
+  VEC(WordedConflict) conflicts; // The conflicts that it would speak of.
 } Check;
 
-typedef struct {
-  const char *id;
-  void (*check)(Check *check);
-} Rule;
+// precedence.c. Takes one Check for each rule, in any order.
+Review settle(Check *checks, size_t count);
 
-// Ends with a NULL id.
-extern const Rule rules[];
-
-// Whether a rule that needs no trial could have something to say, under some launch.
-bool has_protocol(const Subject *subject);
-
-#define RULE(id, check_rule, summary) void check_rule(Check *check);
-#include "rules/rules.def"
+#define RULE(id, check_rule, symptom, summary) void check_rule(Check *check);
+#include "common/report/rules.def"
 #undef RULE
 
 // reporting.c. A finding stays where it is until the next is made. Its first site says which bug it
@@ -38,9 +46,12 @@ Finding *report(Check *check, Severity severity, Span at, const char *format, ..
 // Does nothing if the finding or one of its notes already points at that line.
 void add_note(Check *check, Finding *finding, Span at, const char *format, ...) FORMATTED(4);
 void add_site(Check *check, Finding *finding, SiteRole role, Place place, const char *name);
-// A note for each call that leads to a site.
 // A site that says which memory it touches.
 void add_access_site(Check *check, Finding *finding, SiteRole role, const Value *access);
+// These two add to the latest finding.
+void claim(Check *check, const Value *access);
+void propose_edit(Check *check, EditIntent intent);
+// A note for each call that leads to a site.
 void add_call_notes(Check *check, Finding *finding);
 Span span_for(Place place);
 const char *quoted_name(const Check *check, const Value *access);
@@ -50,15 +61,11 @@ const char *describe_thread(const Check *check, Witness witness, bool names_bloc
 const char *participle_of(const Value *access);
 
 // races.c
-// The conflicts that `matches` accepts and no earlier rule has spoken of, as one finding for each
-// object. `describe` gives the message's end and the fix.
-typedef struct {
-  Severity severity;
-  const char *cause, *fix;
-  unsigned chief; // Which of the two accesses to point at.
-} RaceWording;
+// Offers to speak of the conflicts that `matches` accepts.
 void report_conflicts(Check *check, bool (*matches)(const Check *, const Conflict *),
                       RaceWording (*describe)(const Check *, const Conflict *));
+// Makes drafts of those whose accesses are not claimed, one for each object.
+void draft_conflicts(Check *check, const bool *is_claimed);
 bool is_in_shared_memory(const Check *check, const Conflict *conflict);
 bool is_atomic_access(const Value *access);
 // The sites, notes and claims of a faulty hand-off.

@@ -18,7 +18,7 @@ static const char *with_option(Arena *arena, const char *text, const char *name,
   return value ? arena_printf(arena, "%s %s%s", text, name, quoted(arena, value)) : text;
 }
 
-const char *replay_command(Arena *arena, const Options *options, const Report *program,
+const char *replay_command(Arena *arena, const VerifyOptions *options, const Report *program,
                            unsigned seed) {
   const char *text = arena_printf(arena, "cudalint verify --backend sim --seed %u%s", seed,
                                   options->watch_all ? " --all" : "");

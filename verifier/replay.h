@@ -1,11 +1,11 @@
-#ifndef CUDALINT_REPLAY_H
-#define CUDALINT_REPLAY_H
+#ifndef CUDALINT_VERIFIER_REPLAY_H
+#define CUDALINT_VERIFIER_REPLAY_H
 
-#include "common/findings.h"
-#include "common/options.h"
+#include "common/report/findings.h"
+#include "verifier/options.h"
 
 // The shell command that simulates the files of `program` again, with one seed.
-const char *replay_command(Arena *arena, const Options *options, const Report *program,
+const char *replay_command(Arena *arena, const VerifyOptions *options, const Report *program,
                            unsigned seed);
 
 #endif

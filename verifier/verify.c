@@ -2,20 +2,20 @@
 // judge.
 #include "verifier/verify.h"
 
-#include "common/files.h"
-#include "common/gpu.h"
-#include "common/process.h"
-#include "verifier/driver.h"
-#include "verifier/evidence.h"
+#include "common/base/files.h"
+#include "common/base/process.h"
+#include "common/nvcc/gpu.h"
+#include "verifier/build/harness.h"
+#include "verifier/build/nvcc.h"
+#include "verifier/build/programs.h"
 #include "verifier/gpu/watch.h"
-#include "verifier/nvcc.h"
-#include "verifier/outcome.h"
-#include "verifier/programs.h"
-#include "verifier/race_verdicts.h"
+#include "verifier/judge/evidence.h"
+#include "verifier/judge/outcome.h"
+#include "verifier/judge/race_verdicts.h"
+#include "verifier/judge/verdicts.h"
 #include "verifier/replay.h"
-#include "verifier/rules.h"
 #include "verifier/sim/simulate.h"
-#include "verifier/verdicts.h"
+#include "verifier/watch/symptoms.h"
 
 // In seconds. A built program is often a whole test suite.
 enum { SOURCE_TIMEOUT = 30, COMMAND_TIMEOUT = 600 };
@@ -24,16 +24,16 @@ enum { USUAL_SEEDS = 3, SECONDS_FOR_SEEDS = 2 };
 
 typedef struct {
   Arena *arena;
-  const Options *options;
+  const VerifyOptions *options;
   const char *folder;
   Report *report;
   unsigned capability; // 0 if nothing can run kernels.
   const char *runtime; // The stand-in library if they are simulated, or NULL.
   const char *no_gpu;  // The reason to give for not running.
   size_t runs;
-} Job;
+} Verification;
 
-static unsigned target_of(const Job *job, const Program *program) {
+static unsigned target_of(const Verification *job, const Program *program) {
   SourceFlags flags = {0};
   read_flags(job->arena, (FlagLine){.words = job->options->nvcc_flags}, &flags);
   return flags.lowest_target ? flags.lowest_target : stated_target(program);
@@ -48,8 +48,8 @@ static void leave_open(Finding *finding, const char *reason) {
     finding->verdict = (Verdict){.status = VERDICT_INCONCLUSIVE, .evidence = reason};
 }
 
-static void note_gaps(const Job *job, const Observation *run) {
-  const Launch *unwatched = NULL;
+static void note_gaps(const Verification *job, const Observation *run) {
+  const SeenLaunch *unwatched = NULL;
   EACH (launch, run->launches)
     unwatched = launch->obstacle ? launch : unwatched;
   const char *interruption = describe_interruption(job->arena, run);
@@ -66,7 +66,7 @@ static void note_gaps(const Job *job, const Observation *run) {
 }
 
 // With several programs, the exit code is that of the first that did not return 0.
-static void add_to_run(Job *job, const Observation *native) {
+static void add_to_run(Verification *job, const Observation *native) {
   Run *run = &job->report->run;
   if (!job->runs++ || (run->exited && !run->exit_code)) {
     run->exited = native->ending == ENDING_EXIT;
@@ -79,7 +79,8 @@ static void add_to_run(Job *job, const Observation *native) {
   note_gaps(job, native);
 }
 
-static const char *observe(const Job *job, RunRequest request, const Observation **result) {
+static const char *observe(const Verification *job, RunRequest request,
+                           const Observation **result) {
   Observation *observation = NEW(job->arena, Observation);
   *result = observation;
   const char *problem = job->runtime
@@ -90,11 +91,6 @@ static const char *observe(const Job *job, RunRequest request, const Observation
   return problem;
 }
 
-// Whether --all is to look for this, beyond what was flagged.
-static bool looks_for(const Options *options, const char *rule) {
-  return options->watch_all && is_rule_selected(options, rule);
-}
-
 static bool has_only_races(const Report *report) {
   EACH (finding, report->findings)
     if (!needs_log(finding))
@@ -102,120 +98,122 @@ static bool has_only_races(const Report *report) {
   return true;
 }
 
-static const char *watch_for_hangs(Job *job, RunRequest request, Trial *trial) {
-  request.watch_all = looks_for(job->options, DYNAMIC_HANG);
-  const char *problem = observe(job, request, &trial->native);
+static const char *watch_for_hangs(Verification *job, RunRequest request, Attempt *attempt) {
+  request.watch_all = job->options->seeks_hangs;
+  const char *problem = observe(job, request, &attempt->native);
   if (problem)
     return problem;
-  add_to_run(job, trial->native);
+  add_to_run(job, attempt->native);
   request.watch_all = false;
-  if (needs_lockstep_run(trial)) {
+  if (needs_lockstep_run(attempt)) {
     say("running it again with pre-Volta scheduling");
     RunRequest lockstep = request;
     lockstep.schedule = SCHEDULE_LOCKSTEP;
-    problem = observe(job, lockstep, &trial->lockstep);
+    problem = observe(job, lockstep, &attempt->lockstep);
   }
-  if (!problem && needs_unwatched_run(trial)) {
+  if (!problem && needs_unwatched_run(attempt)) {
     say("running it again without probes");
-    request.patience = trial->native->longest_launch * 1.25 + 0.5;
-    problem = observe(job, request, &trial->unwatched);
+    request.patience = attempt->native->longest_launch * 1.25 + 0.5;
+    problem = observe(job, request, &attempt->unwatched);
   }
   return problem;
 }
 
 // The probes for hangs must not disturb what a poll reads, so races have a run of their own.
-static const char *watch_for_races(Job *job, RunRequest request, Trial *trial) {
+static const char *watch_for_races(Verification *job, RunRequest request, Attempt *attempt) {
   request.logs = true;
-  request.watch_all = looks_for(job->options, DYNAMIC_RACE);
-  if (trial->native)
+  request.watch_all = job->options->seeks_races;
+  if (attempt->native)
     say("running it again to log its accesses");
   // Nothing ends a hang in this run, so it gets little more time than the first took to reach it.
-  if (trial->native && trial->native->ending == ENDING_HANG)
-    request.timeout = 2 * trial->native->seconds + 1;
-  const char *problem = observe(job, request, &trial->logged);
+  if (attempt->native && attempt->native->ending == ENDING_HANG)
+    request.timeout = 2 * attempt->native->seconds + 1;
+  const char *problem = observe(job, request, &attempt->logged);
   if (problem)
     return problem;
-  const Observation *logged = trial->logged;
+  const Observation *logged = attempt->logged;
   job->report->run.events += logged->tally.events;
-  if (!trial->native)
-    add_to_run(job, trial->native = logged);
-  else if (trial->native->ending == ENDING_EXIT)
+  if (!attempt->native)
+    add_to_run(job, attempt->native = logged);
+  else if (attempt->native->ending == ENDING_EXIT)
     note_gaps(job, logged);
   const char *coverage = describe_coverage(job->arena, &logged->tally);
   if (coverage && request.watch_all)
     say("%s", coverage);
-  if (!needs_delayed_run(trial))
+  if (!needs_delayed_run(attempt))
     return NULL;
   say("running it again with the flagged acquires held back");
   request.delays = true;
   request.watch_all = false;
-  return observe(job, request, &trial->delayed);
+  return observe(job, request, &attempt->delayed);
 }
 
 // The simulator disturbs nothing, so one run shows both hangs and races.
-static const char *simulate_trial(Job *job, RunRequest request, Trial *trial) {
-  request.watch_all = looks_for(job->options, DYNAMIC_RACE);
-  request.logs = request.watch_all || needs_logged_run(trial);
-  const char *problem = observe(job, request, &trial->native);
+static const char *simulate_attempt(Verification *job, RunRequest request, Attempt *attempt) {
+  request.watch_all = job->options->seeks_races;
+  request.logs = request.watch_all || needs_logged_run(attempt);
+  const char *problem = observe(job, request, &attempt->native);
   if (problem)
     return problem;
-  trial->logged = request.logs ? trial->native : NULL;
+  attempt->logged = request.logs ? attempt->native : NULL;
   if (request.seed == 1 || job->options->seed) {
-    add_to_run(job, trial->native);
-    job->report->run.events += trial->native->tally.events;
+    add_to_run(job, attempt->native);
+    job->report->run.events += attempt->native->tally.events;
   } else {
-    note_ending(job->arena, &job->report->run, trial->native);
+    note_ending(job->arena, &job->report->run, attempt->native);
   }
   request.logs = false;
   request.schedule = SCHEDULE_LOCKSTEP;
-  return needs_lockstep_run(trial) ? observe(job, request, &trial->lockstep) : NULL;
+  return needs_lockstep_run(attempt) ? observe(job, request, &attempt->lockstep) : NULL;
 }
 
-static const char *run_trial(Job *job, Strings command, unsigned seed, Trial *trial) {
-  const Options *options = job->options;
+static const char *run_attempt(Verification *job, Strings command, unsigned seed,
+                               Attempt *attempt) {
+  const VerifyOptions *options = job->options;
   double usual = options->run_command ? COMMAND_TIMEOUT : SOURCE_TIMEOUT;
   RunRequest request = {.command = command,
-                        .report = trial->report,
+                        .report = attempt->report,
                         .seed = seed,
                         .timeout = options->timeout > 0 ? options->timeout : usual};
-  const char *subject = trial->synthetic_launch ? trial->synthetic_launch : "the program";
+  const char *subject = attempt->synthetic_launch ? attempt->synthetic_launch : "the program";
   if (job->runtime) {
     say("simulating %s, with seed %u", subject, seed);
-    return simulate_trial(job, request, trial);
+    return simulate_attempt(job, request, attempt);
   }
   say("running %s", subject);
-  bool wants_races = looks_for(options, DYNAMIC_RACE) || needs_logged_run(trial);
-  if (wants_races && has_only_races(trial->report) && !looks_for(options, DYNAMIC_HANG))
-    return watch_for_races(job, request, trial);
-  const char *problem = watch_for_hangs(job, request, trial);
-  if (problem || !trial->native->launches.count)
+  bool wants_races = options->seeks_races || needs_logged_run(attempt);
+  if (wants_races && has_only_races(attempt->report) && !options->seeks_hangs)
+    return watch_for_races(job, request, attempt);
+  const char *problem = watch_for_hangs(job, request, attempt);
+  if (problem || !attempt->native->launches.count)
     return problem;
-  bool has_ended = trial->native->ending == ENDING_EXIT || trial->native->ending == ENDING_SIGNAL;
-  return needs_logged_run(trial) || (looks_for(options, DYNAMIC_RACE) && has_ended)
-             ? watch_for_races(job, request, trial)
+  bool has_ended =
+      attempt->native->ending == ENDING_EXIT || attempt->native->ending == ENDING_SIGNAL;
+  return needs_logged_run(attempt) || (options->seeks_races && has_ended)
+             ? watch_for_races(job, request, attempt)
              : NULL;
 }
 
-static void judge_trial(Job *job, Program *program, const Trial *trial, const DriverLaunch *launch,
-                        const char *replay) {
+static void judge_attempt(Verification *job, Program *program, const Attempt *attempt,
+                          const HarnessLaunch *launch, const char *replay) {
   EACH (finding, program->report.findings) {
     if (launch && !launch_reaches(launch, finding))
       continue;
-    Verdict verdict = verdict_for(job->arena, trial, finding);
+    Verdict verdict = verdict_for(job->arena, attempt, finding);
     verdict.replay = replay;
     offer(finding, verdict);
   }
   Finding hang;
-  if (looks_for(job->options, DYNAMIC_HANG) && find_dynamic_hang(job->arena, trial, &hang))
+  if (job->options->seeks_hangs && find_dynamic_hang(job->arena, attempt, &hang))
     PUSH(job->arena, job->report->findings, hang);
-  if (looks_for(job->options, DYNAMIC_RACE) && trial->logged)
-    add_dynamic_races(job->arena, trial->logged, trial->report, trial->inputs, job->report);
+  if (job->options->seeks_races && attempt->logged)
+    add_dynamic_races(job->arena, attempt->logged, attempt->report, attempt->inputs, job->report);
   EACH (finding, job->report->findings)
     if (finding->verdict.status && !finding->verdict.replay)
       finding->verdict.replay = replay;
 }
 
-static bool may_show_more(const Job *job, const Program *program, const Observation *run) {
+static bool may_show_more(const Verification *job, const Program *program, const Observation *run) {
   bool is_open = job->options->watch_all;
   EACH (finding, program->report.findings)
     is_open |= finding->verdict.status != VERDICT_CONFIRMED;
@@ -224,32 +222,33 @@ static bool may_show_more(const Job *job, const Program *program, const Observat
 }
 
 // `launch` is NULL for a program with its own main.
-static const char *try_program(Job *job, Program *program, Strings command,
-                               const DriverLaunch *launch) {
-  const Options *options = job->options;
+static const char *try_program(Verification *job, Program *program, Strings command,
+                               const HarnessLaunch *launch) {
+  const VerifyOptions *options = job->options;
   double deadline = job->report->run.seconds + (double)SECONDS_FOR_SEEDS;
   for (unsigned seed = options->seed ? options->seed : 1;; seed++) {
-    Trial trial = {.report = &program->report,
-                   .target = target_of(job, program),
-                   .synthetic_launch = launch ? launch->text : NULL,
-                   .inputs = launch ? launch->inputs : INPUTS_GIVEN};
-    const char *problem = run_trial(job, command, seed, &trial);
+    Attempt attempt = {.report = &program->report,
+                       .target = target_of(job, program),
+                       .synthetic_launch = launch ? launch->text : NULL,
+                       .inputs = launch ? launch->inputs : INPUTS_GIVEN};
+    const char *problem = run_attempt(job, command, seed, &attempt);
     if (problem)
       return problem;
     // The shell's statuses for a command that it cannot run or find.
-    const Observation *native = trial.native;
+    const Observation *native = attempt.native;
     if (job->options->run_command && native->trouble && native->ending == ENDING_EXIT &&
         (native->status == 126 || native->status == 127))
       return arena_printf(job->arena, "the shell could not run '%s'", job->options->run_command);
-    judge_trial(job, program, &trial, launch,
-                job->runtime ? replay_command(job->arena, options, &program->report, seed) : NULL);
+    judge_attempt(job, program, &attempt, launch,
+                  job->runtime ? replay_command(job->arena, options, &program->report, seed)
+                               : NULL);
     if (!job->runtime || options->seed || seed == USUAL_SEEDS ||
         job->report->run.seconds > deadline || !may_show_more(job, program, native))
       return NULL;
   }
 }
 
-static const char *try_command(Job *job, Program *program) {
+static const char *try_command(Verification *job, Program *program) {
   Strings command = {0};
   PUSH(job->arena, command, "/bin/sh");
   PUSH(job->arena, command, "-c");
@@ -260,13 +259,13 @@ static const char *try_command(Job *job, Program *program) {
   return NULL;
 }
 
-static const char *read_ptx_alone(const Job *job, Program *program, const Build *build) {
+static const char *read_ptx_alone(const Verification *job, Program *program, const Build *build) {
   bool has_poll = false;
   EACH (finding, program->report.findings)
-    has_poll |= check_for(finding) == CHECK_POLL;
+    has_poll |= symptom_of(finding) == SYMPTOM_POLL;
   for (size_t i = 0; has_poll && i < build->units.count; i++) {
     const char *text = NULL;
-    Plan *plan = NULL;
+    WatchPlan *plan = NULL;
     if (is_host_unit(build, i))
       continue;
     const char *problem = build_ptx(job->arena, build, i, &text);
@@ -282,15 +281,15 @@ static const char *read_ptx_alone(const Job *job, Program *program, const Build 
   return NULL;
 }
 
-static const char *build_and_try(Job *job, Program *program, const Build *build,
-                                 DriverLaunches launches) {
+static const char *build_and_try(Verification *job, Program *program, const Build *build,
+                                 HarnessLaunches launches) {
   Arena *arena = job->arena;
   const char *executable = NULL, *problem = build_executable(arena, build, &executable);
   Strings command = {0};
   PUSH(arena, command, executable);
   if (problem)
     return problem;
-  if (!build->driver) {
+  if (!build->harness) {
     const char *arguments = job->options->program_arguments;
     split_words(arena, arguments ? arguments : "", &command);
     return try_program(job, program, command, NULL);
@@ -304,13 +303,13 @@ static const char *build_and_try(Job *job, Program *program, const Build *build,
 }
 
 // In a file with no main, what no launch reaches is left unjudged.
-static void note_undriven(Job *job, Program *program, DriverLaunches launches) {
+static void note_undriven(Verification *job, Program *program, HarnessLaunches launches) {
   const FileResult *file = program->report.files.items;
   EACH (finding, program->report.findings) {
     if (finding->verdict.status != VERDICT_NONE)
       continue;
     leave_open(finding, why_not_driven(job->arena, file, finding));
-    if (check_for(finding) != CHECK_NONE && !has_header_suffix(file->file))
+    if (symptom_of(finding) != SYMPTOM_NONE && !has_header_suffix(file->file))
       note_shortfall(&job->report->run, RUN_NOT_RUN, finding->verdict.evidence);
   }
   if (job->options->watch_all && !job->options->launches.count &&
@@ -321,17 +320,17 @@ static void note_undriven(Job *job, Program *program, DriverLaunches launches) {
                                 file->file));
 }
 
-static const char *try_source(Job *job, Program *program) {
+static const char *try_source(Verification *job, Program *program) {
   Arena *arena = job->arena;
   const FileResult *first = program->report.files.items;
   Build build =
       build_of(arena, program, job->options->nvcc_flags, job->runtime ? 0 : job->capability);
   build.folder = job->folder;
   build.runtime = job->runtime;
-  DriverLaunches launches = {0};
+  HarnessLaunches launches = {0};
   if (!first->has_main) {
     launches = choose_launches(arena, first, &program->report, job->options->launches);
-    build.driver = driver_source(arena, launches);
+    build.harness = harness_source(arena, launches);
   }
   bool has_work = first->has_main ? program->report.findings.count || job->options->watch_all
                                   : launches.count > 0;
@@ -345,7 +344,7 @@ static const char *try_source(Job *job, Program *program) {
   return problem;
 }
 
-static bool verify_program(Job *job, Program *program) {
+static bool verify_program(Verification *job, Program *program) {
   const char *problem = (job->options->run_command ? try_command : try_source)(job, program);
   if (problem) {
     say("%s", problem);
@@ -360,7 +359,7 @@ static bool verify_program(Job *job, Program *program) {
   return !problem;
 }
 
-static const char *find_simulator(Job *job) {
+static const char *find_simulator(Verification *job) {
   const char *library = own_file(job->arena, SIM_LIBRARY);
   if (job->options->run_command)
     return "the simulator builds the source itself, and cannot watch --run";
@@ -375,7 +374,7 @@ static const char *find_simulator(Job *job) {
 }
 
 // Returns NULL, or why nothing can run kernels.
-static const char *choose_backend(Job *job) {
+static const char *choose_backend(Verification *job) {
   Backend wanted = job->options->backend;
   const char *no_gpu = wanted == BACKEND_SIM ? NULL : find_gpu(job->arena, &job->capability);
   if (no_gpu)
@@ -390,8 +389,8 @@ static const char *choose_backend(Job *job) {
              : no_simulator;
 }
 
-bool verify_report(Arena *arena, const Options *options, const char *folder, Report *report) {
-  Job job = {.arena = arena, .options = options, .folder = folder, .report = report};
+bool verify_report(Arena *arena, const VerifyOptions *options, const char *folder, Report *report) {
+  Verification job = {.arena = arena, .options = options, .folder = folder, .report = report};
   const char *absence = job.no_gpu = choose_backend(&job);
   bool is_done = !absence || options->backend == BACKEND_AUTO;
   report->run = (Run){.backend = absence ? "none" : job.runtime ? "sim" : "gpu"};
@@ -407,7 +406,7 @@ bool verify_report(Arena *arena, const Options *options, const char *folder, Rep
   const char *unbuilt = absence ? absence : "none of the files given builds this code; use --run";
   bool is_needed = options->watch_all || options->launches.count;
   EACH (finding, report->findings) {
-    is_needed |= check_for(finding) != CHECK_NONE;
+    is_needed |= symptom_of(finding) != SYMPTOM_NONE;
     leave_open(finding, unbuilt);
     finding->verdict.backend = report->run.backend;
   }

@@ -1,9 +1,9 @@
 // What the parts of expansion share.
-#ifndef CUDALINT_EXPANDER_H
-#define CUDALINT_EXPANDER_H
+#ifndef CUDALINT_EXPAND_EXPANDER_H
+#define CUDALINT_EXPAND_EXPANDER_H
 
 #include "analyzer/expand/expand.h"
-#include "analyzer/models.h"
+#include "analyzer/ir/models.h"
 
 enum { CHUNK_SIZE = 16, HEAVIEST_HOST_LIBRARY_CALLEE = 60 };
 

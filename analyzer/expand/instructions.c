@@ -1,6 +1,6 @@
 // One instruction of a callee, in the terms of the graph that it is inlined into.
 #include "analyzer/expand/expander.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 // A quiet callee heavier than this is analysed as a root of its own instead.
 static const unsigned heaviest_quiet_callee[] = {[SIDE_HOST] = 400, [SIDE_DEVICE] = 4000};

@@ -1,6 +1,6 @@
 // Whether a callee is worth inlining, found without inlining it.
 #include "analyzer/expand/expander.h"
-#include "analyzer/frontend/frontend.h"
+#include "analyzer/lower/lower.h"
 
 enum { HEAVIEST = 1 << 30, LONGEST_HOST_LIBRARY_FUNCTION = 6 };
 

@@ -14,9 +14,9 @@ typedef struct {
     bool is_variable;
     const Value *field; // The one that follows the index.
   } steps[MOST_FIELDS + 1];
-} Path;
+} AddressPath;
 
-static void follow(Path *path, Value *address) {
+static void follow(AddressPath *path, Value *address) {
   if (!is_address_step(address)) {
     path->root = address;
     return;
@@ -31,13 +31,13 @@ static void follow(Path *path, Value *address) {
     path->steps[path->field_count].is_variable = true;
 }
 
-static Path path_of(Value *address) {
-  Path path = {0};
+static AddressPath path_of(Value *address) {
+  AddressPath path = {0};
   follow(&path, address);
   return path;
 }
 
-static bool steps_may_meet(const Path *a, const Path *b, bool compares_offsets) {
+static bool steps_may_meet(const AddressPath *a, const AddressPath *b, bool compares_offsets) {
   for (unsigned i = 0;; i++) {
     if (compares_offsets && !a->steps[i].is_variable && !b->steps[i].is_variable &&
         a->steps[i].offset != b->steps[i].offset)
@@ -73,7 +73,7 @@ static bool roots_may_meet(Value *a, Value *b, unsigned depth) {
 bool may_alias(Value *a, Value *b) {
   if (!roots_may_meet(a, b, DEEPEST_CHOICE))
     return false;
-  Path first = path_of(a), second = path_of(b);
+  AddressPath first = path_of(a), second = path_of(b);
   return steps_may_meet(&first, &second, same_value(first.root, second.root));
 }
 
@@ -83,7 +83,7 @@ static bool is_named_object(const Value *root) {
   return root->op == OP_GLOBAL || root->op == OP_PARAMETER || root->op == OP_ALLOCATION;
 }
 
-bool might_alias(Value *a, Value *b) {
+bool may_alias_unknown(Value *a, Value *b) {
   if (is_named_object(address_root(a)) && is_named_object(address_root(b)))
     return may_alias(a, b);
   return a->op != OP_FIELD || b->op != OP_FIELD || a->operands[1] == b->operands[1];

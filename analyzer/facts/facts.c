@@ -6,7 +6,6 @@ void find_facts(Subject *subject) {
       PUSH(subject->graph->arena, subject->writes, *instruction);
   subject->derivations = NEW(subject->graph->arena, Map);
   describe_values(subject);
-  subject->is_claimed = NEW_ARRAY(subject->graph->arena, bool, subject->graph->values.count);
   find_waits(subject);
   if (subject->side == SIDE_DEVICE)
     find_locks(subject);

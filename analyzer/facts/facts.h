@@ -86,7 +86,6 @@ typedef struct {
   Threads *threads; // See threads_of().
   Trial *trial;     // See trial_of().
   Map *derivations; // What derived_from() has found.
-  bool *is_claimed; // By id: a rule has spoken of the access.
   Waiters waiters;  // In the other functions of the file.
 } Subject;
 
@@ -110,7 +109,7 @@ Blocks deciding_branches(const Subject *subject, const Block *block);
 // Different parameters and variables are taken to be different memory.
 bool may_alias(Value *a, Value *b);
 // For where a wrong "no" is the costly answer: a pointer of unknown origin may point anywhere.
-bool might_alias(Value *a, Value *b);
+bool may_alias_unknown(Value *a, Value *b);
 bool is_written(const Subject *subject, Value *address);
 Space space_of(const Subject *subject, Value *address);
 // The memory, as the user would write it.

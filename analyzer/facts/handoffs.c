@@ -1,7 +1,7 @@
 #include "analyzer/facts/handoffs.h"
 
 #include "analyzer/facts/paths.h"
-#include "analyzer/facts/threads.h"
+#include "analyzer/facts/samples.h"
 
 static bool is_global(const Subject *subject, const Value *access) {
   return space_of(subject, access->operands[0]) != SPACE_SHARED;
@@ -222,11 +222,11 @@ typedef struct {
   Scope fence, barrier; // One is SCOPE_THREAD.
   bool is_for_reader, is_open;
   const Value *narrow_fence;
-} Gap;
+} OpenPath;
 
 static bool visit_gap(Walk *walk, Value *instruction, const Fact *facts) {
   (void)facts;
-  Gap *gap = walk->data;
+  OpenPath *gap = walk->data;
   bool has_direction =
       gap->is_for_reader ? acquires(instruction->order) : releases(instruction->order);
   bool is_fence = has_direction && instruction->scope != SCOPE_THREAD &&
@@ -244,7 +244,7 @@ static bool visit_gap(Walk *walk, Value *instruction, const Fact *facts) {
   return !gap->is_open;
 }
 
-static bool has_gap(const Subject *subject, const Value *from, Gap *gap, bool is_one_thread) {
+static bool has_gap(const Subject *subject, const Value *from, OpenPath *gap, bool is_one_thread) {
   Walk walk = {.subject = subject, .visit = visit_gap, .data = gap, .changes_thread = true};
   walk_after(&walk, from, is_one_thread ? facts_at(subject, from->block) : NULL);
   return gap->is_open;
@@ -272,8 +272,8 @@ static Scope find_followers(Subject *subject, const Handoff *handoff) {
 
 static bool diagnose(Subject *subject, Handoff *handoff) {
   Scope followers = subject->root->is_kernel ? find_followers(subject, handoff) : SCOPE_THREAD;
-  Gap fence = {handoff->signal, .fence = handoff->scope};
-  Gap barrier = {handoff->signal, .barrier = followers};
+  OpenPath fence = {handoff->signal, .fence = handoff->scope};
+  OpenPath barrier = {handoff->signal, .barrier = followers};
   if (has_gap(subject, handoff->data, &fence, true)) {
     handoff->fault = fence.narrow_fence ? HANDOFF_HAS_NARROW_FENCE : HANDOFF_LACKS_FENCE;
     handoff->narrow_fence = fence.narrow_fence;
@@ -283,7 +283,7 @@ static bool diagnose(Subject *subject, Handoff *handoff) {
   if (followers && has_gap(subject, handoff->data, &barrier, false))
     return true;
   handoff->fault = HANDOFF_LACKS_READER_FENCE;
-  Gap reading = {handoff->reader, .fence = handoff->scope, .is_for_reader = true};
+  OpenPath reading = {handoff->reader, .fence = handoff->scope, .is_for_reader = true};
   return handoff->reader && handoff->reader->op == OP_LOAD && is_weak_read(handoff->reader) &&
          !acquires(handoff->observer->order) && has_gap(subject, handoff->observer, &reading, true);
 }
@@ -294,9 +294,8 @@ static void judge_data(Subject *subject, Handoff candidate, Handoff *worst) {
     candidate.data = *write;
     if (*write == candidate.signal || !is_global(subject, *write) || !has_known_origin(*write) ||
         is_word_of(*write, candidate.signal) || is_lock_operation(subject, *write) ||
-        is_under_lock(subject, *write) || subject->is_claimed[(*write)->id] ||
-        !follows(subject, *write, candidate.signal) || is_poll(subject, *write) ||
-        ((*write)->op == OP_ATOMIC && (*write)->last_use))
+        is_under_lock(subject, *write) || !follows(subject, *write, candidate.signal) ||
+        is_poll(subject, *write) || ((*write)->op == OP_ATOMIC && (*write)->last_use))
       continue;
     candidate.reader = candidate.observer ? find_reader(subject, &candidate) : NULL;
     if ((candidate.reader || !candidate.observer) && diagnose(subject, &candidate) &&

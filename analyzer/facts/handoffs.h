@@ -1,7 +1,7 @@
 // A hand-off: data is written, then a flag or a counter is set, and whoever sees that reads the
 // data.
-#ifndef CUDALINT_HANDOFFS_H
-#define CUDALINT_HANDOFFS_H
+#ifndef CUDALINT_FACTS_HANDOFFS_H
+#define CUDALINT_FACTS_HANDOFFS_H
 
 #include "analyzer/facts/facts.h"
 

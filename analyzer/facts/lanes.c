@@ -10,7 +10,7 @@ static uint64_t scramble(uint64_t a, uint64_t b) {
 }
 
 // Guesses are multiples of the warp size, so an unknown count of workers never splits a warp.
-static int64_t guess(const Warp *warp, uint64_t seed) {
+static int64_t guess(const SampledWarp *warp, uint64_t seed) {
   uint64_t random = scramble(seed, warp->world);
   return (int64_t)(warp->world == ROOMY_WORLD ? (1024 + random % 1024) * 1024
                                               : (warp->world + random % 4) * WARP_SIZE);
@@ -20,33 +20,33 @@ static unsigned first_lane(LaneMask mask) {
   return mask ? (unsigned)__builtin_ctz(mask) : 0;
 }
 
-static LaneMask lanes_equal_to(const Lanes *lanes, int64_t number) {
+static LaneMask lanes_equal_to(const LaneValues *lanes, int64_t number) {
   LaneMask mask = 0;
   EACH_LANE (lane)
     mask |= (LaneMask)(lanes->numbers[lane] == number) << lane;
   return mask;
 }
 
-static bool is_uniform(const Lanes *lanes, LaneMask among) {
+static bool is_uniform(const LaneValues *lanes, LaneMask among) {
   return !(among & ~lanes_equal_to(lanes, lanes->numbers[first_lane(among)]));
 }
 
-static void fill(Lanes *lanes, int64_t number) {
+static void fill(LaneValues *lanes, int64_t number) {
   EACH_LANE (lane)
     lanes->numbers[lane] = number;
 }
 
-static void inherit(Lanes *result, const Lanes *operand) {
+static void inherit(LaneValues *result, const LaneValues *operand) {
   result->guessed |= operand->guessed;
   result->scattered |= operand->scattered;
   result->anywhere |= operand->anywhere;
 }
 
-static LaneMask unsure(const Lanes *lanes) {
+static LaneMask unsure(const LaneValues *lanes) {
   return lanes->guessed | lanes->scattered;
 }
 
-static void copy_lane(Lanes *to, unsigned lane, const Lanes *from, unsigned source) {
+static void copy_lane(LaneValues *to, unsigned lane, const LaneValues *from, unsigned source) {
   to->numbers[lane] = from->numbers[source];
   to->guessed |= (LaneMask)has_lane(from->guessed, source) << lane;
   to->scattered |= (LaneMask)has_lane(from->scattered, source) << lane;
@@ -59,7 +59,7 @@ static uint32_t coordinate(uint32_t rank, const uint32_t *sizes, unsigned axis) 
   return rank % sizes[axis];
 }
 
-static int64_t special_number(const Warp *warp, unsigned which, unsigned lane) {
+static int64_t special_number(const SampledWarp *warp, unsigned which, unsigned lane) {
   if (which < SPECIAL_BLOCK_INDEX)
     return coordinate(warp->warp * WARP_SIZE + lane, warp->block_size, which);
   if (which < SPECIAL_BLOCK_SIZE)
@@ -70,7 +70,7 @@ static int64_t special_number(const Warp *warp, unsigned which, unsigned lane) {
 }
 
 // Numbers that no two threads share, such as tickets.
-static void give_ranks(const Warp *warp, Lanes *result) {
+static void give_ranks(const SampledWarp *warp, LaneValues *result) {
   enum { LARGEST_BLOCK = 1024 };
   EACH_LANE (lane)
     result->numbers[lane] =
@@ -79,7 +79,7 @@ static void give_ranks(const Warp *warp, Lanes *result) {
 }
 
 // What we cannot see into may be electing a leader, so it is taken to be true in one lane alone.
-static void evaluate_hidden(const Warp *warp, const Value *value, Lanes *result) {
+static void evaluate_hidden(const SampledWarp *warp, const Value *value, LaneValues *result) {
   if (value->type.kind == TYPE_BOOL) {
     result->numbers[0] = 1;
   } else if (value->type.kind == TYPE_INTEGER) {
@@ -92,11 +92,12 @@ static void evaluate_hidden(const Warp *warp, const Value *value, Lanes *result)
 }
 
 // Some function of the operands: equal where they are equal, and otherwise anything.
-static void evaluate_unknown(Warp *warp, Value *value, unsigned operand_count, Lanes *result) {
+static void evaluate_unknown(SampledWarp *warp, Value *value, unsigned operand_count,
+                             LaneValues *result) {
   uint64_t seed = value->op == OP_LOAD ? 0 : (value->twin ? value->twin : value)->id;
   fill(result, (int64_t)seed);
   for (unsigned i = 0; i < operand_count; i++) {
-    const Lanes *operand = evaluate(warp, value->operands[i]);
+    const LaneValues *operand = evaluate(warp, value->operands[i]);
     inherit(result, operand);
     EACH_LANE (lane)
       result->numbers[lane] =
@@ -110,7 +111,7 @@ static void evaluate_unknown(Warp *warp, Value *value, unsigned operand_count, L
 }
 
 // Of the lanes that try one word, one wins.
-static bool evaluate_contest(Warp *warp, const Value *test, Lanes *result) {
+static bool evaluate_contest(SampledWarp *warp, const Value *test, LaneValues *result) {
   unsigned side = without_casts(test->operands[0])->op != OP_ATOMIC;
   Value *atomic = without_casts(test->operands[side]);
   const Value *other = test->operands[!side];
@@ -120,7 +121,7 @@ static bool evaluate_contest(Warp *warp, const Value *test, Lanes *result) {
   if (atomic->update == UPDATE_CAS ? other != atomic->operands[2]
                                    : atomic->update != UPDATE_EXCHANGE)
     return false;
-  const Lanes *addresses = evaluate(warp, atomic->operands[0]);
+  const LaneValues *addresses = evaluate(warp, atomic->operands[0]);
   fill(result, loser_holds);
   for (LaneMask left = warp->running[atomic->block->id]; left;) {
     result->scattered |= (LaneMask)1 << first_lane(left);
@@ -131,9 +132,9 @@ static bool evaluate_contest(Warp *warp, const Value *test, Lanes *result) {
 
 // A guess that the lanes share leaves the outcome open. Against numbers that differ by lane it
 // picks some lanes, and only which ones is open.
-static void settle_comparison(const Warp *warp, const Value *test, const Lanes *left,
-                              const Lanes *right, Lanes *result) {
-  Lanes difference = {0};
+static void settle_comparison(const SampledWarp *warp, const Value *test, const LaneValues *left,
+                              const LaneValues *right, LaneValues *result) {
+  LaneValues difference = {0};
   EACH_LANE (lane)
     difference.numbers[lane] =
         (int64_t)((uint64_t)left->numbers[lane] - (uint64_t)right->numbers[lane]);
@@ -147,11 +148,11 @@ static void settle_comparison(const Warp *warp, const Value *test, const Lanes *
   result->guessed = chosen;
 }
 
-static void evaluate_arithmetic(Warp *warp, const Value *value, Lanes *result) {
+static void evaluate_arithmetic(SampledWarp *warp, const Value *value, LaneValues *result) {
   if (value->op == OP_EQUAL && evaluate_contest(warp, value, result))
     return;
-  const Lanes *left = evaluate(warp, value->operands[0]);
-  const Lanes *right = evaluate(warp, value->operands[value->operand_count - 1]);
+  const LaneValues *left = evaluate(warp, value->operands[0]);
+  const LaneValues *right = evaluate(warp, value->operands[value->operand_count - 1]);
   inherit(result, left);
   inherit(result, right);
   EACH_LANE (lane)
@@ -171,9 +172,9 @@ static void evaluate_arithmetic(Warp *warp, const Value *value, Lanes *result) {
   }
 }
 
-static void evaluate_address(Warp *warp, const Value *address, Lanes *result) {
-  const Lanes *base = evaluate(warp, address->operands[0]);
-  const Lanes *index = address->op == OP_FIELD ? NULL : evaluate(warp, address->operands[1]);
+static void evaluate_address(SampledWarp *warp, const Value *address, LaneValues *result) {
+  const LaneValues *base = evaluate(warp, address->operands[0]);
+  const LaneValues *index = address->op == OP_FIELD ? NULL : evaluate(warp, address->operands[1]);
   inherit(result, base);
   if (index)
     inherit(result, index);
@@ -185,9 +186,10 @@ static void evaluate_address(Warp *warp, const Value *address, Lanes *result) {
   }
 }
 
-static void evaluate_choice(Warp *warp, const Value *choice, Lanes *result) {
-  const Lanes *condition = evaluate(warp, choice->operands[0]);
-  const Lanes *arms[] = {evaluate(warp, choice->operands[2]), evaluate(warp, choice->operands[1])};
+static void evaluate_choice(SampledWarp *warp, const Value *choice, LaneValues *result) {
+  const LaneValues *condition = evaluate(warp, choice->operands[0]);
+  const LaneValues *arms[] = {evaluate(warp, choice->operands[2]),
+                              evaluate(warp, choice->operands[1])};
   EACH_LANE (lane)
     copy_lane(result, lane, arms[condition->numbers[lane] != 0], lane);
   result->guessed |= condition->guessed;
@@ -195,7 +197,7 @@ static void evaluate_choice(Warp *warp, const Value *choice, Lanes *result) {
 }
 
 // Each world is at another turn of a counted loop. Anything else that a loop changes is a guess.
-static void evaluate_loop_phi(Warp *warp, const Value *phi, Lanes *result) {
+static void evaluate_loop_phi(SampledWarp *warp, const Value *phi, LaneValues *result) {
   *result = *evaluate(warp, phi->operands[0]);
   result->guessed = ALL_LANES;
   Value *next = phi->operands[phi->operand_count - 1];
@@ -204,13 +206,13 @@ static void evaluate_loop_phi(Warp *warp, const Value *phi, Lanes *result) {
   Value *step = next->operands[next->operands[0] == phi];
   if (step->defined_in >= phi->block->id)
     return;
-  const Lanes *steps = evaluate(warp, step);
+  const LaneValues *steps = evaluate(warp, step);
   EACH_LANE (lane)
     result->numbers[lane] =
         (int64_t)((uint64_t)result->numbers[lane] + (uint64_t)steps->numbers[lane] * warp->world);
 }
 
-static void evaluate_phi(Warp *warp, const Value *phi, Lanes *result) {
+static void evaluate_phi(SampledWarp *warp, const Value *phi, LaneValues *result) {
   const Block *block = phi->block;
   LaneMask filled = 0, disputed = 0;
   for (size_t turn = 0; turn < block->previous.count; turn++) {
@@ -220,7 +222,7 @@ static void evaluate_phi(Warp *warp, const Value *phi, Lanes *result) {
         warp->taken[from->id][from->next[0] != block || position_among_predecessors(from, 0) != i];
     if (!arriving || phi->operands[i]->op == OP_UNDEFINED)
       continue;
-    const Lanes *operand = evaluate(warp, phi->operands[i]);
+    const LaneValues *operand = evaluate(warp, phi->operands[i]);
     EACH_LANE (lane) {
       if (has_lane(arriving & ~filled, lane))
         copy_lane(result, lane, operand, lane);
@@ -233,7 +235,7 @@ static void evaluate_phi(Warp *warp, const Value *phi, Lanes *result) {
   result->guessed |= disputed;
   if (disputed && block->dominator->end == END_BRANCH)
     result->scattered |= disputed & evaluate(warp, block->dominator->condition)->scattered;
-  Lanes partial = *result;
+  LaneValues partial = *result;
   EACH_LANE (lane)
     if (!has_lane(filled, lane))
       copy_lane(result, lane, &partial, first_lane(filled));
@@ -248,9 +250,9 @@ static unsigned source_lane(Collective kind, unsigned lane, unsigned argument, u
   return source - first < width ? source : lane;
 }
 
-static void evaluate_shuffle(Warp *warp, const Value *shuffle, Lanes *result) {
-  const Lanes *values = evaluate(warp, shuffle->operands[1]),
-              *arguments = evaluate(warp, shuffle->operands[2]);
+static void evaluate_shuffle(SampledWarp *warp, const Value *shuffle, LaneValues *result) {
+  const LaneValues *values = evaluate(warp, shuffle->operands[1]),
+                   *arguments = evaluate(warp, shuffle->operands[2]);
   int64_t given = is_constant(shuffle->operands[3]) ? shuffle->operands[3]->number : WARP_SIZE;
   unsigned width =
       given > 0 && given < WARP_SIZE && !(given & (given - 1)) ? (unsigned)given : WARP_SIZE;
@@ -266,9 +268,9 @@ static void evaluate_shuffle(Warp *warp, const Value *shuffle, Lanes *result) {
   }
 }
 
-static void evaluate_collective(Warp *warp, Value *collective, Lanes *result) {
+static void evaluate_collective(SampledWarp *warp, Value *collective, LaneValues *result) {
   LaneMask running = warp->running[collective->block->id];
-  const Lanes *values = evaluate(warp, collective->operands[1]);
+  const LaneValues *values = evaluate(warp, collective->operands[1]);
   switch ((Collective)collective->number) {
   case COLLECTIVE_ACTIVE_MASK:
     fill(result, running);
@@ -296,7 +298,7 @@ static void evaluate_collective(Warp *warp, Value *collective, Lanes *result) {
   }
 }
 
-static void evaluate_atomic(Warp *warp, Value *atomic, Lanes *result) {
+static void evaluate_atomic(SampledWarp *warp, Value *atomic, LaneValues *result) {
   bool is_ticket = atomic->update >= UPDATE_ADD && atomic->update <= UPDATE_DEC;
   if (is_ticket && !is_number(atomic->operands[1], 0)) {
     give_ranks(warp, result);
@@ -311,7 +313,7 @@ static void evaluate_atomic(Warp *warp, Value *atomic, Lanes *result) {
     result->scattered = result->anywhere = ALL_LANES;
 }
 
-static void compute_lanes(Warp *warp, Value *value, Lanes *result) {
+static void compute_lanes(SampledWarp *warp, Value *value, LaneValues *result) {
   if (is_constant(value)) {
     fill(result, value->number);
   } else if (value->op == OP_SPECIAL) {
@@ -341,12 +343,12 @@ static void compute_lanes(Warp *warp, Value *value, Lanes *result) {
   }
 }
 
-const Lanes *evaluate(Warp *warp, Value *value) {
-  Lanes **known = &warp->values[value->id];
+const LaneValues *evaluate(SampledWarp *warp, Value *value) {
+  LaneValues **known = &warp->values[value->id];
   if (!*known)
-    *known = NEW(warp->subject->graph->arena, Lanes);
+    *known = NEW(warp->subject->graph->arena, LaneValues);
   if ((*known)->stamp != warp->stamp) {
-    Lanes result = {0};
+    LaneValues result = {0};
     (*known)->stamp = warp->stamp;
     compute_lanes(warp, value, &result);
     **known = result;

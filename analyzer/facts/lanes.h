@@ -1,8 +1,8 @@
 // The values of one sampled warp, lane by lane.
-#ifndef CUDALINT_LANES_H
-#define CUDALINT_LANES_H
+#ifndef CUDALINT_FACTS_LANES_H
+#define CUDALINT_FACTS_LANES_H
 
-#include "analyzer/facts/threads.h"
+#include "analyzer/facts/samples.h"
 
 // A condition goes both ways in a lane that is guessed or scattered.
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
   LaneMask scattered; // It rests on unknown data of the lane's own.
   LaneMask anywhere;  // As an index, it may equal another lane's.
   unsigned stamp;
-} Lanes;
+} LaneValues;
 
 typedef struct {
   const Subject *subject;
@@ -19,12 +19,12 @@ typedef struct {
   unsigned world, block, warp;
   unsigned stamp;
   LaneMask present;
-  Lanes **values;       // By id.
+  LaneValues **values;  // By id.
   LaneMask *running;    // By block id.
   LaneMask (*taken)[2]; // By block id and successor.
-} Warp;
+} SampledWarp;
 
 // Needs the masks of the blocks that the value comes from.
-const Lanes *evaluate(Warp *warp, Value *value);
+const LaneValues *evaluate(SampledWarp *warp, Value *value);
 
 #endif

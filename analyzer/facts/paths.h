@@ -1,7 +1,7 @@
 // Follows the paths that one thread can take, remembering what its branches and phis decided. A
 // test that is repeated, or kept in a flag, then goes the same way twice.
-#ifndef CUDALINT_PATHS_H
-#define CUDALINT_PATHS_H
+#ifndef CUDALINT_FACTS_PATHS_H
+#define CUDALINT_FACTS_PATHS_H
 
 #include "analyzer/facts/facts.h"
 

@@ -1,6 +1,6 @@
 #include "analyzer/facts/sharing.h"
 
-#include "analyzer/facts/threads.h"
+#include "analyzer/facts/samples.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Who else touches what a lock guards. Built on the sampled threads.
-#ifndef CUDALINT_SHARING_H
-#define CUDALINT_SHARING_H
+#ifndef CUDALINT_FACTS_SHARING_H
+#define CUDALINT_FACTS_SHARING_H
 
 #include "analyzer/facts/facts.h"
 

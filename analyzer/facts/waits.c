@@ -101,7 +101,7 @@ static bool may_write(const Value *instruction, const Value *read) {
   if (instruction == read)
     return false;
   if (is_write(instruction))
-    return read->op == OP_LOAD ? might_alias(instruction->operands[0], read->operands[0])
+    return read->op == OP_LOAD ? may_alias_unknown(instruction->operands[0], read->operands[0])
                                : may_alias(instruction->operands[0], read->operands[0]);
   return instruction->op == OP_OPAQUE && instruction->operand_count;
 }

@@ -3,8 +3,8 @@
 #ifndef CUDALINT_IR_H
 #define CUDALINT_IR_H
 
-#include "common/findings.h"
-#include "common/map.h"
+#include "common/base/map.h"
+#include "common/report/findings.h"
 
 #include <setjmp.h>
 #include <stdint.h>

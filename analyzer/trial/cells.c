@@ -1,5 +1,5 @@
 // Computes pure values when they are asked for, and makes the guesses.
-#include "analyzer/trial/machine.h"
+#include "analyzer/trial/run.h"
 
 #include <string.h>
 
@@ -13,37 +13,36 @@ uint64_t scrambled(uint64_t a, uint64_t b) {
   return mixed ^ mixed >> 32;
 }
 
-Cell *spread(Machine *machine, const Value *value) {
-  Column *column = &machine->columns[value->id];
+Cell *spread(TrialRun *run, const Value *value) {
+  Column *column = &run->columns[value->id];
   Cell first = column->cells ? column->cells[0] : (Cell){.taint = HIDDEN};
   if (!column->end || !column->cells)
-    column->cells = NEW_ARRAY(machine->arena, Cell, (size_t)machine->warps * WARP_SIZE);
-  for (unsigned thread = 0; (column->is_uniform || !column->end) && thread < machine->size;
-       thread++)
+    column->cells = NEW_ARRAY(run->arena, Cell, (size_t)run->warps * WARP_SIZE);
+  for (unsigned thread = 0; (column->is_uniform || !column->end) && thread < run->size; thread++)
     column->cells[thread] = first;
   column->is_uniform = false;
   column->end = column->end ? column->end : 1;
   return column->cells;
 }
 
-void set_uniform(Machine *machine, const Value *value, Cell cell) {
-  Column *column = &machine->columns[value->id];
+void set_uniform(TrialRun *run, const Value *value, Cell cell) {
+  Column *column = &run->columns[value->id];
   if (!column->cells)
-    column->cells = NEW(machine->arena, Cell);
+    column->cells = NEW(run->arena, Cell);
   column->cells[0] = cell;
   column->is_uniform = true;
 }
 
 // As an index, data is 0 or 1, which stays within any row that it is meant to select from.
-Cell data_cell(const Machine *machine, const Value *value, uint64_t seed, uint32_t taint) {
-  uint64_t random = scrambled(seed, machine->guesses);
-  bool is_pointer = has_role(machine, value, ROLE_POINTER);
+Cell data_cell(const TrialRun *run, const Value *value, uint64_t seed, uint32_t taint) {
+  uint64_t random = scrambled(seed, run->guesses);
+  bool is_pointer = has_role(run, value, ROLE_POINTER);
   return (Cell){(int64_t)(is_pointer ? random << OBJECT_SHIFT : random >> 40 & 1), (uint32_t)random,
                 taint | DATA};
 }
 
-static unsigned axis_of(const Machine *machine, const Value *index) {
-  const Graph *graph = machine->graph;
+static unsigned axis_of(const TrialRun *run, const Value *index) {
+  const Graph *graph = run->graph;
   EACH (value, graph->values)
     if ((*value)->op == OP_SPECIAL && (*value)->number >= SPECIAL_BLOCK_INDEX &&
         (*value)->number < SPECIAL_BLOCK_SIZE && mentions(index, *value))
@@ -52,41 +51,42 @@ static unsigned axis_of(const Machine *machine, const Value *index) {
 }
 
 // A bound of the grid's own index ends a little short of the grid, as real sizes do.
-static int64_t size_bounding(const Machine *machine, Value *index) {
+static int64_t size_bounding(const TrialRun *run, Value *index) {
   index = without_casts(index);
   bool strides = index->op == OP_PHI;
-  unsigned axis = axis_of(machine, strides ? index->operands[0] : index);
+  unsigned axis = axis_of(run, strides ? index->operands[0] : index);
   if (axis == AXES)
     return 0;
-  int64_t extent = (int64_t)machine->block_size[axis] * machine->grid_size[axis];
+  int64_t extent = (int64_t)run->block_size[axis] * run->grid_size[axis];
   return extent * (strides ? TURNS_OF_A_STRIDE : 1) -
-         (machine->guesses == GUESSES_ROUND ? 0 : RAGGED_END);
+         (run->guesses == GUESSES_ROUND ? 0 : RAGGED_END);
 }
 
-Cell guessed_cell(Machine *machine, const Value *value, uint64_t seed) {
-  uint64_t random = scrambled(seed, machine->guesses);
-  if (has_role(machine, value, ROLE_POINTER) || value->type.kind == TYPE_POINTER)
+Cell guessed_cell(TrialRun *run, const Value *value, uint64_t seed) {
+  uint64_t random = scrambled(seed, run->guesses);
+  if (has_role(run, value, ROLE_POINTER) || value->type.kind == TYPE_POINTER)
     return (Cell){.number = (int64_t)(random << OBJECT_SHIFT)};
-  const Value *mode = machine->plan->modes[value->id], *limit = machine->plan->limits[value->id];
+  const Value *mode = run->plan->modes[value->id], *limit = run->plan->limits[value->id];
   Cell cell = {(int64_t)(SMALLEST_GUESS + random % SMALLEST_GUESS) | 1, 0, GUESSED};
-  if (machine->guesses == GUESSES_ROUND)
+  if (run->guesses == GUESSES_ROUND)
     cell.number = (cell.number / LARGEST_BLOCK | 1) * LARGEST_BLOCK;
-  int64_t size = limit ? size_bounding(machine, (Value *)limit) : 0;
-  machine->has_guessed = true;
-  machine->has_choices |= mode || value->type.kind == TYPE_BOOL;
+  int64_t size = limit ? size_bounding(run, (Value *)limit) : 0;
+  run->has_guessed = true;
+  run->has_choices |= mode || value->type.kind == TYPE_BOOL;
   if (value->type.kind == TYPE_BOOL)
-    cell.number = !machine->takes_other_way;
+    cell.number = !run->takes_other_way;
   else if (size > 0 && size <= INT32_MAX)
     cell.number = size;
-  else if (mode && machine->takes_other_way)
+  else if (mode && run->takes_other_way)
     cell.number = mode->number;
   return cell;
 }
 
-// The coin does not depend on the set of guesses, so that both sets go the same way where they can.
-static Cell coin(Machine *machine, uint64_t seed, uint32_t taint) {
-  machine->has_choices = machine->has_guessed = true;
-  return (Cell){(int64_t)(seed >> 17 & 1) ^ machine->takes_other_way, 0,
+// The choice does not depend on the set of guesses, so that both sets go the same way where they
+// can.
+static Cell chosen_outcome(TrialRun *run, uint64_t seed, uint32_t taint) {
+  run->has_choices = run->has_guessed = true;
+  return (Cell){(int64_t)(seed >> 17 & 1) ^ run->takes_other_way, 0,
                 (taint & ~(uint32_t)DATA) | CHOSEN};
 }
 
@@ -94,42 +94,43 @@ static uint64_t identity(Cell cell) {
   return scrambled((uint64_t)cell.number, cell.salt);
 }
 
-Cell tested(Machine *machine, Cell cell) {
-  return cell.taint & DATA ? coin(machine, identity(cell), cell.taint) : cell;
+Cell tested(TrialRun *run, Cell cell) {
+  return cell.taint & DATA ? chosen_outcome(run, identity(cell), cell.taint) : cell;
 }
 
-static int64_t special_number(const Machine *machine, unsigned which, unsigned thread) {
+static int64_t special_number(const TrialRun *run, unsigned which, unsigned thread) {
   if (which >= SPECIAL_LANE)
     return which == SPECIAL_LANE   ? thread % WARP_SIZE
            : which == SPECIAL_WARP ? thread / WARP_SIZE
                                    : 1;
   bool is_of_block = which < SPECIAL_BLOCK_INDEX || which / AXES * AXES == SPECIAL_BLOCK_SIZE;
-  const uint32_t *sizes = is_of_block ? machine->block_size : machine->grid_size;
-  unsigned rank = is_of_block ? thread : machine->block;
+  const uint32_t *sizes = is_of_block ? run->block_size : run->grid_size;
+  unsigned rank = is_of_block ? thread : run->block;
   for (unsigned axis = 0; axis < which % AXES; axis++)
     rank /= sizes[axis];
   return which >= SPECIAL_BLOCK_SIZE ? sizes[which % AXES] : rank % sizes[which % AXES];
 }
 
-static Cell arithmetic_cell(Machine *machine, const Value *value, Cell left, Cell right) {
+static Cell arithmetic_cell(TrialRun *run, const Value *value, Cell left, Cell right) {
   Cell result = {.taint = left.taint | right.taint};
   bool is_logic = value->type.kind == TYPE_BOOL && value->op != OP_EQUAL && value->op != OP_LESS;
   if (is_logic && value->op != OP_CAST) {
-    left = tested(machine, left);
-    right = tested(machine, right);
+    left = tested(run, left);
+    right = tested(run, right);
     result.taint = left.taint | right.taint;
     int64_t decisive = value->op == OP_OR;
     if ((value->op == OP_AND || value->op == OP_OR) &&
         (left.number == decisive) != (right.number == decisive))
       result.taint = left.number == decisive ? left.taint : right.taint;
   } else if (value->type.kind == TYPE_BOOL && result.taint & DATA) {
-    // A test against zero goes as the data's own coin does, in a branch and in a ballot alike.
+    // A test against zero goes as the data's own choice does, in a branch and in a ballot alike.
     if (value->op == OP_CAST || (value->op == OP_EQUAL && !right.taint && !right.number)) {
-      result = tested(machine, left);
+      result = tested(run, left);
       result.number ^= value->op == OP_EQUAL;
       return result;
     }
-    return coin(machine, scrambled(identity(left) + value->op, identity(right)), result.taint);
+    return chosen_outcome(run, scrambled(identity(left) + value->op, identity(right)),
+                          result.taint);
   }
   if (!compute(value, left.number, right.number, &result.number))
     result.taint |= HIDDEN;
@@ -142,7 +143,7 @@ static Cell arithmetic_cell(Machine *machine, const Value *value, Cell left, Cel
   bool shrinks = value->op == OP_DIV || value->op == OP_SUB || value->op == OP_SHR;
   if (shrinks && left.taint == GUESSED && right.taint == GUESSED &&
       !(value->varies & (VARIES_BY_THREAD | VARIES_BY_BLOCK)) && !value->defined_in)
-    return guessed_cell(machine, value, scrambled(identity(left), identity(right)));
+    return guessed_cell(run, value, scrambled(identity(left), identity(right)));
   return result;
 }
 
@@ -169,7 +170,7 @@ static bool is_setting(const Value *value) {
 }
 
 // A function that we do not know: of data it gives data, and of settings a setting.
-static Cell opaque_cell(Machine *machine, const Value *value, Column *const *operands,
+static Cell opaque_cell(TrialRun *run, const Value *value, Column *const *operands,
                         unsigned thread) {
   uint64_t seed = 0;
   uint32_t taint = 0;
@@ -182,19 +183,18 @@ static Cell opaque_cell(Machine *machine, const Value *value, Column *const *ope
       is_part ? value->operands[0]->op == OP_AGGREGATE || value->operands[1]->op > OP_NAME
               : !strcmp(value->name, "with") || !strcmp(value->name, "part");
   if (is_part && is_setting(value) && !is_of_local_array)
-    return guessed_cell(machine, value, value->id);
+    return guessed_cell(run, value, value->id);
   if (taint == GUESSED && !is_of_local_array && !(value->varies & VARIES_BY_THREAD))
-    return guessed_cell(machine, value, seed);
+    return guessed_cell(run, value, seed);
   // A floating-point literal is a value with no operands.
   bool is_data = taint & DATA || (!value->operand_count && value->type.kind == TYPE_FLOAT);
-  return data_cell(machine, value, value->operand_count ? seed : value->id,
+  return data_cell(run, value, value->operand_count ? seed : value->id,
                    is_data && !is_of_local_array ? taint : taint | HIDDEN);
 }
 
-static Cell pure_cell(Machine *machine, const Value *value, Column *const *operands,
-                      unsigned thread) {
+static Cell pure_cell(TrialRun *run, const Value *value, Column *const *operands, unsigned thread) {
   if (is_arithmetic(value))
-    return arithmetic_cell(machine, value, cell_of(operands[0], thread),
+    return arithmetic_cell(run, value, cell_of(operands[0], thread),
                            cell_of(operands[value->operand_count > 1], thread));
   if (is_address_step(value))
     return address_cell(value, cell_of(operands[0], thread), cell_of(operands[1], thread));
@@ -202,56 +202,56 @@ static Cell pure_cell(Machine *machine, const Value *value, Column *const *opera
   case OP_CONSTANT:
     return (Cell){.number = value->number};
   case OP_SPECIAL:
-    return (Cell){.number = special_number(machine, (unsigned)value->number, thread)};
+    return (Cell){.number = special_number(run, (unsigned)value->number, thread)};
   case OP_NAME:
   case OP_GLOBAL:
     return (Cell){.number = (int64_t)(scrambled(value->id, 0) << OBJECT_SHIFT)};
   case OP_PARAMETER:
-    return guessed_cell(machine, value, value->id);
+    return guessed_cell(run, value, value->id);
   case OP_SELECT: {
-    Cell condition = tested(machine, cell_of(operands[0], thread));
+    Cell condition = tested(run, cell_of(operands[0], thread));
     Cell chosen = cell_of(operands[condition.number ? 1 : 2], thread);
     chosen.taint |= condition.taint;
     return chosen;
   }
   case OP_MIX:
   case OP_MEMBER:
-    return opaque_cell(machine, value, operands, thread);
+    return opaque_cell(run, value, operands, thread);
   default:
-    return data_cell(machine, value, value->id, HIDDEN);
+    return data_cell(run, value, value->id, HIDDEN);
   }
 }
 
-Column *column_of(Machine *machine, const Value *value) {
-  Column *column = &machine->columns[value->id];
+Column *column_of(TrialRun *run, const Value *value) {
+  Column *column = &run->columns[value->id];
   if (!is_pure(value)) {
     if (!column->cells)
-      set_uniform(machine, value, data_cell(machine, value, value->id, HIDDEN));
+      set_uniform(run, value, data_cell(run, value, value->id, HIDDEN));
     return column;
   }
-  unsigned entry = machine->visits[value->defined_in].entry;
+  unsigned entry = run->visits[value->defined_in].entry;
   if (column->cells && column->entry == entry &&
-      (column->is_uniform || (column->begin <= machine->begin && machine->end <= column->end)))
+      (column->is_uniform || (column->begin <= run->begin && run->end <= column->end)))
     return column;
   Column *operands[value->operand_count + 2];
   memset(operands, 0, sizeof operands);
   bool is_uniform = value->op != OP_SPECIAL || !(value->varies & VARIES_BY_THREAD);
   for (unsigned i = 0; i < value->operand_count && value->op != OP_AGGREGATE; i++) {
-    operands[i] = column_of(machine, value->operands[i]);
+    operands[i] = column_of(run, value->operands[i]);
     is_uniform &= operands[i]->is_uniform;
   }
   column->entry = entry;
-  machine->steps_left--;
+  run->steps_left--;
   if (is_uniform) {
-    set_uniform(machine, value, pure_cell(machine, value, operands, 0));
+    set_uniform(run, value, pure_cell(run, value, operands, 0));
     return column;
   }
   column->is_uniform = false;
-  Cell *cells = spread(machine, value);
-  column->begin = machine->begin;
-  column->end = machine->end;
-  machine->steps_left -= machine->end - machine->begin;
-  for (unsigned thread = machine->begin; thread < machine->end; thread++)
-    cells[thread] = pure_cell(machine, value, operands, thread);
+  Cell *cells = spread(run, value);
+  column->begin = run->begin;
+  column->end = run->end;
+  run->steps_left -= run->end - run->begin;
+  for (unsigned thread = run->begin; thread < run->end; thread++)
+    cells[thread] = pure_cell(run, value, operands, thread);
   return column;
 }

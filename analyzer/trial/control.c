@@ -1,6 +1,6 @@
 // Takes a block of threads through the graph. A long counted loop runs its first and last turns.
 #include "analyzer/facts/paths.h"
-#include "analyzer/trial/machine.h"
+#include "analyzer/trial/run.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,29 +17,29 @@ typedef struct {
   unsigned barriers_before, grid_epoch_before;
 } Turn;
 
-static bool is_empty(const Machine *machine, const ThreadSet *set) {
-  for (unsigned warp = 0; warp < machine->warps; warp++)
+static bool is_empty(const TrialRun *run, const ThreadSet *set) {
+  for (unsigned warp = 0; warp < run->warps; warp++)
     if (set->warps[warp])
       return false;
   return true;
 }
 
-static void set_running(Machine *machine, const ThreadSet *set) {
-  machine->running = *set;
-  unsigned first = 0, end = machine->warps;
+static void set_running(TrialRun *run, const ThreadSet *set) {
+  run->running = *set;
+  unsigned first = 0, end = run->warps;
   while (!set->warps[first])
     first++;
   while (!set->warps[end - 1])
     end--;
-  machine->begin = first * WARP_SIZE;
-  machine->end = end * WARP_SIZE < machine->size ? end * WARP_SIZE : machine->size;
+  run->begin = first * WARP_SIZE;
+  run->end = end * WARP_SIZE < run->size ? end * WARP_SIZE : run->size;
 }
 
-static bool all_run(const Machine *machine) {
+static bool all_run(const TrialRun *run) {
   unsigned count = 0;
-  for (unsigned warp = 0; warp < machine->warps; warp++)
-    count += (unsigned)__builtin_popcount(machine->running.warps[warp]);
-  return count == machine->size;
+  for (unsigned warp = 0; warp < run->warps; warp++)
+    count += (unsigned)__builtin_popcount(run->running.warps[warp]);
+  return count == run->size;
 }
 
 static bool advances_evenly(const Value *next, const Value *phi) {
@@ -75,18 +75,18 @@ static Cell carried(Cell old, Cell new, int64_t skipped, bool is_even) {
 }
 
 // All phis read before any is written.
-static void fill_phis(Machine *machine, const Block *from, unsigned slot, int64_t skipped) {
+static void fill_phis(TrialRun *run, const Block *from, unsigned slot, int64_t skipped) {
   const Block *to = from->next[slot];
   size_t position = position_among_predecessors(from, slot);
-  const uint8_t *doubts = is_header(to) ? NULL : machine->visits[from->id].doubts;
-  bool is_whole = all_run(machine);
+  const uint8_t *path_taint = is_header(to) ? NULL : run->visits[from->id].path_taint;
+  bool is_whole = all_run(run);
   Arena scratch = {0};
   Column *copies = NEW_ARRAY(&scratch, Column, to->phis.count);
   for (size_t i = 0; i < to->phis.count; i++) {
-    if (!has_role(machine, to->phis.items[i], ROLE_NEEDED))
+    if (!has_role(run, to->phis.items[i], ROLE_NEEDED))
       continue;
-    copies[i] = *column_of(machine, to->phis.items[i]->operands[position]);
-    size_t size = (copies[i].is_uniform ? 1 : machine->end) * sizeof(Cell);
+    copies[i] = *column_of(run, to->phis.items[i]->operands[position]);
+    size_t size = (copies[i].is_uniform ? 1 : run->end) * sizeof(Cell);
     if (to->phis.items[i]->operands[position]->op == OP_PHI)
       copies[i].cells = memcpy(arena_alloc(&scratch, size), copies[i].cells, size);
   }
@@ -95,48 +95,47 @@ static void fill_phis(Machine *machine, const Block *from, unsigned slot, int64_
     if (!copies[i].cells)
       continue;
     bool is_even = skipped && advances_evenly(phi->operands[position], phi);
-    const Column *old = column_of(machine, phi);
+    const Column *old = column_of(run, phi);
     if (is_whole && copies[i].is_uniform && (!skipped || old->is_uniform)) {
       Cell cell = carried(cell_of(old, 0), copies[i].cells[0], skipped, is_even);
-      cell.taint |= doubts ? doubts[0] & (CHOSEN | HIDDEN) : 0U;
-      set_uniform(machine, phi, cell);
+      cell.taint |= path_taint ? path_taint[0] & (CHOSEN | HIDDEN) : 0U;
+      set_uniform(run, phi, cell);
       continue;
     }
-    Cell *cells = spread(machine, phi);
-    machine->steps_left -= machine->end - machine->begin;
-    EACH_RUNNING (thread, machine) {
+    Cell *cells = spread(run, phi);
+    run->steps_left -= run->end - run->begin;
+    EACH_RUNNING (thread, run) {
       cells[thread] = carried(cells[thread], cell_of(&copies[i], thread), skipped, is_even);
-      cells[thread].taint |= doubts ? doubts[thread] & (CHOSEN | HIDDEN) : 0U;
+      cells[thread].taint |= path_taint ? path_taint[thread] & (CHOSEN | HIDDEN) : 0U;
     }
   }
   arena_free(&scratch);
 }
 
-static void take_edge(Machine *machine, const Block *from, unsigned slot, const ThreadSet *threads,
+static void take_edge(TrialRun *run, const Block *from, unsigned slot, const ThreadSet *threads,
                       const Turn *turn) {
-  if (is_empty(machine, threads))
+  if (is_empty(run, threads))
     return;
   const Block *to = from->next[slot];
-  set_running(machine, threads);
+  set_running(run, threads);
   if (to->phis.count)
-    fill_phis(machine, from, slot, turn && to == turn->loop->header ? turns_to_skip(turn) : 0);
-  for (unsigned warp = 0; warp < machine->warps; warp++)
-    machine->visits[to->id].waiting.warps[warp] |= threads->warps[warp];
+    fill_phis(run, from, slot, turn && to == turn->loop->header ? turns_to_skip(turn) : 0);
+  for (unsigned warp = 0; warp < run->warps; warp++)
+    run->visits[to->id].waiting.warps[warp] |= threads->warps[warp];
 }
 
 // Two turns show how fast the two sides of the test approach each other.
-static void measure_gap(Machine *machine, const Block *block, Turn *turn,
-                        const ThreadSet *staying) {
+static void measure_gap(TrialRun *run, const Block *block, Turn *turn, const ThreadSet *staying) {
   const Value *test = block->condition;
   test = test->op == OP_NOT ? test->operands[0] : test;
-  Visit *visit = &machine->visits[block->id];
+  Visit *visit = &run->visits[block->id];
   if ((test->op != OP_LESS && test->op != OP_EQUAL) || visit->taint & CHOSEN ||
       !counts_turns(turn->loop, test))
     return;
-  const Column *left = column_of(machine, test->operands[0]);
-  const Column *right = column_of(machine, test->operands[1]);
+  const Column *left = column_of(run, test->operands[0]);
+  const Column *right = column_of(run, test->operands[1]);
   int64_t gap = INT64_MAX;
-  EACH_RUNNING (thread, machine) {
+  EACH_RUNNING (thread, run) {
     uint64_t a = (uint64_t)cell_of(left, thread).number,
              b = (uint64_t)cell_of(right, thread).number;
     int64_t own = (int64_t)(((int64_t)(a - b) < 0 ? b - a : a - b) & INT64_MAX);
@@ -148,20 +147,20 @@ static void measure_gap(Machine *machine, const Block *block, Turn *turn,
   visit->gap = gap;
 }
 
-static void note_failed_assertion(Machine *machine, uint32_t taint) {
-  machine->broke_contract |= taint == GUESSED;
-  machine->is_misshapen |= !taint && !machine->knows_shape;
+static void note_failed_assertion(TrialRun *run, uint32_t taint) {
+  run->broke_contract |= taint == GUESSED;
+  run->is_misshapen |= !taint && !run->knows_shape;
 }
 
-static void decide(Machine *machine, const Block *block, Turn *turn, ThreadSet ways[2]) {
-  Visit *visit = &machine->visits[block->id];
-  const Column *condition = column_of(machine, block->condition);
+static void decide(TrialRun *run, const Block *block, Turn *turn, ThreadSet ways[2]) {
+  Visit *visit = &run->visits[block->id];
+  const Column *condition = column_of(run, block->condition);
   visit->taint = 0;
-  EACH_RUNNING (thread, machine) {
-    Cell cell = tested(machine, cell_of(condition, thread));
+  EACH_RUNNING (thread, run) {
+    Cell cell = tested(run, cell_of(condition, thread));
     ways[!cell.number].warps[thread / WARP_SIZE] |= 1U << thread % WARP_SIZE;
     visit->taint |= cell.taint;
-    visit->doubts[thread] |= (uint8_t)cell.taint;
+    visit->path_taint[thread] |= (uint8_t)cell.taint;
   }
   visit->may_bound_threads |=
       visit->taint &&
@@ -171,129 +170,129 @@ static void decide(Machine *machine, const Block *block, Turn *turn, ThreadSet w
       turn && loop_holds(turn->loop, block->next[0]) != loop_holds(turn->loop, block->next[1]);
   if (block->next[0]->is_doomed != block->next[1]->is_doomed) {
     forced = block->next[0]->is_doomed;
-    if (!is_empty(machine, &ways[!forced]) && !block->controllers.count)
-      note_failed_assertion(machine, visit->taint);
+    if (!is_empty(run, &ways[!forced]) && !block->controllers.count)
+      note_failed_assertion(run, visit->taint);
   } else if (is_exit) {
     int way_out = loop_holds(turn->loop, block->next[0]);
     turn->has_chosen |= visit->taint & CHOSEN;
-    measure_gap(machine, block, turn, &ways[!way_out]);
-    const Wait *wait = machine->plan->waits[turn->loop->header->id];
+    measure_gap(run, block, turn, &ways[!way_out]);
+    const Wait *wait = run->plan->waits[turn->loop->header->id];
     bool ends_wait = wait && wait->polls.count && visit->taint;
     forced = ends_wait || turn->is_last ? way_out : -1;
-    for (unsigned thread = 0; ends_wait && thread < machine->size; thread++)
-      machine->threads[thread].has_waited |= has_role(machine, wait->polls.items->read, ROLE_WAITS);
+    for (unsigned thread = 0; ends_wait && thread < run->size; thread++)
+      run->threads[thread].has_waited |= has_role(run, wait->polls.items->read, ROLE_WAITS);
     uint8_t taint = ends_wait ? 0 : visit->taint & CHOSEN ? CHOSEN : HIDDEN;
-    if (forced >= 0 && !is_empty(machine, &ways[!way_out])) {
+    if (forced >= 0 && !is_empty(run, &ways[!way_out])) {
       visit->taint |= taint;
-      machine->is_inexact |= !ends_wait;
-      EACH_RUNNING (thread, machine)
-        visit->doubts[thread] |= taint;
+      run->is_inexact |= !ends_wait;
+      EACH_RUNNING (thread, run)
+        visit->path_taint[thread] |= taint;
     }
   }
   if (forced >= 0) {
-    ways[forced] = machine->running;
+    ways[forced] = run->running;
     ways[!forced] = (ThreadSet){0};
   }
 }
 
-static void inherit_doubts(Machine *machine, const Block *block, Visit *visit) {
-  if (!visit->doubts)
-    visit->doubts = NEW_ARRAY(machine->arena, uint8_t, machine->size);
-  EACH_RUNNING (thread, machine) {
-    visit->doubts[thread] = 0;
+static void inherit_path_taint(TrialRun *run, const Block *block, Visit *visit) {
+  if (!visit->path_taint)
+    visit->path_taint = NEW_ARRAY(run->arena, uint8_t, run->size);
+  EACH_RUNNING (thread, run) {
+    visit->path_taint[thread] = 0;
     EACH (controller, block->controllers) {
-      const Visit *earlier = &machine->visits[(*controller)->id];
-      visit->doubts[thread] |= earlier->doubts ? earlier->doubts[thread] : 0;
+      const Visit *earlier = &run->visits[(*controller)->id];
+      visit->path_taint[thread] |= earlier->path_taint ? earlier->path_taint[thread] : 0;
     }
   }
-  machine->doubts = visit->doubts;
+  run->path_taint = visit->path_taint;
   visit->may_bound_threads = false;
   EACH (controller, block->controllers)
-    visit->may_bound_threads |= machine->visits[(*controller)->id].may_bound_threads;
+    visit->may_bound_threads |= run->visits[(*controller)->id].may_bound_threads;
 }
 
-static void run_instruction(Machine *machine, Value *instruction) {
-  machine->now++;
+static void run_instruction(TrialRun *run, Value *instruction) {
+  run->now++;
   if (is_access(instruction)) {
-    run_access(machine, instruction);
+    run_access(run, instruction);
   } else if (instruction->op == OP_BARRIER || instruction->op == OP_COLLECTIVE) {
-    run_meeting(machine, instruction);
+    run_sync(run, instruction);
   } else if (instruction->op == OP_UNKNOWN || instruction->op == OP_CALL) {
     // It may be a barrier of any kind, for anyone.
-    for (unsigned thread = 0; thread < machine->size; thread++)
-      machine->threads[thread].has_waited = true;
-    machine->epoch++;
+    for (unsigned thread = 0; thread < run->size; thread++)
+      run->threads[thread].has_waited = true;
+    run->epoch++;
   }
 }
 
-static void run_graph_block(Machine *machine, const Block *block, Turn *turn) {
-  Visit *visit = &machine->visits[block->id];
-  if (is_empty(machine, &visit->waiting))
+static void run_graph_block(TrialRun *run, const Block *block, Turn *turn) {
+  Visit *visit = &run->visits[block->id];
+  if (is_empty(run, &visit->waiting))
     return;
-  set_running(machine, &visit->waiting);
+  set_running(run, &visit->waiting);
   visit->waiting = (ThreadSet){0};
-  visit->entry = ++machine->entries;
-  machine->steps_left -= machine->end - machine->begin;
-  inherit_doubts(machine, block, visit);
+  visit->entry = ++run->entries;
+  run->steps_left -= run->end - run->begin;
+  inherit_path_taint(run, block, visit);
   EACH (instruction, block->instructions)
-    run_instruction(machine, *instruction);
+    run_instruction(run, *instruction);
   ThreadSet ways[2] = {0};
   if (block->end == END_BRANCH)
-    decide(machine, block, turn, ways);
+    decide(run, block, turn, ways);
   else
-    ways[0] = machine->running;
-  for (unsigned warp = 0; warp < machine->warps; warp++)
+    ways[0] = run->running;
+  for (unsigned warp = 0; warp < run->warps; warp++)
     for (unsigned slot = 0; slot < 2; slot++)
       visit->took[slot].warps[warp] =
-          (visit->took[slot].warps[warp] & ~machine->running.warps[warp]) | ways[slot].warps[warp];
+          (visit->took[slot].warps[warp] & ~run->running.warps[warp]) | ways[slot].warps[warp];
   for (unsigned slot = 0; slot < successor_count(block); slot++)
-    take_edge(machine, block, slot, &ways[slot], turn);
+    take_edge(run, block, slot, &ways[slot], turn);
 }
 
-static void run_range(Machine *machine, unsigned first, unsigned last, Turn *turn);
+static void run_range(TrialRun *run, unsigned first, unsigned last, Turn *turn);
 
 // What the skipped turns did is unknown, so nothing before them is compared with anything after.
-static void account_for_skip(Machine *machine, const Turn *turn) {
-  unsigned syncs = machine->grid_epoch - turn->grid_epoch_before;
-  machine->grid_epoch += syncs * (unsigned)turns_to_skip(turn);
-  if (!turns_to_skip(turn) || machine->barriers == turn->barriers_before)
+static void account_for_skip(TrialRun *run, const Turn *turn) {
+  unsigned syncs = run->grid_epoch - turn->grid_epoch_before;
+  run->grid_epoch += syncs * (unsigned)turns_to_skip(turn);
+  if (!turns_to_skip(turn) || run->barriers == turn->barriers_before)
     return;
-  machine->epoch++;
-  for (unsigned thread = 0; thread < machine->size; thread++)
-    machine->threads[thread].synced_at = ++machine->now;
+  run->epoch++;
+  for (unsigned thread = 0; thread < run->size; thread++)
+    run->threads[thread].synced_at = ++run->now;
 }
 
-static void run_loop(Machine *machine, const Loop *loop) {
-  const ThreadSet *waiting = &machine->visits[loop->header->id].waiting;
+static void run_loop(TrialRun *run, const Loop *loop) {
+  const ThreadSet *waiting = &run->visits[loop->header->id].waiting;
   bool has_chosen = false;
-  for (unsigned number = 0; machine->steps_left > 0 && !is_empty(machine, waiting); number++) {
+  for (unsigned number = 0; run->steps_left > 0 && !is_empty(run, waiting); number++) {
     Turn turn = {loop, number, .is_last = number >= (has_chosen ? MOST_CHOSEN_TURNS : MOST_TURNS),
-                 .barriers_before = machine->barriers, .grid_epoch_before = machine->grid_epoch};
-    run_graph_block(machine, loop->header, &turn);
-    run_range(machine, loop->header->id + 1, loop->last->id, &turn);
-    account_for_skip(machine, &turn);
+                 .barriers_before = run->barriers, .grid_epoch_before = run->grid_epoch};
+    run_graph_block(run, loop->header, &turn);
+    run_range(run, loop->header->id + 1, loop->last->id, &turn);
+    account_for_skip(run, &turn);
     has_chosen |= turn.has_chosen;
     if (number > MOST_TURNS)
-      machine->steps_left = 0;
+      run->steps_left = 0;
   }
 }
 
-static void run_range(Machine *machine, unsigned first, unsigned last, Turn *turn) {
-  for (unsigned id = first; id <= last && machine->steps_left > 0; id++) {
-    const Block *block = machine->graph->blocks.items[id];
+static void run_range(TrialRun *run, unsigned first, unsigned last, Turn *turn) {
+  for (unsigned id = first; id <= last && run->steps_left > 0; id++) {
+    const Block *block = run->graph->blocks.items[id];
     if (is_header(block)) {
-      run_loop(machine, block->loop);
+      run_loop(run, block->loop);
       id = block->loop->last->id;
     } else {
-      run_graph_block(machine, block, turn);
+      run_graph_block(run, block, turn);
     }
   }
 }
 
-void run_block_of_threads(Machine *machine) {
-  for (unsigned thread = 0; thread < machine->size; thread++)
-    machine->visits[0].waiting.warps[thread / WARP_SIZE] |= 1U << thread % WARP_SIZE;
-  run_range(machine, 0, (unsigned)machine->graph->blocks.count - 1, NULL);
-  machine->is_inexact |= machine->steps_left <= 0;
-  settle_absences(machine);
+void run_block_of_threads(TrialRun *run) {
+  for (unsigned thread = 0; thread < run->size; thread++)
+    run->visits[0].waiting.warps[thread / WARP_SIZE] |= 1U << thread % WARP_SIZE;
+  run_range(run, 0, (unsigned)run->graph->blocks.count - 1, NULL);
+  run->is_inexact |= run->steps_left <= 0;
+  settle_absences(run);
 }

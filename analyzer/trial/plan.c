@@ -1,7 +1,7 @@
 // Decides which accesses a trial watches, and which values it must compute for that.
 #include "analyzer/facts/handoffs.h"
 #include "analyzer/facts/sharing.h"
-#include "analyzer/trial/machine.h"
+#include "analyzer/trial/run.h"
 
 static bool is_shared(const Subject *subject, const Value *access) {
   return space_of(subject, access->operands[0]) == SPACE_SHARED;
@@ -9,7 +9,7 @@ static bool is_shared(const Subject *subject, const Value *access) {
 
 // Floating-point values are left out where they pass through memory: they seldom steer a thread,
 // and they are most of the work.
-void require_value(Plan *plan, const Value *value) {
+void require_value(TrialPlan *plan, const Value *value) {
   if (plan->roles[value->id] & ROLE_NEEDED)
     return;
   plan->roles[value->id] |= ROLE_NEEDED;
@@ -24,7 +24,7 @@ void require_value(Plan *plan, const Value *value) {
       require_value(plan, (*write)->operands[1]);
 }
 
-static void mark_pointer(Plan *plan, Value *address) {
+static void mark_pointer(TrialPlan *plan, Value *address) {
   Value *root = address_root(address);
   if (plan->roles[root->id] & ROLE_POINTER)
     return;
@@ -46,7 +46,7 @@ static bool may_conflict(const Subject *subject, const Value *write, const Value
          may_alias(write->operands[0], other->operands[0]);
 }
 
-static bool is_watched(const Subject *subject, const Value *write, Plan *plan) {
+static bool is_watched(const Subject *subject, const Value *write, TrialPlan *plan) {
   bool found = false;
   spend(subject->graph, subject->graph->values.count / 4);
   EACH_INSTR (other, subject->graph) {
@@ -60,13 +60,13 @@ static bool is_watched(const Subject *subject, const Value *write, Plan *plan) {
   return found;
 }
 
-static bool is_meeting(const Value *instruction) {
+static bool is_sync(const Value *instruction) {
   return instruction->op == OP_BARRIER || instruction->op == OP_COLLECTIVE;
 }
 
 bool deserves_trial(const Subject *subject) {
   EACH_INSTR (instruction, subject->graph)
-    if (is_meeting(*instruction))
+    if (is_sync(*instruction))
       return true;
   EACH (write, subject->writes)
     if (is_watched(subject, *write, NULL))
@@ -74,7 +74,7 @@ bool deserves_trial(const Subject *subject) {
   return false;
 }
 
-static void mark_protocols(Plan *plan) {
+static void mark_protocols(TrialPlan *plan) {
   Subject *subject = plan->subject;
   EACH (wait, subject->waits) {
     plan->waits[wait->loop->header->id] = wait->can_progress ? NULL : wait;
@@ -110,7 +110,7 @@ static void mark_protocols(Plan *plan) {
   }
 }
 
-static bool is_checked_again(const Plan *plan, const Value *read) {
+static bool is_checked_again(const TrialPlan *plan, const Value *read) {
   spend(plan->subject->graph, plan->subject->graph->values.count / 4);
   EACH_INSTR (each, plan->subject->graph) {
     const Value *later = *each;
@@ -126,7 +126,7 @@ static bool is_checked_again(const Plan *plan, const Value *read) {
 }
 
 // A strong read that steers the thread may be the end of a hand-off.
-static void mark_access(Plan *plan, Value *access) {
+static void mark_access(TrialPlan *plan, Value *access) {
   uint8_t *roles = &plan->roles[access->id];
   mark_pointer(plan, access->operands[0]);
   *roles |= is_shared(plan->subject, access) ? ROLE_SHARED : 0;
@@ -142,7 +142,7 @@ static void mark_access(Plan *plan, Value *access) {
     *roles |= ROLE_PEEK;
 }
 
-static void mark_arguments(Plan *plan, const Value *test) {
+static void mark_arguments(TrialPlan *plan, const Value *test) {
   for (unsigned side = 0; side < 2; side++) {
     const Value *argument = without_casts(test->operands[side]), *other = test->operands[!side];
     if (test->op == OP_EQUAL && is_constant(other) && !plan->modes[argument->id] &&
@@ -154,16 +154,16 @@ static void mark_arguments(Plan *plan, const Value *test) {
   }
 }
 
-Plan plan_trial(Subject *subject) {
+TrialPlan plan_trial(Subject *subject) {
   const Graph *graph = subject->graph;
   Arena *arena = graph->arena;
   size_t count = graph->values.count;
-  Plan plan = {subject,
-               NEW_ARRAY(arena, uint8_t, count),
-               NEW_ARRAY(arena, const Lock *, count),
-               NEW_ARRAY(arena, const Value *, count),
-               NEW_ARRAY(arena, const Value *, count),
-               .waits = NEW_ARRAY(arena, const Wait *, graph->blocks.count)};
+  TrialPlan plan = {subject,
+                    NEW_ARRAY(arena, uint8_t, count),
+                    NEW_ARRAY(arena, const Lock *, count),
+                    NEW_ARRAY(arena, const Value *, count),
+                    NEW_ARRAY(arena, const Value *, count),
+                    .waits = NEW_ARRAY(arena, const Wait *, graph->blocks.count)};
   EACH (write, subject->writes)
     if (is_watched(subject, *write, &plan))
       plan.roles[(*write)->id] |= ROLE_WATCHED;
@@ -173,7 +173,7 @@ Plan plan_trial(Subject *subject) {
       Value *instruction = *each;
       if (is_access(instruction))
         mark_access(&plan, instruction);
-      if (is_meeting(instruction) && instruction->operand_count)
+      if (is_sync(instruction) && instruction->operand_count)
         require_value(&plan, instruction->operands[0]);
       if (instruction->op == OP_COLLECTIVE) {
         require_value(&plan, instruction->operands[2]);

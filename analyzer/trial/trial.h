@@ -30,7 +30,7 @@ typedef enum {
 } AbsenceKind;
 
 typedef struct {
-  Value *meeting; // The barrier or collective.
+  Value *sync; // The barrier or collective.
   AbsenceKind kind;
   const Block *branch; // Where the two threads parted; may be NULL.
   Witness present, absent;

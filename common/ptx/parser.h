@@ -2,7 +2,7 @@
 #ifndef CUDALINT_PTX_PARSER_H
 #define CUDALINT_PTX_PARSER_H
 
-#include "common/map.h"
+#include "common/base/map.h"
 #include "common/ptx/ptx.h"
 
 // Bounds recursion on nested scopes and operands.

@@ -3,7 +3,7 @@
 #ifndef CUDALINT_PTX_H
 #define CUDALINT_PTX_H
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -3,13 +3,13 @@
 
 static bool is_told(const Trial *trial, const Absence *absence) {
   for (const Absence *earlier = trial->absences.items; earlier < absence; earlier++)
-    if (earlier->meeting->scope >= SCOPE_BLOCK && earlier->branch == absence->branch)
+    if (earlier->sync->scope >= SCOPE_BLOCK && earlier->branch == absence->branch)
       return true;
   return false;
 }
 
 static Finding *report_absence(Check *check, const Absence *absence) {
-  Span at = span_for(absence->meeting->place);
+  Span at = span_for(absence->sync->place);
   const char *present = describe_thread(check, absence->present, absence->present.block);
   const char *absent = describe_thread(check, absence->absent, false);
   const char *when = absence->rests_on_sizes ? "for some sizes, " : "";
@@ -18,10 +18,10 @@ static Finding *report_absence(Check *check, const Absence *absence) {
                   "block %u can sync the grid more often than block %u; it then waits for ever",
                   absence->present.block, absence->absent.block);
   if (absence->kind == ABSENT_AFTER_RETURN)
-    return report(check, absence->meeting->scope == SCOPE_DEVICE ? SEVERITY_WARNING : SEVERITY_NOTE,
+    return report(check, absence->sync->scope == SCOPE_DEVICE ? SEVERITY_WARNING : SEVERITY_NOTE,
                   at, "%s%s returns before this barrier, which %s reaches; %s", when, absent,
                   present,
-                  absence->meeting->scope == SCOPE_DEVICE
+                  absence->sync->scope == SCOPE_DEVICE
                       ? "a sync of the grid needs every thread"
                       : "GPUs count it as arrived, but the language does not promise that");
   bool meets_other = absence->kind == ABSENT_AT_OTHER_BARRIER;
@@ -34,7 +34,7 @@ static Finding *report_absence(Check *check, const Absence *absence) {
 void check_divergent_barrier(Check *check) {
   const Trial *trial = trial_of(check->subject);
   EACH (absence, trial->absences) {
-    if (absence->meeting->op != OP_BARRIER || absence->meeting->scope < SCOPE_BLOCK ||
+    if (absence->sync->op != OP_BARRIER || absence->sync->scope < SCOPE_BLOCK ||
         is_told(trial, absence))
       continue;
     Finding *finding = report_absence(check, absence);
@@ -43,13 +43,12 @@ void check_divergent_barrier(Check *check) {
     add_absence_places(check, finding, absence);
     // The blocks that do come spin inside the sync.
     if (absence->kind == ABSENT_BLOCK)
-      add_site(check, finding, SITE_LOOP, absence->meeting->place, NULL);
+      add_site(check, finding, SITE_LOOP, absence->sync->place, NULL);
     EACH (other, trial->absences)
       if (other > absence && other->branch == absence->branch &&
-          other->meeting->scope >= SCOPE_BLOCK) {
-        add_site(check, finding, SITE_SYNC, other->meeting->place, NULL);
-        add_note(check, finding, span_for(other->meeting->place),
-                 "the same holds for this barrier");
+          other->sync->scope >= SCOPE_BLOCK) {
+        add_site(check, finding, SITE_SYNC, other->sync->place, NULL);
+        add_note(check, finding, span_for(other->sync->place), "the same holds for this barrier");
       }
   }
 }

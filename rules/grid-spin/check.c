@@ -1,5 +1,5 @@
 // A hand-made barrier of the grid, under a launch that does not make all its blocks resident.
-#include "analyzer/facts/threads.h"
+#include "analyzer/facts/samples.h"
 #include "rules/rules.h"
 
 // Any GPU in use holds this many blocks at once.

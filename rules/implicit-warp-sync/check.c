@@ -5,7 +5,7 @@ static bool matches(const Check *check, const Conflict *conflict) {
   Value *const *accesses = conflict->accesses;
   bool is_exchange = !is_write(accesses[0]) || !is_write(accesses[1]);
   bool is_scattered = conflict->is_scattered[0] || conflict->is_scattered[1];
-  // Lanes that update one cell in one statement lose updates in lock step too.
+  // LaneValues that update one cell in one statement lose updates in lock step too.
   bool is_collision = same_value(accesses[0]->operands[0], accesses[1]->operands[0]) &&
                       !(accesses[0]->access & ACCESS_VOLATILE) &&
                       (accesses[0] == accesses[1] || accesses[0]->block == accesses[1]->block);

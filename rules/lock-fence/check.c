@@ -20,9 +20,9 @@ typedef struct {
   Scope fence;          // The narrowest that will do; SCOPE_THREAD when looking for a barrier.
   Scope barrier;
   const Value *reached, *narrow_fence;
-} Gap;
+} OpenPath;
 
-static bool orders(Gap *gap, const Value *instruction) {
+static bool orders(OpenPath *gap, const Value *instruction) {
   if (instruction->op == OP_UNKNOWN || instruction->op == OP_CALL)
     return true;
   if (gap->fence == SCOPE_THREAD)
@@ -44,7 +44,7 @@ static bool orders(Gap *gap, const Value *instruction) {
 
 static bool visit_gap(Walk *walk, Value *instruction, const Fact *facts) {
   (void)facts;
-  Gap *gap = walk->data;
+  OpenPath *gap = walk->data;
   if (gap->reached || orders(gap, instruction))
     return false;
   bool is_release = is_release_of(gap->lock, instruction);
@@ -54,7 +54,7 @@ static bool visit_gap(Walk *walk, Value *instruction, const Fact *facts) {
   return !is_release && !gap->reached && (gap->goal || instruction != gap->lock->acquire);
 }
 
-static const Value *find_gap(const Subject *subject, Gap *gap, const GuardedAccess *guarded) {
+static const Value *find_gap(const Subject *subject, OpenPath *gap, const GuardedAccess *guarded) {
   Walk walk = {.subject = subject,
                .visit = visit_gap,
                .data = gap,
@@ -83,8 +83,8 @@ static bool all_threads_acquire(const Lock *lock, const GuardedAccess *guarded) 
 
 static Diagnosis diagnose(Subject *subject, const Lock *lock, const GuardedAccess *guarded,
                           Scope scope) {
-  Gap entry = {.lock = lock, .goal = guarded->access, .fence = scope},
-      exit = {.lock = lock, .fence = scope};
+  OpenPath entry = {.lock = lock, .goal = guarded->access, .fence = scope},
+           exit = {.lock = lock, .fence = scope};
   Diagnosis diagnosis = {.release = find_gap(subject, &exit, guarded)};
   diagnosis.faults = (diagnosis.release ? NO_RELEASE_FENCE : 0U) |
                      (find_gap(subject, &entry, guarded) ? NO_ACQUIRE_FENCE : 0U);
@@ -92,8 +92,8 @@ static Diagnosis diagnose(Subject *subject, const Lock *lock, const GuardedAcces
                            : exit.reached                      ? exit.narrow_fence
                                                                : NULL;
   if (guarded->followers > (subject->is_always_lockstep ? SCOPE_WARP : SCOPE_THREAD)) {
-    Gap leaving = {.lock = lock, .barrier = guarded->followers};
-    Gap entering = {.lock = lock, .goal = guarded->access, .barrier = guarded->followers};
+    OpenPath leaving = {.lock = lock, .barrier = guarded->followers};
+    OpenPath entering = {.lock = lock, .goal = guarded->access, .barrier = guarded->followers};
     if (find_gap(subject, &leaving, guarded)) {
       diagnosis.faults |= LEADER_LEAVES_EARLY;
       diagnosis.release = leaving.reached;
@@ -197,23 +197,24 @@ static void add_rivals(Check *check, Finding *finding, const Faults *faults) {
   }
 }
 
-static bool close_gap(const Gap *gap, const Value *access, Edits *edits) {
-  const char *fence = gap->fence == SCOPE_BLOCK ? "__threadfence_block();" : "__threadfence();";
-  if (gap->narrow_fence &&
-      replace_call(gap->narrow_fence->place, "__threadfence_block", "__threadfence()", edits))
-    return true;
-  if (!gap->goal)
-    return insert_before(user_place(gap->reached->place), access->place, fence, edits);
+static EditIntent fence_closing(Arena *arena, const OpenPath *gap, const Value *access) {
   const Wait *wait = gap->lock->wait;
   bool follows_wait = wait && !loop_holds(wait->loop, access->block);
-  return insert_after(
-      user_place(follows_wait ? wait->loop->header->loop_place : gap->lock->acquire->place),
-      access->place, fence, edits);
+  Place acquired = follows_wait ? wait->loop->header->loop_place : gap->lock->acquire->place;
+  EditIntent *insertion = NEW(arena, EditIntent);
+  *insertion = (EditIntent){gap->goal ? INSERT_AFTER : INSERT_BEFORE,
+                            user_place(gap->goal ? acquired : gap->reached->place), access->place,
+                            .text = gap->fence == SCOPE_BLOCK ? "__threadfence_block();"
+                                                              : "__threadfence();"};
+  if (!gap->narrow_fence)
+    return *insertion;
+  return (EditIntent){REPLACE_CALL, gap->narrow_fence->place, .text = "__threadfence()",
+                      .callee = "__threadfence_block", .otherwise = insertion};
 }
 
 // Where a leader holds the lock for others, the barriers need the author's judgement.
-static Edits find_edits(const Subject *subject, const Lock *lock, const Faults *faults) {
-  Edits edits = {0};
+static void propose_edits(Check *check, const Lock *lock, const Faults *faults) {
+  const Subject *subject = check->subject;
   bool is_safe = !(faults->diagnosis.faults & (LEADER_LEAVES_EARLY | FOLLOWERS_ENTER_EARLY));
   Scope scope = SCOPE_BLOCK;
   EACH (each, faults->accesses) {
@@ -226,19 +227,18 @@ static Edits find_edits(const Subject *subject, const Lock *lock, const Faults *
   for (size_t i = 0; is_safe && i <= lock->releases.count; i++) {
     const Value *release = i ? lock->releases.items[i - 1] : NULL;
     EACH (each, faults->accesses) {
-      Gap gap = {.lock = lock,
-                 .goal = release ? NULL : (*each)->access,
-                 .release = release,
-                 .fence = scope};
+      OpenPath gap = {.lock = lock,
+                      .goal = release ? NULL : (*each)->access,
+                      .release = release,
+                      .fence = scope};
       if (!find_gap(subject, &gap, *each))
         continue;
-      is_safe = close_gap(&gap, (*each)->access, &edits);
+      propose_edit(check, fence_closing(subject->graph->arena, &gap, (*each)->access));
       break;
     }
     if (release && is_plain_store(release))
-      is_safe = is_safe && store_atomically(release->place, &edits);
+      propose_edit(check, (EditIntent){STORE_ATOMICALLY, .place = release->place});
   }
-  return is_safe ? edits : (Edits){0};
 }
 
 static void report_faults(Check *check, const Lock *lock, const Faults *faults) {
@@ -254,7 +254,7 @@ static void report_faults(Check *check, const Lock *lock, const Faults *faults) 
              quoted_name(check, chief), verb(chief), lock_name, describe(check, &faults->diagnosis),
              is_latent ? "that will matter once a second block or stream takes the lock"
                        : "the next holder may see stale data");
-  check->subject->is_claimed[lock->acquire->id] = true;
+  claim(check, lock->acquire);
   add_note(check, finding, span_for(lock->acquire->place), "the lock is taken here");
   add_site(check, finding, SITE_ACQUIRE, lock->acquire->place, lock_name);
   if (narrow_fence)
@@ -262,20 +262,20 @@ static void report_faults(Check *check, const Lock *lock, const Faults *faults) 
              "this orders memory only within the block");
   EACH (each, faults->accesses) {
     const Value *access = (*each)->access;
-    check->subject->is_claimed[access->id] = true;
+    claim(check, access);
     add_note(check, finding, span_for(access->place), "%s is %s under it too",
              quoted_name(check, access), verb(access));
     add_access_site(check, finding, SITE_ACCESS, access);
   }
   EACH (release, lock->releases) {
-    check->subject->is_claimed[(*release)->id] = true;
+    claim(check, *release);
     add_note(check, finding, span_for((*release)->place), "it is released here");
     add_site(check, finding, SITE_RELEASE, (*release)->place, lock_name);
   }
   add_rivals(check, finding, faults);
   add_call_notes(check, finding);
   finding->fix = remedy(check, &faults->diagnosis, faults->chief->scope);
-  finding->edits = find_edits(check->subject, lock, faults);
+  propose_edits(check, lock, faults);
 }
 
 void check_lock_fence(Check *check) {

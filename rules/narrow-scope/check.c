@@ -36,8 +36,9 @@ static void report_narrow_fence(Check *check, const Handoff *handoff) {
       handoff->scope == SCOPE_SYSTEM ? "the host" : "another block");
   const char *wider = fence_for(handoff->scope);
   finding->fix = arena_printf(check->arena, "widen its scope to that of %s", wider);
-  replace_call(fence->place, fence->scope == SCOPE_DEVICE ? "__threadfence" : "__threadfence_block",
-               wider, &finding->edits);
+  propose_edit(check, (EditIntent){REPLACE_CALL, fence->place, .text = wider,
+                                   .callee = fence->scope == SCOPE_DEVICE ? "__threadfence"
+                                                                          : "__threadfence_block"});
   add_handoff_places(check, finding, handoff);
 }
 

@@ -193,9 +193,9 @@ static void report_weak_poll(Check *check, const Wait *wait, const Poll *poll) {
     finding->fix =
         arena_printf(check->arena, "%s; the store that ends the wait needs the same", finding->fix);
   else if (!(read->access & ACCESS_MOVABLE_ASM))
-    read_as_volatile(read->place, &finding->edits);
+    propose_edit(check, (EditIntent){READ_AS_VOLATILE, .place = read->place});
   else if (read->order != ORDER_WEAK)
-    make_assembly_volatile(read->place, &finding->edits);
+    propose_edit(check, (EditIntent){MAKE_ASSEMBLY_VOLATILE, .place = read->place});
 }
 
 static void report_stale_read(Check *check, const Wait *wait) {

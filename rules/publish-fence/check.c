@@ -14,8 +14,9 @@ static void report_missing_fence(Check *check, const Handoff *handoff) {
                                              : "other blocks");
   finding->fix = arena_printf(check->arena, "put %s before the signal", fence);
   if (!handoff->reader || !(handoff->reader->access & ACCESS_NON_COHERENT))
-    insert_before(user_place(handoff->signal->place), handoff->data->place,
-                  arena_printf(check->arena, "%s;", fence), &finding->edits);
+    propose_edit(check, (EditIntent){INSERT_BEFORE, user_place(handoff->signal->place),
+                                     handoff->data->place,
+                                     .text = arena_printf(check->arena, "%s;", fence)});
   add_handoff_places(check, finding, handoff);
 }
 

@@ -2,7 +2,7 @@
 #include "rules/rules.h"
 
 static void report_absence(Check *check, const Absence *absence) {
-  Span at = span_for(absence->meeting->place);
+  Span at = span_for(absence->sync->place);
   unsigned present = absence->present.thread % WARP_SIZE,
            absent = absence->absent.thread % WARP_SIZE;
   Finding *finding;
@@ -69,9 +69,8 @@ static void check_active_mask(Check *check, const Value *mask) {
 
 static bool is_told(const Trial *trial, const Absence *absence) {
   for (const Absence *earlier = trial->absences.items; earlier < absence; earlier++)
-    if (earlier->meeting == absence->meeting ||
-        (absence->branch && earlier->branch == absence->branch &&
-         earlier->meeting->scope < SCOPE_BLOCK))
+    if (earlier->sync == absence->sync || (absence->branch && earlier->branch == absence->branch &&
+                                           earlier->sync->scope < SCOPE_BLOCK))
       return true;
   return false;
 }
@@ -79,7 +78,7 @@ static bool is_told(const Trial *trial, const Absence *absence) {
 void check_warp_mask(Check *check) {
   const Trial *trial = trial_of(check->subject);
   EACH (absence, trial->absences)
-    if (absence->meeting->scope < SCOPE_BLOCK && !is_told(trial, absence))
+    if (absence->sync->scope < SCOPE_BLOCK && !is_told(trial, absence))
       report_absence(check, absence);
   EACH_INSTR (each, check->subject->graph)
     if ((*each)->op == OP_COLLECTIVE && (*each)->number == COLLECTIVE_ACTIVE_MASK &&

@@ -1,6 +1,6 @@
 // A wait whose writer is another lane of the same warp, and comes after the loop or beside it.
 #include "analyzer/facts/paths.h"
-#include "analyzer/facts/threads.h"
+#include "analyzer/facts/samples.h"
 #include "rules/rules.h"
 
 typedef struct {
@@ -100,7 +100,7 @@ static bool lanes_meet(const Spin *spin, const Footprint *polled, const Footprin
     return false;
   if (is_exclusive(spin))
     return true;
-  // Lanes that wait for the same thing leave the loop together.
+  // LaneValues that wait for the same thing leave the loop together.
   bool is_same_word = polled->addresses[waiter] == polled->addresses[writer] ||
                       same_value(spin->poll->read->operands[0], spin->writer->operands[0]);
   if (writer_waits_too && is_same_word && polled->values[waiter] == polled->values[writer])
@@ -219,12 +219,12 @@ static const Value *meeting_point(const Spin *spin) {
   return NULL;
 }
 
-static const char *consequence(Check *check, const Value *meeting, Severity *severity) {
+static const char *consequence(Check *check, const Value *sync, Severity *severity) {
   unsigned target = check->subject->target;
-  *severity = meeting || (target && target < FIRST_INDEPENDENT_TARGET) ? SEVERITY_ERROR
-              : target                                                 ? SEVERITY_NOTE
-                                                                       : SEVERITY_WARNING;
-  if (meeting)
+  *severity = sync || (target && target < FIRST_INDEPENDENT_TARGET) ? SEVERITY_ERROR
+              : target                                              ? SEVERITY_NOTE
+                                                                    : SEVERITY_WARNING;
+  if (sync)
     return "that lane first waits for this one, so the warp deadlocks on every GPU";
   if (!target)
     return "the warp deadlocks before sm_70 (if you never build for those GPUs, say so with "
@@ -237,13 +237,13 @@ static const char *consequence(Check *check, const Value *meeting, Severity *sev
       target);
 }
 
-static void report_spin(Check *check, const Spin *spin, const Value *meeting) {
+static void report_spin(Check *check, const Spin *spin, const Value *sync) {
   const Value *read = spin->poll->read;
   const char *name = quoted_name(check, read),
              *plain_name = name_of(check->arena, read->operands[0]);
   Place loop = spin->wait->loop->header->loop_place;
   Severity severity;
-  const char *outcome = consequence(check, meeting, &severity);
+  const char *outcome = consequence(check, sync, &severity);
   Finding *finding = report(
       check, severity, span_for(loop),
       spin->lock ? "this loop waits for lock %s while another lane of the same warp holds it; %s"
@@ -254,8 +254,8 @@ static void report_spin(Check *check, const Spin *spin, const Value *meeting) {
   if (spin->poll->test)
     add_note(check, finding, span_for(spin->poll->test->end_place),
              "the loop's exit is decided here");
-  if (meeting)
-    add_note(check, finding, span_for(meeting->place),
+  if (sync)
+    add_note(check, finding, span_for(sync->place),
              "this needs the lanes that are still in the loop");
   add_note(check, finding, span_for(spin->writer->place),
            "%s here, outside the loop, by thread %u while thread %u waits (for example)",
@@ -281,10 +281,10 @@ static void check_wait(Check *check, const Wait *wait) {
                  .lock = lock_awaited_by(check->subject, wait, poll->read)};
     if ((spin.lock && spin.lock->wait != wait) || !find_writer(&spin))
       continue;
-    const Value *meeting = meeting_point(&spin);
+    const Value *sync = meeting_point(&spin);
     // libcu++'s blocking calls do not compile for targets before sm_70.
-    if (meeting || !(poll->read->access & ACCESS_LIBRARY_WAIT))
-      report_spin(check, &spin, meeting);
+    if (sync || !(poll->read->access & ACCESS_LIBRARY_WAIT))
+      report_spin(check, &spin, sync);
     return;
   }
 }

@@ -1,8 +1,8 @@
 // cmocka, an arena for each test, and seeded random numbers.
-#ifndef CUDALINT_TESTING_H
-#define CUDALINT_TESTING_H
+#ifndef CUDALINT_PTX_TESTING_H
+#define CUDALINT_PTX_TESTING_H
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 
 #include <setjmp.h>
 #include <stdint.h>

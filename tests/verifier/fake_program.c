@@ -1,9 +1,9 @@
 // Usage: fake_program MODULE.ptx KERNEL BEHAVIOUR
 // Plays a CUDA process that launches one kernel, speaking the protocol as the injected library
 // does. A child process plays the GPU, with five threads in the module's first waiting loop.
-#include "common/files.h"
-#include "common/process.h"
-#include "verifier/protocol.h"
+#include "common/base/files.h"
+#include "common/base/process.h"
+#include "verifier/watch/protocol.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -75,7 +75,7 @@ static void wait_until_told_to_leave(volatile Signals *signals) {
     slot->pulse++;
     slot->activity += behaves("computes");
     for (uint32_t i = 0; i < WAITERS; i++)
-      slot->samples[i] = (WaitSample){.census = command,
+      slot->samples[i] = (WaitSample){.survey = command,
                                       .thread = i + 1,
                                       .seen = 1,
                                       .reread = 1,

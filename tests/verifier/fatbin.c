@@ -1,5 +1,5 @@
 // Fat binaries built here from a seed. rewriting.py checks the layout against nvcc's own.
-#include "verifier/fatbin.h"
+#include "verifier/build/fatbin.h"
 #include "tests/ptx/testing.h"
 
 #include <lz4.h>

@@ -1,12 +1,12 @@
 // A libFuzzer target: a module image goes through the whole rewriter, under the sanitizers.
-#include "verifier/fatbin.h"
-#include "verifier/rewrite/logging.h"
-#include "verifier/rewrite/probes.h"
+#include "verifier/build/fatbin.h"
+#include "verifier/gpu/rewrite/logging.h"
+#include "verifier/gpu/rewrite/probes.h"
 
 static void rewrite(Arena *arena, const char *text) {
   Report report = {0};
   PUSH(arena, report.findings, (Finding){.rule = "plain-poll", .at = {"waits.cu", 1, 1, 50, 1}});
-  Plan *plan = NULL;
+  WatchPlan *plan = NULL;
   if (plan_module(arena, text, &report, &plan))
     return;
   for (size_t i = 0; i < plan->waits.count; i++) {

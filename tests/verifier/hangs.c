@@ -1,8 +1,8 @@
 // When a stall is a hang.
 #include "tests/verifier/scene.h"
-#include "verifier/hang.h"
+#include "verifier/judge/hang.h"
 
-static Work *work_of(Launch launch) {
+static Work *work_of(SeenLaunch launch) {
   Work *work = NEW(&arena, Work);
   work->is_described = true;
   PUSH(&arena, work->launches, launch);
@@ -21,7 +21,7 @@ static Standstill standstill_at(const char *loop) {
   return standstill_in(scene_of("warp-spin", loop));
 }
 
-static const Launch producer = {.symbol = "producer", .obstacle = "it has no PTX"};
+static const SeenLaunch producer = {.symbol = "producer", .obstacle = "it has no PTX"};
 
 TEST(a_stall_with_nothing_else_alive_is_a_hang) {
   Standstill standstill = standstill_at(FLAG_LOOP);

@@ -1,8 +1,8 @@
 // From the records that a GPU would write, and the calls that a host would make, to a verdict.
 #include "tests/ptx/testing.h"
 #include "verifier/gpu/log.h"
-#include "verifier/race_verdicts.h"
-#include "verifier/verdicts.h"
+#include "verifier/judge/race_verdicts.h"
+#include "verifier/judge/verdicts.h"
 
 static const char module[] =
     ".version 8.0\n.target sm_75\n.global .u32 total;\n.entry push() {\n"
@@ -40,14 +40,14 @@ static Stage *new_stage(bool watch_all, unsigned access_line) {
   PUSH(&arena, stage->report.findings, finding);
   stage->request = (RunRequest){.report = &stage->report, .watch_all = watch_all, .logs = true};
   open_log(&arena, &stage->reader, &stage->request, &log);
-  Plan *plan = NULL;
+  WatchPlan *plan = NULL;
   assert_null(plan_module(&arena, module, &stage->report, &plan));
   choose_probes(&arena, plan, watch_all, &stage->reader.recorder.probes);
-  Launch launch = {.symbol = "push",
-                   .record = {.grid = {2, 1, 1}, .block = {1, 1, 1}},
-                   .plan = plan,
-                   .kernel = plan->kernels.items,
-                   .count = 1};
+  SeenLaunch launch = {.symbol = "push",
+                       .record = {.grid = {2, 1, 1}, .block = {1, 1, 1}},
+                       .plan = plan,
+                       .kernel = plan->kernels.items,
+                       .count = 1};
   PUSH(&arena, stage->work.launches, launch);
   PUSH(&arena, stage->run.launches, launch);
   stage->run.ending = ENDING_EXIT;
@@ -101,8 +101,8 @@ static Verdict finish(Stage *stage) {
   close_log(&stage->reader, &stage->run);
   memset(stage->reader.log->records, 0,
          (stage->tickets < LOG_SIZE ? stage->tickets : LOG_SIZE) * sizeof(LogRecord));
-  Trial trial = {.report = &stage->report, .native = &stage->run, .logged = &stage->run};
-  return verdict_for(&arena, &trial, stage->report.findings.items);
+  Attempt attempt = {.report = &stage->report, .native = &stage->run, .logged = &stage->run};
+  return verdict_for(&arena, &attempt, stage->report.findings.items);
 }
 
 TEST(a_verdict_names_both_accesses_and_the_missing_edge) {

@@ -1,6 +1,6 @@
 // What the rewriter concludes about a loop, and about a kernel's name.
 #include "tests/verifier/scene.h"
-#include "verifier/rules.h"
+#include "verifier/watch/symptoms.h"
 
 static const Waiting *waiting_of(const char *body) {
   return &scene_of("plain-poll", body)->plan->functions[0].flow.loops.items[0]->waiting;

@@ -2,8 +2,8 @@
 //
 // Where the detector is free to assume more order, the closure has two readings. A race that is
 // reported must be one by the least order, and a race by the most order must be reported.
+#include "common/order/detector.h"
 #include "tests/ptx/testing.h"
-#include "verifier/races/detector.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // The race detector's rules, one short trace each.
+#include "common/order/detector.h"
 #include "tests/ptx/testing.h"
-#include "verifier/races/detector.h"
 
 enum { DATA = 0x1000, MORE_DATA = 0x2000, FLAG = 0x3000, OTHER_FLAG = 0x4000 };
 enum { AMPLE_MEMORY = 64 << 20 };
@@ -126,7 +126,7 @@ TEST(a_race_names_both_accesses) {
   assert_memory_equal(&race.first, (&(Party){first, own.grid, 0, 32}), sizeof(Party));
   assert_memory_equal(&race.second, (&(Party){second, own.grid, 2, 0}), sizeof(Party));
   assert_int_equal(race.address, DATA);
-  assert_int_equal(race.gap, GAP_NO_HAND_OFF);
+  assert_int_equal(race.cause, CAUSE_NO_HAND_OFF);
   assert_false(race.is_doubtful);
 }
 
@@ -171,7 +171,7 @@ TEST(atomics_race_only_where_a_scope_is_too_narrow) {
   strong(warp, ACTION_UPDATE, PTX_ORDER_RELAXED, GPU, FLAG);
   assert_races(0);
   strong(far, ACTION_UPDATE, PTX_ORDER_RELAXED, GPU, FLAG);
-  assert_int_equal(only_race().gap, GAP_NARROW_ATOMICS);
+  assert_int_equal(only_race().cause, CAUSE_NARROW_ATOMICS);
 }
 
 TEST(an_atomic_races_with_a_plain_store) {
@@ -284,7 +284,7 @@ static HandOff pass_lock(PtxScope before_release, PtxScope after_acquire) {
 
 static void assert_lacks(bool release_fence, bool acquire_fence, bool is_narrow) {
   Race race = only_race();
-  assert_int_equal(race.gap, GAP_FENCES);
+  assert_int_equal(race.cause, CAUSE_FENCES);
   assert_int_equal(race.lacks_release, release_fence);
   assert_int_equal(race.lacks_acquire, acquire_fence);
   assert_int_equal(race.is_fence_narrow, is_narrow);
@@ -328,7 +328,7 @@ TEST(a_leader_that_releases_without_waiting_for_its_block) {
   take(far);
   fence(far, GPU);
   store(far, DATA);
-  assert_int_equal(only_race().gap, GAP_RELEASED_TOO_EARLY);
+  assert_int_equal(only_race().cause, CAUSE_RELEASED_TOO_EARLY);
 }
 
 TEST(a_word_that_was_taken_as_a_lock_needs_a_fence_after_any_read) {

@@ -1,13 +1,13 @@
 // Usage: rewrite_tool FINDINGS.json MODULE native|lockstep|log|log-all|marker
 // Prints the module's PTX with probes, and on stderr a line for each loop, or for each probe of a
 // log.
-#include "common/files.h"
-#include "common/report.h"
-#include "verifier/fatbin.h"
-#include "verifier/rewrite/logger.h"
-#include "verifier/rewrite/logging.h"
-#include "verifier/rewrite/probes.h"
-#include "verifier/rules.h"
+#include "common/base/files.h"
+#include "common/report/json.h"
+#include "verifier/build/fatbin.h"
+#include "verifier/gpu/rewrite/logger.h"
+#include "verifier/gpu/rewrite/logging.h"
+#include "verifier/gpu/rewrite/probes.h"
+#include "verifier/watch/symptoms.h"
 
 static const char *kind_of(const Waiting *waiting) {
   if (waiting->advances)
@@ -15,7 +15,7 @@ static const char *kind_of(const Waiting *waiting) {
   return is_endless(waiting) ? "endless" : "waits";
 }
 
-static void print_loops(Arena *arena, const Plan *plan) {
+static void print_loops(Arena *arena, const WatchPlan *plan) {
   for (size_t i = 0; i < plan->ptx.functions.count; i++) {
     for (size_t j = 0; j < plan->functions[i].flow.loops.count; j++) {
       const PlannedLoop *loop = &plan->functions[i].loops[j];
@@ -25,7 +25,7 @@ static void print_loops(Arena *arena, const Plan *plan) {
   }
 }
 
-static void print_logging(Arena *arena, Plan *plan, bool watch_all) {
+static void print_logging(Arena *arena, WatchPlan *plan, bool watch_all) {
   static const char *const actions[] = {"read",  "write",  "update", "result",
                                         "fence", "arrive", "depart", "unknown"};
   Probes probes = {0};
@@ -51,7 +51,7 @@ static const char *rewrite(Arena *arena, char **words) {
   Report report = {0};
   size_t size = 0;
   const char *text = NULL, *image = read_file(arena, words[1], &size);
-  Plan *plan = NULL;
+  WatchPlan *plan = NULL;
   const char *problem = image ? read_report(arena, words[0], &report) : "no such module";
   problem = problem ? problem : extract_ptx(arena, image, size, 90, &text);
   if (problem || !text)

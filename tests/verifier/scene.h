@@ -1,9 +1,9 @@
 // One kernel with one loop and one finding, and a launch of it, for the tests of judgement.
-#ifndef CUDALINT_SCENE_H
-#define CUDALINT_SCENE_H
+#ifndef CUDALINT_VERIFIER_SCENE_H
+#define CUDALINT_VERIFIER_SCENE_H
 
 #include "tests/ptx/testing.h"
-#include "verifier/observation.h"
+#include "verifier/judge/observation.h"
 
 #define UNTIL_SET "setp.eq.u32 %p1, %r1, 0; @%p1 bra L;"
 #define LOCK_LOOP "L: atom.global.cas.b32 %r1, [%rd1], 0, 1; setp.ne.u32 %p1, %r1, 0; @%p1 bra L;"
@@ -17,8 +17,8 @@
 typedef struct {
   Report report;
   Finding *finding;
-  Plan *plan;
-  Launch launch;
+  WatchPlan *plan;
+  SeenLaunch launch;
 } Scene;
 
 // The kernel is lines 10 to 20 of a.cu, and `body` comes from line 12.
@@ -40,12 +40,12 @@ static inline Scene *scene_of(const char *rule, const char *body) {
                                   ".loc 1 12 1\n%s\n.loc 1 20 1\nret;\n}\n.file 1 \"a.cu\"\n",
                                   body);
   assert_null(plan_module(&arena, text, &scene->report, &scene->plan));
-  scene->launch = (Launch){.symbol = "_ZN2ns4pushEPi",
-                           .api = "cuLaunchKernel",
-                           .record = {.grid = {2, 1, 1}, .block = {8, 8, 1}},
-                           .plan = scene->plan,
-                           .kernel = scene->plan->kernels.items,
-                           .count = 1};
+  scene->launch = (SeenLaunch){.symbol = "_ZN2ns4pushEPi",
+                               .api = "cuLaunchKernel",
+                               .record = {.grid = {2, 1, 1}, .block = {8, 8, 1}},
+                               .plan = scene->plan,
+                               .kernel = scene->plan->kernels.items,
+                               .count = 1};
   return scene;
 }
 
@@ -54,8 +54,9 @@ static inline void add_writer(Scene *scene) {
 }
 
 // Threads 3, 1 and 2 of block 0, which read 1 from a location that holds `actual`.
-static inline Waiters waiters_in(const Scene *scene, uint64_t actual) {
-  Waiters waiters = {.loop = scene->plan->waits.items[0], .launch = &scene->launch, .count = 3};
+static inline StalledThreads waiters_in(const Scene *scene, uint64_t actual) {
+  StalledThreads waiters = {
+      .loop = scene->plan->waits.items[0], .launch = &scene->launch, .count = 3};
   for (uint32_t i = 0; i < 3; i++)
     PUSH(
         &arena, waiters.samples,

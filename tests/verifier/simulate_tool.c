@@ -1,10 +1,10 @@
 // Usage: simulate_tool FINDINGS.json races|hang-probes|log-probes PROGRAM [ARGUMENT...]
 // Simulates a program that is already built, and prints what was seen as JSON. With probes, each
 // module is first rewritten as the GPU back end would.
-#include "common/report.h"
-#include "verifier/rewrite/logger.h"
-#include "verifier/rewrite/logging.h"
-#include "verifier/rewrite/probes.h"
+#include "common/report/json.h"
+#include "verifier/gpu/rewrite/logger.h"
+#include "verifier/gpu/rewrite/logging.h"
+#include "verifier/gpu/rewrite/probes.h"
 #include "verifier/sim/simulate.h"
 
 #include <string.h>
@@ -12,8 +12,8 @@
 
 enum { ALLOWANCE = 14 };
 
-static Plan *plan_of(Machine *machine, const char *ptx) {
-  Plan *plan = NULL;
+static WatchPlan *plan_of(Machine *machine, const char *ptx) {
+  WatchPlan *plan = NULL;
   plan_module(machine->arena, ptx, machine->report, &plan);
   for (size_t i = 0; i < plan->waits.count; i++)
     plan->waits.items[i]->slot = i;

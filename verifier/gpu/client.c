@@ -1,10 +1,10 @@
 #include "verifier/gpu/client.h"
 
-#include "verifier/fatbin.h"
-#include "verifier/rewrite/logger.h"
-#include "verifier/rewrite/logging.h"
-#include "verifier/rewrite/probes.h"
-#include "verifier/rules.h"
+#include "verifier/build/fatbin.h"
+#include "verifier/gpu/rewrite/logger.h"
+#include "verifier/gpu/rewrite/logging.h"
+#include "verifier/gpu/rewrite/probes.h"
+#include "verifier/watch/symptoms.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -34,12 +34,12 @@ static void pass_over(Client *client, const PtxModule *ptx) {
 }
 
 // Most modules of a large program are of no concern, so they are first read in passing.
-static Plan *plan_image(Client *client, Message image) {
+static WatchPlan *plan_image(Client *client, Message image) {
   const RunRequest *request = client->request;
   Arena scratch = {0};
   const char *text = NULL;
   PtxModule ptx;
-  Plan *plan = NULL;
+  WatchPlan *plan = NULL;
   const char *problem = extract_ptx(&scratch, image.body, image.size, client->capability, &text);
   if (text)
     problem = ptx_parse_module(&scratch, text, strlen(text), &ptx);
@@ -55,7 +55,7 @@ static Plan *plan_image(Client *client, Message image) {
 
 static bool answer_image(Client *client, Message image) {
   client->board_address = image.number;
-  Plan *plan = client->request->patience > 0 ? NULL : plan_image(client, image);
+  WatchPlan *plan = client->request->patience > 0 ? NULL : plan_image(client, image);
   if (!plan)
     return send_text(client->socket, MESSAGE_KEEP, 0, "");
   PUSH(client->arena, client->modules, (Module){.plan = plan});
@@ -81,10 +81,10 @@ static bool answer_image(Client *client, Message image) {
   return send_message(client->socket, (Message){answer, 0, names.items, names.count});
 }
 
-static bool holds_scheduling_finding(const Plan *plan) {
+static bool holds_scheduling_finding(const WatchPlan *plan) {
   EACH (wait, plan->waits)
     EACH (finding, (*wait)->findings)
-      if (check_for(*finding) == CHECK_SCHEDULE)
+      if (symptom_of(*finding) == SYMPTOM_SCHEDULE)
         return true;
   return false;
 }
@@ -143,7 +143,7 @@ static const char *why_unread(const Client *client, const char *symbol) {
 }
 
 // Kernels of several modules can share a name, so the module's number decides where there is one.
-static void find_plan(const Client *client, Launch *launch) {
+static void find_plan(const Client *client, SeenLaunch *launch) {
   launch->obstacle = why_unread(client, launch->symbol);
   EACH (module, client->modules) {
     if (launch->record.module && module->number != launch->record.module)
@@ -170,8 +170,8 @@ static Work *work_with_id(Client *client, uint64_t id) {
 
 static void note_kernel(Client *client, Message message) {
   Work *work = work_with_id(client, message.number);
-  Launch launch = {.symbol = arena_strdup(client->arena, message.body + sizeof(KernelRecord)),
-                   .api = work->record.api};
+  SeenLaunch launch = {.symbol = arena_strdup(client->arena, message.body + sizeof(KernelRecord)),
+                       .api = work->record.api};
   memcpy(&launch.record, message.body, sizeof launch.record);
   find_plan(client, &launch);
   PUSH(client->arena, work->launches, launch);
@@ -289,7 +289,7 @@ static void record_work(const Client *client, size_t id, Works running, Observat
   const Work *work = client->works.items[id];
   const WorkTally *tally = &client->board->works[id];
   EACH (described, work->launches) {
-    Launch launch = *described;
+    SeenLaunch launch = *described;
     launch.count = tally->launches;
     launch.refusal = tally->refusal;
     launch.fault = tally->fault;

@@ -1,13 +1,13 @@
 // The runner's side of one CUDA process: it answers the injected library, and keeps what it learns.
-#ifndef CUDALINT_CLIENT_H
-#define CUDALINT_CLIENT_H
+#ifndef CUDALINT_GPU_CLIENT_H
+#define CUDALINT_GPU_CLIENT_H
 
 #include "verifier/gpu/log.h"
 
 #include <sys/types.h>
 
 typedef struct {
-  Plan *plan;
+  WatchPlan *plan;
   Watchlist watchlist;  // In a run that logs.
   unsigned number;      // 0 unless it was rewritten.
   const char *obstacle; // Why it could not be.

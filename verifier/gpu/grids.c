@@ -82,12 +82,12 @@ void end_launch(Grids *grids, uint32_t serial) {
     if (grid->candidates.count)
       grids->grids.items[kept++] = *grid;
     else
-      close_roll(&grids->recorder->attendance, grid->number, true);
+      close_arrivals(&grids->recorder->arrivals, grid->number, true);
   }
   grids->grids.count = kept;
 }
 
-static const Launch *launch_with(const Work *work, const Probe *probe) {
+static const SeenLaunch *launch_with(const Work *work, const Probe *probe) {
   EACH (launch, work->launches)
     if (launch_holds(launch, probe))
       return launch;
@@ -144,7 +144,8 @@ bool find_grid(Grids *grids, uint32_t id, const Probe *probe, unsigned cluster_s
   RunningGrid grid = {.id = id, .candidates = find_candidates(grids, id, probe), .probe = probe};
   if (!grid.candidates.count)
     return false;
-  const Launch *launch = launch_with(submission_of(grids, grid.candidates.items[0])->work, probe);
+  const SeenLaunch *launch =
+      launch_with(submission_of(grids, grid.candidates.items[0])->work, probe);
   *number = grid.number =
       record_grid(grids->recorder, (GridOrigin){launch, cluster_size}, probe->has_narrow_scopes);
   EACH (serial, grid.candidates)

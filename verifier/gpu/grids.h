@@ -1,10 +1,10 @@
 // Ties the grids of the log to the launches that the host made, and gives the detector their order.
-#ifndef CUDALINT_GRIDS_H
-#define CUDALINT_GRIDS_H
+#ifndef CUDALINT_GPU_GRIDS_H
+#define CUDALINT_GPU_GRIDS_H
 
-#include "verifier/gpu/order.h"
+#include "common/order/streams.h"
 #include "verifier/gpu/transfers.h"
-#include "verifier/work.h"
+#include "verifier/judge/work.h"
 
 typedef struct {
   const Work *work;

@@ -1,7 +1,7 @@
 #include "verifier/gpu/host.h"
-#include "common/process.h"
+#include "common/base/process.h"
 
-#include "common/files.h"
+#include "common/base/files.h"
 
 #include <dirent.h>
 #include <fnmatch.h>

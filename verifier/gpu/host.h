@@ -1,8 +1,8 @@
 // What the CPU side of a CUDA process can still do, read from the board and from /proc.
-#ifndef CUDALINT_HOST_H
-#define CUDALINT_HOST_H
+#ifndef CUDALINT_GPU_HOST_H
+#define CUDALINT_GPU_HOST_H
 
-#include "verifier/hang.h"
+#include "verifier/judge/hang.h"
 
 #include <sys/types.h>
 

@@ -1,6 +1,6 @@
 #include "verifier/gpu/log.h"
 
-#include "verifier/rewrite/logging.h"
+#include "verifier/gpu/rewrite/logging.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Reads one process's log as it is written, and feeds the race detector.
-#ifndef CUDALINT_LOG_H
-#define CUDALINT_LOG_H
+#ifndef CUDALINT_GPU_LOG_H
+#define CUDALINT_GPU_LOG_H
 
 #include "verifier/gpu/grids.h"
 

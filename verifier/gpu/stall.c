@@ -1,17 +1,17 @@
 // Time is counted in ticks in which a waiter ran, so a GPU that is busy with another process does
 // not make a kernel look stuck.
 #include "verifier/gpu/stall.h"
-#include "common/process.h"
+#include "common/base/process.h"
 
-#include "verifier/rewrite/probes.h"
-#include "verifier/rules.h"
+#include "verifier/gpu/rewrite/probes.h"
+#include "verifier/watch/symptoms.h"
 
 enum {
-  QUIET_BEATS = 20,   // Without progress, before a census.
-  SUSPECT_BEATS = 50, // In a loop that may be blind to writes, before a census amid progress.
+  QUIET_BEATS = 20,   // Without progress, before a survey.
+  SUSPECT_BEATS = 50, // In a loop that may be blind to writes, before a survey amid progress.
   SILENT_TICKS = 15,  // Without a pulse, before a loop counts as left.
-  SETTLED_TICKS = 4,  // Without a new answer, before a census closes.
-  LONGEST_CENSUS = 25,
+  SETTLED_TICKS = 4,  // Without a new answer, before a survey closes.
+  LONGEST_SURVEY = 25,
 };
 
 static void follow_streams(StallTracker *tracker, const Board *board) {
@@ -57,7 +57,7 @@ static void follow_waits(StallTracker *tracker, const Client *client) {
 
 static bool is_flagged_poll(const PlannedLoop *loop) {
   EACH (finding, loop->findings)
-    if (check_for(*finding) == CHECK_POLL)
+    if (symptom_of(*finding) == SYMPTOM_POLL)
       return true;
   return false;
 }
@@ -71,58 +71,58 @@ static bool has_suspect_waiter(const StallTracker *tracker, const Client *client
   return false;
 }
 
-static uint32_t answers_in(const volatile WaitSlot *slot, uint32_t census) {
+static uint32_t answers_in(const volatile WaitSlot *slot, uint32_t survey) {
   uint64_t count = slot->count;
-  return count >> 32 == census ? (uint32_t)count : 0;
+  return count >> 32 == survey ? (uint32_t)count : 0;
 }
 
-// A thread remembers only the low byte of the last census that it answered, and begins with 0.
-static void open_census(StallTracker *tracker, const Client *client) {
-  if (!(++tracker->census & 0xff))
-    tracker->census++;
-  tracker->census_is_open = true;
-  tracker->census_works = running_works(client->arena, client);
-  tracker->census_ticks = tracker->settled_ticks = 0;
+// A thread remembers only the low byte of the last survey that it answered, and begins with 0.
+static void open_survey(StallTracker *tracker, const Client *client) {
+  if (!(++tracker->survey & 0xff))
+    tracker->survey++;
+  tracker->survey_is_open = true;
+  tracker->survey_works = running_works(client->arena, client);
+  tracker->survey_ticks = tracker->settled_ticks = 0;
   tracker->answers = 0;
   Arena scratch = {0};
   tracker->host_was_free = read_host_state(&scratch, client->process, client->board).free_thread;
   arena_free(&scratch);
-  client->board->signals.command = tracker->census;
+  client->board->signals.command = tracker->survey;
 }
 
 static bool has_settled(const StallTracker *tracker) {
-  return tracker->settled_ticks >= SETTLED_TICKS || tracker->census_ticks >= LONGEST_CENSUS;
+  return tracker->settled_ticks >= SETTLED_TICKS || tracker->survey_ticks >= LONGEST_SURVEY;
 }
 
 static bool has_stale_sample(const StallTracker *tracker, const Client *client) {
   for (size_t i = 0; i < client->waits.count; i++) {
     WaitSample first = client->board->signals.waits[i].samples[0];
-    if (first.census == tracker->census && is_stale(client->waits.items[i], &first))
+    if (first.survey == tracker->survey && is_stale(client->waits.items[i], &first))
       return true;
   }
   return false;
 }
 
-static bool census_is_over(StallTracker *tracker, const Client *client) {
+static bool survey_is_over(StallTracker *tracker, const Client *client) {
   if (has_stale_sample(tracker, client))
     return true;
   uint64_t answers = 0;
   for (size_t i = 0; i < client->waits.count; i++)
-    answers += answers_in(&client->board->signals.waits[i], tracker->census);
+    answers += answers_in(&client->board->signals.waits[i], tracker->survey);
   tracker->settled_ticks = answers && answers == tracker->answers ? tracker->settled_ticks + 1 : 0;
   tracker->answers = answers;
-  tracker->census_ticks++;
+  tracker->survey_ticks++;
   return has_settled(tracker);
 }
 
-static Waiters read_waiters(StallTracker *tracker, const Client *client, size_t index) {
+static StalledThreads read_waiters(StallTracker *tracker, const Client *client, size_t index) {
   const volatile WaitSlot *slot = &client->board->signals.waits[index];
-  Waiters waiters = {.loop = client->waits.items[index],
-                     .count = answers_in(slot, tracker->census)};
+  StalledThreads waiters = {.loop = client->waits.items[index],
+                            .count = answers_in(slot, tracker->survey)};
   uint64_t last_address = 0;
   for (size_t i = 0; i < SAMPLES_PER_WAIT; i++) {
     WaitSample sample = slot->samples[i];
-    if (sample.census != tracker->census)
+    if (sample.survey != tracker->survey)
       continue;
     PUSH(&tracker->arena, waiters.samples, sample);
     if (sample.address && sample.address != last_address)
@@ -131,7 +131,7 @@ static Waiters read_waiters(StallTracker *tracker, const Client *client, size_t 
   }
   if (waiters.count < waiters.samples.count)
     waiters.count = waiters.samples.count;
-  EACH (work, tracker->census_works)
+  EACH (work, tracker->survey_works)
     EACH (launch, (*work)->launches)
       if (!waiters.launch && holds_loop(launch, waiters.loop))
         waiters.launch = launch;
@@ -139,7 +139,7 @@ static Waiters read_waiters(StallTracker *tracker, const Client *client, size_t 
 }
 
 // These waiters are stuck whatever else the program does.
-static bool is_proof(const Waiters *waiters) {
+static bool is_proof(const StalledThreads *waiters) {
   const Waiting *waiting = &waiters->loop->loop->waiting;
   EACH (sample, waiters->samples)
     if (is_stale(waiters->loop, sample) &&
@@ -148,12 +148,12 @@ static bool is_proof(const Waiters *waiters) {
   return waiters->count && is_endless(waiting);
 }
 
-bool close_census(StallTracker *tracker, const Client *client) {
-  if (!tracker->census_is_open)
+bool close_survey(StallTracker *tracker, const Client *client) {
+  if (!tracker->survey_is_open)
     return false;
   Arena *arena = &tracker->arena;
   arena_free(arena);
-  tracker->census_is_open = false;
+  tracker->survey_is_open = false;
   Standstill standstill = {.running = running_works(arena, client),
                            .streams_moved = tracker->still_ticks < QUIET_BEATS,
                            .host = read_host_state(arena, client->process, client->board)};
@@ -162,7 +162,7 @@ bool close_census(StallTracker *tracker, const Client *client) {
     standstill.host.free_thread = "unknown";
   Stall proved = {0};
   for (size_t i = 0; i < client->waits.count; i++) {
-    Waiters waiters = read_waiters(tracker, client, i);
+    StalledThreads waiters = read_waiters(tracker, client, i);
     if (waiters.count)
       PUSH(arena, standstill.stall, waiters);
     if (is_proof(&waiters))
@@ -178,9 +178,9 @@ bool close_census(StallTracker *tracker, const Client *client) {
 bool track_stalls(StallTracker *tracker, const Client *client) {
   follow_streams(tracker, client->board);
   follow_waits(tracker, client);
-  if (tracker->census_is_open)
-    return census_is_over(tracker, client) && close_census(tracker, client);
+  if (tracker->survey_is_open)
+    return survey_is_over(tracker, client) && close_survey(tracker, client);
   if (tracker->quiet_beats >= QUIET_BEATS || has_suspect_waiter(tracker, client))
-    open_census(tracker, client);
+    open_survey(tracker, client);
   return false;
 }

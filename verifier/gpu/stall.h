@@ -1,6 +1,6 @@
 // Follows one process's board over time, and asks waiting threads for their state.
-#ifndef CUDALINT_STALL_H
-#define CUDALINT_STALL_H
+#ifndef CUDALINT_GPU_STALL_H
+#define CUDALINT_GPU_STALL_H
 
 #include "verifier/gpu/client.h"
 #include "verifier/gpu/host.h"
@@ -22,14 +22,14 @@ typedef struct {
   double still_since;
   double running_for; // Seconds for which the same work has been running.
 
-  uint32_t census;
-  bool census_is_open;
-  Works census_works; // What was running when it opened.
-  unsigned census_ticks, settled_ticks;
+  uint32_t survey;
+  bool survey_is_open;
+  Works survey_works; // What was running when it opened.
+  unsigned survey_ticks, settled_ticks;
   uint64_t answers;
   bool host_was_free;
 
-  Arena arena;       // Holds the next two, until the next census.
+  Arena arena;       // Holds the next two, until the next survey.
   Stall stall;       // Empty if nothing is waiting.
   const char *doubt; // Why it is not a hang.
 } StallTracker;
@@ -38,6 +38,6 @@ typedef struct {
 bool track_stalls(StallTracker *tracker, const Client *client);
 // The same, for the answers that have come so far. Answering refreshes a stale cache line, so the
 // process may end before the next tick.
-bool close_census(StallTracker *tracker, const Client *client);
+bool close_survey(StallTracker *tracker, const Client *client);
 
 #endif

@@ -1,10 +1,10 @@
 // Copies, fills and the host leave no events, yet may set a flag that a kernel awaits, or read one
 // that a kernel sets. The log does not say when, so each is taken to follow all launches that were
 // made before it, once they have ended.
-#ifndef CUDALINT_TRANSFERS_H
-#define CUDALINT_TRANSFERS_H
+#ifndef CUDALINT_GPU_TRANSFERS_H
+#define CUDALINT_GPU_TRANSFERS_H
 
-#include "verifier/recorder.h"
+#include "verifier/judge/recorder.h"
 
 typedef struct {
   MemoryRange range;

@@ -1,9 +1,9 @@
 #include "verifier/gpu/watch.h"
 
-#include "common/files.h"
-#include "common/process.h"
+#include "common/base/files.h"
+#include "common/base/process.h"
 #include "verifier/gpu/stall.h"
-#include "verifier/guard.h"
+#include "verifier/watch/guard.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -92,7 +92,7 @@ static void note_hang(Watch *watch, const StallTracker *tracker) {
 
 static void retire(Watch *watch, size_t index) {
   Watched *watched = watch->processes.items[index];
-  if (!watch->has_hung && close_census(&watched->tracker, &watched->client))
+  if (!watch->has_hung && close_survey(&watched->tracker, &watched->client))
     note_hang(watch, &watched->tracker);
   record_client(&watched->client, watch->observation);
   close_client(&watched->client);

@@ -1,7 +1,7 @@
-#ifndef CUDALINT_WATCH_H
-#define CUDALINT_WATCH_H
+#ifndef CUDALINT_GPU_WATCH_H
+#define CUDALINT_GPU_WATCH_H
 
-#include "verifier/observation.h"
+#include "verifier/judge/observation.h"
 
 // Runs the program on the GPU, under the injected library, and ends all its processes.
 // Returns NULL, or why it could not be run.

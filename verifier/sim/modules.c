@@ -1,8 +1,8 @@
 // Reads a module's PTX, and gives its variables their memory.
-#include "verifier/fatbin.h"
+#include "verifier/build/fatbin.h"
 #include "verifier/sim/server.h"
 
-static void place_variables(Server *server, Module *module) {
+static void place_variables(Server *server, SimModule *module) {
   Machine *machine = &server->machine;
   for (unsigned pass = 0; pass < 2; pass++) {
     EACH (each, module->plan->ptx.variables) {
@@ -35,7 +35,7 @@ uint64_t load_module(Server *server, Message image) {
   Machine *machine = &server->machine;
   Arena *arena = machine->arena;
   const RunRequest *request = server->request;
-  Module *module = NEW(arena, Module);
+  SimModule *module = NEW(arena, SimModule);
   const char *text = NULL,
              *problem = extract_ptx(arena, image.body, image.size, ANY_CAPABILITY, &text);
   if (!problem && !text) {
@@ -77,7 +77,7 @@ void reset_device(Server *server) {
     forget_past(machine->recorder->detector);
 }
 
-uint64_t load_kernel(Server *server, Arena *scratch, Module *module, const char *name,
+uint64_t load_kernel(Server *server, Arena *scratch, SimModule *module, const char *name,
                      Message *answer) {
   Arena *arena = server->machine.arena;
   EACH (kernel, module->plan->kernels) {

@@ -4,7 +4,7 @@
 #ifndef CUDALINT_SIM_PROTOCOL_H
 #define CUDALINT_SIM_PROTOCOL_H
 
-#include "verifier/protocol.h"
+#include "verifier/watch/protocol.h"
 
 // "SOCKET MEMORY": two descriptors that the program inherits.
 #define SIM_VARIABLE "CUDALINT_SIMULATOR"

@@ -1,23 +1,25 @@
 #include "verifier/sim/server.h"
 
-#include "common/process.h"
-#include "verifier/hang.h"
+#include "common/base/process.h"
+#include "verifier/judge/hang.h"
 
 #include <string.h>
 
-static Launch *launch_for(Server *server, const TaskRecord *task, const Executable *executable) {
+static SeenLaunch *launch_for(Server *server, const TaskRecord *task,
+                              const Executable *executable) {
   Arena *arena = server->machine.arena;
   TaskRecord shape = *task;
   shape.serial = shape.earlier_count = shape.follows_all = shape.dynamic_shared = 0;
-  Launch **launch = (Launch **)map_slot(arena, &server->launch_by_shape, &shape, sizeof shape);
+  SeenLaunch **launch =
+      (SeenLaunch **)map_slot(arena, &server->launch_by_shape, &shape, sizeof shape);
   if (!*launch) {
-    *launch = NEW(arena, Launch);
-    **launch = (Launch){executable->planned->function->name,
-                        arena_strndup(arena, task->api, strnlen(task->api, sizeof task->api)),
-                        task->record,
-                        executable->module->plan,
-                        executable->planned,
-                        .refusal = task->refusal};
+    *launch = NEW(arena, SeenLaunch);
+    **launch = (SeenLaunch){executable->planned->function->name,
+                            arena_strndup(arena, task->api, strnlen(task->api, sizeof task->api)),
+                            task->record,
+                            executable->module->plan,
+                            executable->planned,
+                            .refusal = task->refusal};
     PUSH(arena, server->launches, *launch);
   }
   return *launch;
@@ -25,7 +27,7 @@ static Launch *launch_for(Server *server, const TaskRecord *task, const Executab
 
 // Returns the recorder's number for it.
 static uint32_t order_task(Server *server, const TaskRecord *task, const uint32_t *earlier,
-                           const Launch *launch) {
+                           const SeenLaunch *launch) {
   Recorder *recorder = server->machine.recorder;
   if (!recorder)
     return 0;
@@ -60,7 +62,7 @@ static bool start_task(Server *server, Message message) {
   uint32_t size = executable && !task->refusal ? executable->parameter_size : 0;
   if (message.size != sizeof *task + task->earlier_count * sizeof *earlier + size)
     return false;
-  Launch *launch = executable ? launch_for(server, task, executable) : NULL;
+  SeenLaunch *launch = executable ? launch_for(server, task, executable) : NULL;
   if (task->refusal)
     return true;
   uint32_t number = order_task(server, task, earlier, launch);
@@ -101,13 +103,13 @@ static void judge_stall(Server *server) {
     server->has_hung = true;
     say("a kernel hangs");
   }
-  restart_census(machine);
+  restart_survey(machine);
 }
 
 static uint64_t run(Server *server, HostActivity activity, Message *answer) {
   Machine *machine = &server->machine;
   if (activity != server->activity || activity & HOST_HAS_ACTED) {
-    restart_census(machine);
+    restart_survey(machine);
     machine->observation->stall.count = 0;
   }
   server->activity = activity;
@@ -133,9 +135,9 @@ static uint64_t run(Server *server, HostActivity activity, Message *answer) {
 bool answer_request(Server *server, Arena *scratch, Message request, Message *answer) {
   static const MemoryRecord none;
   Machine *machine = &server->machine;
-  Module *module = request.number && request.number <= server->modules.count
-                       ? server->modules.items[request.number - 1]
-                       : NULL;
+  SimModule *module = request.number && request.number <= server->modules.count
+                          ? server->modules.items[request.number - 1]
+                          : NULL;
   const MemoryRecord *record = (const MemoryRecord *)request.body;
   const Allocation *found = NULL;
   switch ((SimRequest)request.kind) {

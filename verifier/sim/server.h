@@ -10,9 +10,9 @@ typedef struct {
   Recorder recorder;
   const RunRequest *request;
   ModuleFilter *filter;
-  VEC(Module *) modules;
+  VEC(SimModule *) modules;
   VEC(Executable *) kernels;
-  VEC(Launch *) launches;
+  VEC(SeenLaunch *) launches;
   Map launch_by_shape;
   Table grid_by_serial; // One more than the recorder's number.
   unsigned launches_remembered;
@@ -27,7 +27,7 @@ bool answer_request(Server *server, Arena *scratch, Message request, Message *an
 // modules.c. Each stops the machine if it cannot do its job.
 uint64_t load_module(Server *server, Message image);
 void reset_device(Server *server);
-uint64_t load_kernel(Server *server, Arena *scratch, Module *module, const char *name,
+uint64_t load_kernel(Server *server, Arena *scratch, SimModule *module, const char *name,
                      Message *answer);
 
 #endif

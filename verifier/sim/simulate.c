@@ -1,8 +1,8 @@
 // Starts the program, and serves it until it ends, hangs or runs out of time.
-#include "common/process.h"
-#include "verifier/guard.h"
-#include "verifier/hang.h"
+#include "common/base/process.h"
+#include "verifier/judge/hang.h"
 #include "verifier/sim/server.h"
+#include "verifier/watch/guard.h"
 
 #include <errno.h>
 #include <fcntl.h>

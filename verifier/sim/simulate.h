@@ -1,5 +1,5 @@
-#ifndef CUDALINT_SIMULATE_H
-#define CUDALINT_SIMULATE_H
+#ifndef CUDALINT_SIM_SIMULATE_H
+#define CUDALINT_SIM_SIMULATE_H
 
 #include "verifier/sim/machine/machine.h"
 

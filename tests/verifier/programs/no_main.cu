@@ -1,4 +1,4 @@
-// Kernels for the generated driver.
+// Kernels for the generated harness.
 struct Table {
   int *flag;
 };

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #define SCALAR(name, result)                                                                       \
-  uint64_t name(const Op *op, const uint64_t *in) {                                                \
+  uint64_t name(const SimOp *op, const uint64_t *in) {                                             \
     (void)op;                                                                                      \
     return result;                                                                                 \
   }
@@ -22,7 +22,7 @@ SCALAR(bits_is_in_window, in[0] >> WINDOW_SHIFT == op->window)
 // In these two, the variant is how many parts there are.
 SCALAR(bits_unpack, in[0] >> op->part * (op->type.bits / op->variant))
 
-uint64_t bits_pack(const Op *op, const uint64_t *in) {
+uint64_t bits_pack(const SimOp *op, const uint64_t *in) {
   unsigned width = op->type.bits / op->variant;
   uint64_t whole = 0;
   for (unsigned i = 0; i < op->variant; i++)
@@ -30,7 +30,7 @@ uint64_t bits_pack(const Op *op, const uint64_t *in) {
   return whole;
 }
 
-uint64_t bits_lookup(const Op *op, const uint64_t *in) {
+uint64_t bits_lookup(const SimOp *op, const uint64_t *in) {
   (void)op;
   uint64_t result = 0;
   for (unsigned row = 0; row < 8; row++)
@@ -40,24 +40,24 @@ uint64_t bits_lookup(const Op *op, const uint64_t *in) {
   return result;
 }
 
-uint64_t bits_shift_right(const Op *op, const uint64_t *in) {
+uint64_t bits_shift_right(const SimOp *op, const uint64_t *in) {
   uint32_t count = (uint32_t)in[1];
   if (op->type.kind == TYPE_SIGNED)
     return (uint64_t)(sign_extended(in[0], op->type.bits) >> (count < 64 ? count : 63));
   return count < 64 ? low_bits(in[0], op->type.bits) >> count : 0;
 }
 
-static unsigned clamped_or_wrapped(const Op *op, uint64_t count) {
+static unsigned clamped_or_wrapped(const SimOp *op, uint64_t count) {
   return has(op, Q_CLAMP) && (uint32_t)count >= 32 ? 32 : (unsigned)count % 32;
 }
 
-uint64_t bits_funnel(const Op *op, const uint64_t *in) {
+uint64_t bits_funnel(const SimOp *op, const uint64_t *in) {
   uint64_t both = in[1] << 32 | (uint32_t)in[0];
   unsigned count = clamped_or_wrapped(op, in[2]);
   return has(op, Q_L) ? both << count >> 32 : both >> count;
 }
 
-uint64_t bits_permute(const Op *op, const uint64_t *in) {
+uint64_t bits_permute(const SimOp *op, const uint64_t *in) {
   (void)op;
   uint64_t both = in[1] << 32 | (uint32_t)in[0], result = 0;
   for (unsigned i = 0; i < 4; i++) {
@@ -73,13 +73,13 @@ static unsigned length_of(uint64_t value) {
 
 SCALAR(bits_leading_zeros, op->type.bits - length_of(low_bits(in[0], op->type.bits)))
 
-uint64_t bits_find(const Op *op, const uint64_t *in) {
+uint64_t bits_find(const SimOp *op, const uint64_t *in) {
   uint64_t value = extended(in[0], op->type);
   unsigned length = length_of(op->type.kind == TYPE_SIGNED && (int64_t)value < 0 ? ~value : value);
   return length && has(op, Q_SHIFTAMT) ? op->type.bits - length : length - 1;
 }
 
-uint64_t bits_find_nth(const Op *op, const uint64_t *in) {
+uint64_t bits_find_nth(const SimOp *op, const uint64_t *in) {
   (void)op;
   int64_t wanted = sign_extended(in[2], 32), step = wanted > 0 ? 1 : -1;
   for (uint64_t at = (uint32_t)in[1]; at < 32; at += (uint64_t)step) {
@@ -92,21 +92,22 @@ uint64_t bits_find_nth(const Op *op, const uint64_t *in) {
   return UINT32_MAX;
 }
 
-uint64_t bits_reverse(const Op *op, const uint64_t *in) {
+uint64_t bits_reverse(const SimOp *op, const uint64_t *in) {
   uint64_t result = 0;
   for (unsigned i = 0; i < op->type.bits; i++)
     result = result << 1 | (in[0] >> i & 1);
   return result;
 }
 
-uint64_t bits_extract(const Op *op, const uint64_t *in) {
+uint64_t bits_extract(const SimOp *op, const uint64_t *in) {
   unsigned first = (uint8_t)in[1], length = (uint8_t)in[2];
   uint64_t rest = bits_shift_right(op, (const uint64_t[]){in[0], first});
-  return length ? extended(rest, (Type){op->type.kind, (uint8_t)(length < 64 ? length : 64), false})
-                : 0;
+  return length
+             ? extended(rest, (SimType){op->type.kind, (uint8_t)(length < 64 ? length : 64), false})
+             : 0;
 }
 
-uint64_t bits_insert(const Op *op, const uint64_t *in) {
+uint64_t bits_insert(const SimOp *op, const uint64_t *in) {
   unsigned first = (uint8_t)in[2];
   if (first >= op->type.bits)
     return in[1];
@@ -117,20 +118,20 @@ uint64_t bits_insert(const Op *op, const uint64_t *in) {
 SCALAR(bits_mask, low_bits(UINT64_MAX, clamped_or_wrapped(op, in[1]))
                       << clamped_or_wrapped(op, in[0]))
 
-uint64_t bits_extend(const Op *op, const uint64_t *in) {
+uint64_t bits_extend(const SimOp *op, const uint64_t *in) {
   unsigned length = clamped_or_wrapped(op, in[1]);
-  return length ? extended(in[0], (Type){op->type.kind, (uint8_t)length, false}) : 0;
+  return length ? extended(in[0], (SimType){op->type.kind, (uint8_t)length, false}) : 0;
 }
 
-uint64_t bits_select_by_sign(const Op *op, const uint64_t *in) {
+uint64_t bits_select_by_sign(const SimOp *op, const uint64_t *in) {
   bool takes_first = is_floating(op->source_type) ? float_value(op, op->source_type, in[2]) >= 0
                                                   : sign_extended(in[2], 32) >= 0;
   return in[!takes_first];
 }
 
 // `half` picks an element of a pair. setp's second result takes the opposite of the comparison.
-static bool holds(const Op *op, const uint64_t *in, unsigned half, bool is_opposite) {
-  Type type = op->source_type;
+static bool holds(const SimOp *op, const uint64_t *in, unsigned half, bool is_opposite) {
+  SimType type = op->source_type;
   unsigned outcome = 0;
   if (is_floating(type)) {
     double a = float_value(op, type, in[0] >> 16 * half),
@@ -143,7 +144,7 @@ static bool holds(const Op *op, const uint64_t *in, unsigned half, bool is_oppos
   return has(op, Q_AND) ? result && other : has(op, Q_XOR) ? result != other : result || other;
 }
 
-uint64_t bits_compare(const Op *op, const uint64_t *in) {
+uint64_t bits_compare(const SimOp *op, const uint64_t *in) {
   bool is_pair = op->source_type.is_pair;
   if (op->type.bits == 1)
     return holds(op, in, is_pair ? op->part : 0, !is_pair && op->part);
@@ -153,7 +154,7 @@ uint64_t bits_compare(const Op *op, const uint64_t *in) {
   return holds(op, in, 0, false) * truth | (is_pair ? holds(op, in, 1, false) * truth << 16 : 0);
 }
 
-uint64_t bits_convert_address(const Op *op, const uint64_t *in) {
+uint64_t bits_convert_address(const SimOp *op, const uint64_t *in) {
   if (op->window == IN_GLOBAL)
     return in[0];
   return has(op, Q_TO) ? (uint32_t)in[0] : address_in(op->window, in[0]);

@@ -3,18 +3,18 @@
 #ifndef CUDALINT_CODE_H
 #define CUDALINT_CODE_H
 
-#include "verifier/attendance.h"
+#include "verifier/judge/arrivals.h"
 
-typedef enum { TYPE_BITS, TYPE_UNSIGNED, TYPE_SIGNED, TYPE_FLOAT, TYPE_BRAIN_FLOAT } TypeKind;
+typedef enum { TYPE_BITS, TYPE_UNSIGNED, TYPE_SIGNED, TYPE_FLOAT, TYPE_BRAIN_FLOAT } SimTypeKind;
 
 typedef struct {
   uint8_t kind;
   uint8_t bits; // Of one element; 1 for a predicate.
   bool is_pair; // Two elements of 16 bits.
-} Type;
+} SimType;
 
 // A register's row, or for a negative one the constant row ~slot.
-typedef int32_t Slot;
+typedef int32_t RegisterSlot;
 typedef uint64_t Row[WARP_SIZE];
 
 typedef enum {
@@ -54,9 +54,16 @@ typedef enum {
 #define SPECIAL(id, name) SPECIAL_##id,
 #include "verifier/sim/code/specials.def"
 #undef SPECIAL
-} Special;
+} SimSpecial;
 
-typedef enum { WARP_SYNC, WARP_SHUFFLE, WARP_VOTE, WARP_MATCH, WARP_REDUCE, WARP_ELECT } Collective;
+typedef enum {
+  WARP_SYNC,
+  WARP_SHUFFLE,
+  WARP_VOTE,
+  WARP_MATCH,
+  WARP_REDUCE,
+  WARP_ELECT
+} SimCollective;
 
 // The top byte of a generic address. Global memory has the addresses that the host sees.
 enum { WINDOW_SHIFT = 56 };
@@ -68,7 +75,7 @@ static inline uint64_t address_in(Window window, uint64_t offset) {
 
 // What a call passes or gets back: a register, or bytes of the function's own memory.
 typedef struct {
-  Slot slot;
+  RegisterSlot slot;
   uint32_t offset, size; // The size is 0 for a register.
 } Passed;
 typedef VEC(Passed) PassedList;
@@ -77,20 +84,20 @@ static inline size_t size_passed(Passed passed) {
   return passed.size ? passed.size : sizeof(uint64_t);
 }
 
-typedef struct Op Op;
+typedef struct SimOp SimOp;
 // One lane's result, from its inputs.
-typedef uint64_t Scalar(const Op *op, const uint64_t *in);
+typedef uint64_t Scalar(const SimOp *op, const uint64_t *in);
 
 enum { MOST_INPUTS = 5, MOST_OUTPUTS = 4, NO_PC = INT32_MAX, LAP_LEVELS = 3 };
 
-struct Op {
+struct SimOp {
   OpKind kind;
   bool is_guarded, is_guard_negated;
   bool is_counted; // One operation of each instruction is.
   uint8_t input_count, output_count;
-  Slot guard, in[MOST_INPUTS], out[MOST_OUTPUTS];
+  RegisterSlot guard, in[MOST_INPUTS], out[MOST_OUTPUTS];
   Scalar *scalar;
-  Type type, source_type; // They differ in a conversion.
+  SimType type, source_type; // They differ in a conversion.
   uint8_t variant, part;
   int rounding; // A mode of <fenv.h>.
   uint64_t qualifiers[(QUALIFIER_COUNT + 63) / 64];
@@ -109,20 +116,20 @@ struct Op {
   const PtxFunction *callee; // NULL for a call through in[0].
 
   const PlannedLoop *wait; // Whose turn or poll this is.
-  VEC(Slot) state;
+  VEC(RegisterSlot) state;
   const Finding *finding;
 
   const PtxStatement *statement;
   Watching watching;
 };
 
-static inline bool has(const Op *op, Qualifier qualifier) {
+static inline bool has(const SimOp *op, Qualifier qualifier) {
   return op->qualifiers[qualifier / 64] >> qualifier % 64 & 1;
 }
 
 typedef struct {
   const PtxFunction *function;
-  VEC(Op) ops;
+  VEC(SimOp) ops;
   Row *constants;
   unsigned register_count;
   uint32_t frame_size;
@@ -130,14 +137,14 @@ typedef struct {
 } Code;
 
 typedef struct {
-  Plan *plan;
+  WatchPlan *plan;
   Watchlist watchlist; // Empty unless the run logs.
   Map variables;       // By name, a pointer to the address of each global and constant one.
-} Module;
+} SimModule;
 
 // Where a kernel's parameters and shared variables lie, and the code that was decoded for that.
 typedef struct {
-  Module *module;
+  SimModule *module;
   const PlannedKernel *planned;
   Map offsets; // By symbol.
   PassedList parameters;
@@ -146,15 +153,15 @@ typedef struct {
 } Executable;
 
 // layout.c
-Executable *lay_out_kernel(Arena *arena, Module *module, const PlannedKernel *kernel);
+Executable *lay_out_kernel(Arena *arena, SimModule *module, const PlannedKernel *kernel);
 uint32_t size_of_variable(const PtxSymbol *variable);
 // Moves `end` past the variable, and returns where it starts.
 uint32_t place_variable(const PtxSymbol *variable, uint32_t *end);
 // Of a global or constant variable, or of a function. False if the module has no such name.
-bool find_address(const Module *module, const char *name, uint64_t *address);
+bool find_address(const SimModule *module, const char *name, uint64_t *address);
 // Returns NULL, or what is wrong.
-const char *initialize_variable(const Module *module, const PtxSymbol *variable, char *bytes);
-uint64_t number_as(const PtxOperand *number, Type type);
+const char *initialize_variable(const SimModule *module, const PtxSymbol *variable, char *bytes);
+uint64_t number_as(const PtxOperand *number, SimType type);
 
 // decode.c
 const Code *code_of(Arena *arena, Executable *executable, const PtxFunction *function);

@@ -1,18 +1,18 @@
 // Decodes one function, and adds the operations that watch its waits.
-#include "verifier/rewrite/operations.h"
-#include "verifier/rewrite/probes.h"
-#include "verifier/rules.h"
 #include "verifier/sim/code/decoder.h"
+#include "verifier/watch/operations.h"
+#include "verifier/watch/samples.h"
+#include "verifier/watch/symptoms.h"
 
-static void add_state(Decoder *decoder, Op *turn, Registers registers) {
+static void add_state(Decoder *decoder, SimOp *turn, Registers registers) {
   EACH (symbol, registers)
-    PUSH(decoder->arena, turn->state, (Slot)(*symbol)->index);
+    PUSH(decoder->arena, turn->state, (RegisterSlot)(*symbol)->index);
 }
 
 static void emit_turn(Decoder *decoder, const PlannedLoop *wait, const PtxStatement *statement) {
   const Waiting *waiting = &wait->loop->waiting;
-  Op turn = {OP_TURN, .wait = wait, .statement = statement};
-  for (const Loop *outer = wait->loop->parent; outer; outer = outer->parent)
+  SimOp turn = {OP_TURN, .wait = wait, .statement = statement};
+  for (const FlowLoop *outer = wait->loop->parent; outer; outer = outer->parent)
     turn.part = (uint8_t)((turn.part + !outer->waiting.advances) % LAP_LEVELS);
   add_state(decoder, &turn, waiting->exit_state);
   if (!is_endless(waiting))
@@ -24,54 +24,54 @@ static void begin_block(Decoder *decoder, const PlannedFunction *planned, size_t
                         const PtxStatement *statement) {
   EACH (mark, planned->marks)
     if (mark->block == index)
-      emit(decoder, (Op){OP_MARK, .finding = mark->finding, .statement = statement});
-  for (const Loop *loop = planned->flow.blocks.items[index].loop; loop; loop = loop->parent)
+      emit(decoder, (SimOp){OP_MARK, .finding = mark->finding, .statement = statement});
+  for (const FlowLoop *loop = planned->flow.blocks.items[index].loop; loop; loop = loop->parent)
     if (loop->header == index && !loop->waiting.advances)
       emit_turn(decoder, &planned->loops[loop->index], statement);
 }
 
-static void note_poll(const PlannedFunction *planned, const Loop *loop, Op *op) {
+static void note_poll(const PlannedFunction *planned, const FlowLoop *loop, SimOp *op) {
   for (; loop; loop = loop->parent) {
     if (loop->waiting.poll != op->statement || loop->waiting.advances)
       continue;
     op->wait = &planned->loops[loop->index];
     EACH (finding, op->wait->findings)
-      op->keeps_value |= check_for(*finding) == CHECK_POLL && !loop->waiting.may_refresh &&
+      op->keeps_value |= symptom_of(*finding) == SYMPTOM_POLL && !loop->waiting.may_refresh &&
                          sampled_in(&planned->flow, loop).rereads;
   }
 }
 
 static bool ends_flagged_poll(Decoder *decoder, const PtxStatement *statement) {
-  Plan *plan = decoder->executable->module->plan;
+  WatchPlan *plan = decoder->executable->module->plan;
   if (statement->instruction.class < PTX_STORE || statement->instruction.class > PTX_REDUCTION)
     return false;
   EACH (finding, plan->report->findings)
     EACH (site, finding->sites)
-      if (site->role == SITE_WRITER && check_for(finding) == CHECK_POLL &&
+      if (site->role == SITE_WRITER && symptom_of(finding) == SYMPTOM_POLL &&
           comes_from_site(plan, statement->location, site))
         return true;
   return false;
 }
 
-static void set_guard(Decoder *decoder, Op *op) {
+static void set_guard(Decoder *decoder, SimOp *op) {
   if (!decoder->instruction->guard)
     return;
   PtxOperand guard = *decoder->instruction->guard;
   op->is_guarded = true;
   op->is_guard_negated = guard.negated;
   guard.negated = false;
-  op->guard = input_slot(decoder, &guard, (Type){0});
+  op->guard = input_slot(decoder, &guard, (SimType){0});
 }
 
 static void decode_gated_read(Decoder *decoder, const PtxStatement *gate, const GatedRead *read) {
-  Op op = {OP_GATED_READ, .statement = gate, .watching = {LOG_SAMPLE, .before = read->probe}};
+  SimOp op = {OP_GATED_READ, .statement = gate, .watching = {LOG_SAMPLE, .before = read->probe}};
   decoder->instruction = &read->load;
   set_guard(decoder, &op);
   set_address(decoder, &op, ptx_address(&read->load));
   emit(decoder, op);
 }
 
-static void decode_statement(Decoder *decoder, Op op) {
+static void decode_statement(Decoder *decoder, SimOp op) {
   for (size_t i = 0; op.watching.gated && i < op.watching.gated->count; i++)
     decode_gated_read(decoder, op.statement, &op.watching.gated->items[i]);
   const PtxInstruction *instruction = decoder->instruction = &op.statement->instruction;
@@ -97,7 +97,7 @@ static uint32_t join_statement(const Flow *flow, size_t join) {
 
 // Returns where each statement's operations begin.
 static uint32_t *decode_body(Decoder *decoder, size_t index) {
-  const Module *module = decoder->executable->module;
+  const SimModule *module = decoder->executable->module;
   const PlannedFunction *planned = &module->plan->functions[index];
   const Flow *flow = &planned->flow;
   const Watching *watchings =
@@ -114,18 +114,18 @@ static uint32_t *decode_body(Decoder *decoder, size_t index) {
       begin_block(decoder, planned, block, statement);
     if (statement->kind != PTX_STATEMENT_INSTRUCTION)
       continue;
-    Op op = {.statement = statement,
-             .join = join_statement(flow, joins[block]),
-             .is_held_back = ends_flagged_poll(decoder, statement),
-             .watching = watchings ? watchings[i] : (Watching){0}};
-    const Loop *loop = flow->blocks.items[block].loop;
+    SimOp op = {.statement = statement,
+                .join = join_statement(flow, joins[block]),
+                .is_held_back = ends_flagged_poll(decoder, statement),
+                .watching = watchings ? watchings[i] : (Watching){0}};
+    const FlowLoop *loop = flow->blocks.items[block].loop;
     op.may_steer = is_result_used(&use, &statement->instruction) &&
                    !(loop && !loop->waiting.advances && is_endless(&loop->waiting));
     note_poll(planned, loop, &op);
     decode_statement(decoder, op);
   }
   starts[count] = (uint32_t)decoder->code->ops.count;
-  emit(decoder, (Op){.kind = flow->function->is_kernel ? OP_EXIT : OP_LEAVE});
+  emit(decoder, (SimOp){.kind = flow->function->is_kernel ? OP_EXIT : OP_LEAVE});
   return starts;
 }
 
@@ -154,7 +154,7 @@ const Code *code_of(Arena *arena, Executable *executable, const PtxFunction *fun
     return executable->codes[index];
   Code *code = executable->codes[index] = NEW(arena, Code);
   code->function = function;
-  Slot carry = (Slot)function->symbols.count;
+  RegisterSlot carry = (RegisterSlot)function->symbols.count;
   Decoder decoder = {arena, executable, code, .next_slot = carry + 1, .carry = carry};
   lay_out_frame(&decoder);
   const uint32_t *starts = decode_body(&decoder, index);

@@ -4,15 +4,15 @@
 #include <fnmatch.h>
 #include <string.h>
 
-static const Type WORD = {TYPE_BITS, 32, false};
+static const SimType WORD = {TYPE_BITS, 32, false};
 
-static void add_inputs_from(Decoder *decoder, Op *op, size_t first, Type type) {
+static void add_inputs_from(Decoder *decoder, SimOp *op, size_t first, SimType type) {
   for (size_t i = first; i < decoder->instruction->operands.count; i++)
     add_input(decoder, op, operand_at(decoder, i), type);
 }
 
 // An operand after those that count is a hint for the cache.
-static void decode_access(Decoder *decoder, Op *op) {
+static void decode_access(Decoder *decoder, SimOp *op) {
   const PtxInstruction *instruction = decoder->instruction;
   size_t at = instruction->has_result;
   op->kind = instruction->class == PTX_LOAD    ? OP_LOAD
@@ -29,10 +29,10 @@ static void decode_access(Decoder *decoder, Op *op) {
                          (op->kind == OP_ATOMIC && (has(op, Q_V2) || has(op, Q_V4)));
 }
 
-static void decode_mbarrier(Decoder *decoder, Op *op) {
+static void decode_mbarrier(Decoder *decoder, SimOp *op) {
   size_t at = decoder->instruction->has_result;
   op->kind = OP_MBARRIER;
-  op->type = (Type){TYPE_BITS, 64, false};
+  op->type = (SimType){TYPE_BITS, 64, false};
   set_address(decoder, op, operand_at(decoder, at));
   add_inputs_from(decoder, op, at + 1, WORD);
   if (at)
@@ -40,14 +40,15 @@ static void decode_mbarrier(Decoder *decoder, Op *op) {
 }
 
 // The copy is made at once, which is one of the times at which it may be made.
-static void decode_copy(Decoder *decoder, Op *op) {
+static void decode_copy(Decoder *decoder, SimOp *op) {
   op->kind = OP_FENCE;
   if (has(op, Q_MBARRIER) && has(op, Q_NOINC))
     decode_mbarrier(decoder, op);
   if (has(op, Q_MBARRIER) || has(op, Q_COMMIT_GROUP) || has(op, Q_WAIT_GROUP) ||
       has(op, Q_WAIT_ALL))
     return;
-  Op source = {OP_COMPUTE, .scalar = integer_add, .output_count = 1, .out = {decoder->next_slot++}};
+  SimOp source = {OP_COMPUTE, .scalar = integer_add, .output_count = 1,
+                  .out = {decoder->next_slot++}};
   set_address(decoder, &source, operand_at(decoder, 1));
   source.in[source.input_count++] = constant_slot(decoder, (uint64_t)source.offset);
   emit(decoder, source);
@@ -62,7 +63,7 @@ static void decode_copy(Decoder *decoder, Op *op) {
 }
 
 // The inputs are the barrier's number, its count of threads or 0 for all, and a predicate.
-static void decode_barrier(Decoder *decoder, Op *op) {
+static void decode_barrier(Decoder *decoder, SimOp *op) {
   const PtxInstruction *instruction = decoder->instruction;
   size_t at = instruction->has_result;
   op->kind = OP_BARRIER;
@@ -76,7 +77,7 @@ static void decode_barrier(Decoder *decoder, Op *op) {
 }
 
 // The inputs are the mask, and then the other operands.
-static void decode_collective(Decoder *decoder, Op *op) {
+static void decode_collective(Decoder *decoder, SimOp *op) {
   static const char *const opcodes[] = {[WARP_SYNC] = "bar",     [WARP_SHUFFLE] = "shfl",
                                         [WARP_VOTE] = "vote",    [WARP_MATCH] = "match",
                                         [WARP_REDUCE] = "redux", [WARP_ELECT] = "elect"};
@@ -110,7 +111,7 @@ static PassedList pass_all(Decoder *decoder, const PtxOperand *list) {
   return passed;
 }
 
-static void decode_call(Decoder *decoder, Op *op) {
+static void decode_call(Decoder *decoder, SimOp *op) {
   const PtxInstruction *call = decoder->instruction;
   size_t at = call->has_result;
   op->kind = OP_CALL;
@@ -129,7 +130,7 @@ static uint32_t statement_of(Decoder *decoder, const PtxOperand *label) {
 }
 
 // Until the function is whole, a target is the index of a statement.
-static void decode_branch(Decoder *decoder, Op *op) {
+static void decode_branch(Decoder *decoder, SimOp *op) {
   bool is_switch = !strcmp(decoder->instruction->opcode, "brx");
   const PtxFunction *function = decoder->code->function;
   op->kind = is_switch ? OP_SWITCH : OP_BRANCH;
@@ -141,7 +142,7 @@ static void decode_branch(Decoder *decoder, Op *op) {
     PUSH(decoder->arena, op->targets, statement_of(decoder, label));
 }
 
-static void decode_by_class(Decoder *decoder, Op *op) {
+static void decode_by_class(Decoder *decoder, SimOp *op) {
   const PtxInstruction *instruction = decoder->instruction;
   switch (instruction->class) {
   case PTX_LOAD:
@@ -187,16 +188,16 @@ static void decode_by_class(Decoder *decoder, Op *op) {
 }
 
 // What makes lanes wait or leave is reached by a branch, so that it always takes a whole path.
-void decode_effect(Decoder *decoder, Op op) {
+void decode_effect(Decoder *decoder, SimOp op) {
   decode_by_class(decoder, &op);
   if (decoder->is_lacking)
     return;
   if (op.is_guarded && (op.kind == OP_BARRIER || op.kind == OP_COLLECTIVE || op.kind == OP_SWITCH ||
                         op.kind == OP_CALL || op.kind == OP_EXIT)) {
     uint32_t next = (uint32_t)(op.statement - decoder->code->function->statements.items) + 1;
-    emit(decoder, (Op){OP_BRANCH, true, !op.is_guard_negated, .guard = op.guard, .target = next,
-                       .join = op.kind == OP_EXIT || op.kind == OP_SWITCH ? NO_PC : next,
-                       .statement = op.statement});
+    emit(decoder, (SimOp){OP_BRANCH, true, !op.is_guard_negated, .guard = op.guard, .target = next,
+                          .join = op.kind == OP_EXIT || op.kind == OP_SWITCH ? NO_PC : next,
+                          .statement = op.statement});
     op.is_guarded = false;
   }
   emit(decoder, op);

@@ -6,27 +6,27 @@
 #include <math.h>
 #include <string.h>
 
-static int fraction_bits(Type type) {
+static int fraction_bits(SimType type) {
   return type.kind == TYPE_BRAIN_FLOAT ? 7 : type.bits == 16 ? 10 : type.bits == 32 ? 23 : 52;
 }
 
-static int largest_exponent(Type type) {
+static int largest_exponent(SimType type) {
   return (1 << (type.bits - 2 - fraction_bits(type))) - 1;
 }
 
-static uint64_t sign_bit(Type type) {
+static uint64_t sign_bit(SimType type) {
   return UINT64_C(1) << (type.bits - 1);
 }
 
-static uint64_t infinity_bits(Type type) {
+static uint64_t infinity_bits(SimType type) {
   return (sign_bit(type) - 1) & ~low_bits(UINT64_MAX, (unsigned)fraction_bits(type));
 }
 
-static uint64_t flushed(const Op *op, Type type, uint64_t bits) {
+static uint64_t flushed(const SimOp *op, SimType type, uint64_t bits) {
   return has(op, Q_FTZ) && !(bits & infinity_bits(type)) ? bits & sign_bit(type) : bits;
 }
 
-static double widened(Type type, uint64_t bits) {
+static double widened(SimType type, uint64_t bits) {
   if (type.bits == 64) {
     double value;
     memcpy(&value, &bits, sizeof value);
@@ -45,12 +45,12 @@ static double widened(Type type, uint64_t bits) {
   return bits & sign_bit(type) ? -size : size;
 }
 
-double float_value(const Op *op, Type type, uint64_t bits) {
+double float_value(const SimOp *op, SimType type, uint64_t bits) {
   return widened(type, flushed(op, type, bits));
 }
 
 // The count of units carries into the exponent by itself.
-static uint64_t half_bits(Type type, double value) {
+static uint64_t half_bits(SimType type, double value) {
   uint64_t sign = signbit(value) ? sign_bit(type) : 0;
   if (isinf(value) || value == 0)
     return sign | (value == 0 ? 0 : infinity_bits(type));
@@ -62,7 +62,7 @@ static uint64_t half_bits(Type type, double value) {
   return sign | (size < infinity_bits(type) ? size : infinity_bits(type) - !may_overflow);
 }
 
-uint64_t float_bits(Type type, double value) {
+uint64_t float_bits(SimType type, double value) {
   if (type.bits == 64) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -78,7 +78,7 @@ uint64_t float_bits(Type type, double value) {
   return word;
 }
 
-static uint64_t finished(const Op *op, double value) {
+static uint64_t finished(const SimOp *op, double value) {
   if (has(op, Q_SAT))
     value = value > 1 ? 1 : value > 0 ? value : 0;
   if (has(op, Q_RELU) && value <= 0)
@@ -90,20 +90,20 @@ static uint64_t finished(const Op *op, double value) {
 static double fused_for_half(double a, double b, double c) {
   volatile double product = a * b, sum = product + c;
   double part = sum - product, error = (product - (sum - part)) + (c - part);
-  Type wide = {TYPE_FLOAT, 64, false};
+  SimType wide = {TYPE_FLOAT, 64, false};
   if (!isfinite(sum) || error == 0 || float_bits(wide, sum) & 1)
     return sum;
   return nextafter(sum, error > 0 ? INFINITY : -INFINITY);
 }
 
-static double extreme(const Op *op, double a, double b) {
+static double extreme(const SimOp *op, double a, double b) {
   if (isunordered(a, b))
     return has(op, Q_KEEP_NAN) ? NAN : isnan(a) ? b : a;
   bool is_less = a < b || (a == b && signbit(a));
   return is_less == (op->variant == FLOAT_MIN) ? a : b;
 }
 
-static double outcome(const Op *op, double a, double b, double c) {
+static double outcome(const SimOp *op, double a, double b, double c) {
   switch ((FloatOperation)op->variant) {
   case FLOAT_ADD:
     return a + b;
@@ -139,19 +139,19 @@ static double outcome(const Op *op, double a, double b, double c) {
   }
 }
 
-static uint64_t element_of(const Op *op, const uint64_t *in, unsigned shift) {
-  Type type = op->type;
+static uint64_t element_of(const SimOp *op, const uint64_t *in, unsigned shift) {
+  SimType type = op->type;
   double value =
       outcome(op, float_value(op, type, in[0] >> shift), float_value(op, type, in[1] >> shift),
               float_value(op, type, in[2] >> shift));
   return finished(op, value) << shift;
 }
 
-uint64_t float_arithmetic(const Op *op, const uint64_t *in) {
+uint64_t float_arithmetic(const SimOp *op, const uint64_t *in) {
   return element_of(op, in, 0) | (op->type.is_pair ? element_of(op, in, 16) : 0);
 }
 
-static uint64_t with_sign(const Op *op, uint64_t bits, uint64_t kept) {
+static uint64_t with_sign(const SimOp *op, uint64_t bits, uint64_t kept) {
   uint64_t result = 0;
   for (unsigned shift = 0; shift <= 16U * op->type.is_pair; shift += 16) {
     uint64_t element = flushed(op, op->type, low_bits(bits >> shift, op->type.bits));
@@ -162,20 +162,20 @@ static uint64_t with_sign(const Op *op, uint64_t bits, uint64_t kept) {
   return result;
 }
 
-uint64_t float_abs(const Op *op, const uint64_t *in) {
+uint64_t float_abs(const SimOp *op, const uint64_t *in) {
   return with_sign(op, in[0], ~sign_bit(op->type));
 }
 
-uint64_t float_negate(const Op *op, const uint64_t *in) {
+uint64_t float_negate(const SimOp *op, const uint64_t *in) {
   return with_sign(op, in[0], UINT64_MAX);
 }
 
-uint64_t float_copy_sign(const Op *op, const uint64_t *in) {
+uint64_t float_copy_sign(const SimOp *op, const uint64_t *in) {
   return (in[0] & sign_bit(op->type)) | (in[1] & ~sign_bit(op->type));
 }
 
 // Zero counts as normal.
-uint64_t float_test(const Op *op, const uint64_t *in) {
+uint64_t float_test(const SimOp *op, const uint64_t *in) {
   double value = widened(op->type, in[0]);
   bool is_subnormal = value != 0 && !(in[0] & infinity_bits(op->type));
   return has(op, Q_FINITE)       ? isfinite(value) != 0
@@ -186,7 +186,7 @@ uint64_t float_test(const Op *op, const uint64_t *in) {
                                  : is_subnormal;
 }
 
-static uint64_t saturated(Type type, long double value) {
+static uint64_t saturated(SimType type, long double value) {
   uint64_t most = type.kind == TYPE_SIGNED ? sign_bit(type) - 1 : low_bits(UINT64_MAX, type.bits);
   int64_t least = type.kind == TYPE_SIGNED ? -(int64_t)most - 1 : 0;
   return value >= (long double)most    ? most
@@ -195,7 +195,7 @@ static uint64_t saturated(Type type, long double value) {
                                        : (uint64_t)value;
 }
 
-static uint64_t convert_integer(const Op *op, uint64_t bits) {
+static uint64_t convert_integer(const SimOp *op, uint64_t bits) {
   bits = extended(bits, op->source_type);
   if (!is_floating(op->type) && !has(op, Q_SAT))
     return extended(bits, op->type);
@@ -207,8 +207,8 @@ static uint64_t convert_integer(const Op *op, uint64_t bits) {
 }
 
 // .ftz flushes only what is of single precision.
-static uint64_t convert_float(const Op *op, uint64_t bits) {
-  Type from = op->source_type, to = op->type;
+static uint64_t convert_float(const SimOp *op, uint64_t bits) {
+  SimType from = op->source_type, to = op->type;
   double value = from.bits == 32 ? float_value(op, from, bits) : widened(from, bits);
   if (has(op, Q_RNI) || has(op, Q_RZI) || has(op, Q_RMI) || has(op, Q_RPI))
     value = nearbyint(value);
@@ -224,7 +224,7 @@ static uint64_t convert_float(const Op *op, uint64_t bits) {
   return saturated(to, value);
 }
 
-uint64_t convert(const Op *op, const uint64_t *in) {
+uint64_t convert(const SimOp *op, const uint64_t *in) {
   if (!is_floating(op->source_type))
     return convert_integer(op, in[0]);
   // A brain float is the top half of a single, whatever its bits.

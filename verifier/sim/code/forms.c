@@ -7,20 +7,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool read_type(const char *name, Type *type) {
+static bool read_type(const char *name, SimType *type) {
   if (!strcmp(name, "pred")) {
-    *type = (Type){TYPE_BITS, 1, false};
+    *type = (SimType){TYPE_BITS, 1, false};
     return true;
   }
   if (fnmatch("@([bus]@(8|16|32|64)|f@(32|64)|?(b)f16?(x2))", name, FNM_EXTMATCH))
     return false;
-  TypeKind kind = name[1] == 'f' ? TYPE_BRAIN_FLOAT : (TypeKind)(strchr("busf", *name) - "busf");
-  *type = (Type){(uint8_t)kind, (uint8_t)strtoul(name + 1 + (name[1] == 'f'), NULL, 10),
-                 strchr(name, 'x')};
+  SimTypeKind kind =
+      name[1] == 'f' ? TYPE_BRAIN_FLOAT : (SimTypeKind)(strchr("busf", *name) - "busf");
+  *type = (SimType){(uint8_t)kind, (uint8_t)strtoul(name + 1 + (name[1] == 'f'), NULL, 10),
+                    strchr(name, 'x')};
   return true;
 }
 
-static bool read_qualifier(const char *name, Op *op) {
+static bool read_qualifier(const char *name, SimOp *op) {
   static const char *const names[] = {
 #define QUALIFIER(id, name) name,
 #include "verifier/sim/code/qualifiers.def"
@@ -39,7 +40,7 @@ static bool read_qualifier(const char *name, Op *op) {
   return !fnmatch(idle, name, FNM_EXTMATCH);
 }
 
-void read_qualifiers(Decoder *decoder, Op *op) {
+void read_qualifiers(Decoder *decoder, SimOp *op) {
   bool has_type = false;
   EACH (name, decoder->instruction->qualifiers) {
     if (!read_type(*name, &op->source_type)) {
@@ -129,7 +130,7 @@ static const Form forms[] = {
 };
 
 // Returns how many inputs the form takes.
-static unsigned choose_form(Decoder *decoder, Op *op, const char *opcode) {
+static unsigned choose_form(Decoder *decoder, SimOp *op, const char *opcode) {
   for (const Form *form = forms; form < forms + COUNT_OF(forms); form++) {
     if (strcmp(form->opcode, opcode) != 0)
       continue;
@@ -142,7 +143,7 @@ static unsigned choose_form(Decoder *decoder, Op *op, const char *opcode) {
   return 0;
 }
 
-void choose_update(Decoder *decoder, Op *op) {
+void choose_update(Decoder *decoder, SimOp *op) {
   op->scalar = has(op, Q_CAS)    ? integer_swap_if_equal
                : has(op, Q_EXCH) ? bits_second
                : has(op, Q_INC)  ? integer_increment
@@ -158,7 +159,7 @@ void choose_update(Decoder *decoder, Op *op) {
                                  : "xor");
 }
 
-static uint8_t outcomes_of(const Op *op) {
+static uint8_t outcomes_of(const SimOp *op) {
   enum { L = IF_LESS, E = IF_EQUAL, G = IF_GREATER, U = IF_UNORDERED };
   static const uint8_t outcomes[QUALIFIER_COUNT] = {
       [Q_EQ] = E,          [Q_NE] = L | G,      [Q_LT] = L,      [Q_LE] = L | E,
@@ -173,9 +174,9 @@ static uint8_t outcomes_of(const Op *op) {
 }
 
 // Each result has an operation of its own, and may replace an input only after all have read it.
-static void emit_parts(Decoder *decoder, Op op) {
-  Op part = op, move = op;
-  Slot first = decoder->next_slot;
+static void emit_parts(Decoder *decoder, SimOp op) {
+  SimOp part = op, move = op;
+  RegisterSlot first = decoder->next_slot;
   part.output_count = move.output_count = move.input_count = 1;
   for (part.part = 0; part.part < op.output_count; part.part++) {
     part.out[0] = op.output_count > 1 ? decoder->next_slot++ : op.out[0];
@@ -183,18 +184,18 @@ static void emit_parts(Decoder *decoder, Op op) {
   }
   move.scalar = bits_move;
   for (unsigned i = 0; op.output_count > 1 && i < op.output_count; i++) {
-    move.in[0] = first + (Slot)i;
+    move.in[0] = first + (RegisterSlot)i;
     move.out[0] = op.out[i];
     emit(decoder, move);
   }
 }
 
-void decode_arithmetic(Decoder *decoder, Op op) {
+void decode_arithmetic(Decoder *decoder, SimOp op) {
   const char *opcode = decoder->instruction->opcode;
   unsigned inputs = choose_form(decoder, &op, opcode);
   if (op.scalar == bits_compare) {
     op.variant = outcomes_of(&op);
-    op.type = strcmp(opcode, "setp") ? op.type : (Type){TYPE_BITS, 1, false};
+    op.type = strcmp(opcode, "setp") ? op.type : (SimType){TYPE_BITS, 1, false};
     inputs += has(&op, Q_AND) || has(&op, Q_OR) || has(&op, Q_XOR);
   }
   inputs += op.scalar == convert && op.type.is_pair;

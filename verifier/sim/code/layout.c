@@ -43,7 +43,7 @@ static void place_all_shared(Arena *arena, Executable *executable, bool is_open)
         place_shared(arena, executable, operand, is_open);
 }
 
-Executable *lay_out_kernel(Arena *arena, Module *module, const PlannedKernel *kernel) {
+Executable *lay_out_kernel(Arena *arena, SimModule *module, const PlannedKernel *kernel) {
   enum { WIDEST_ACCESS = 16 };
   Executable *executable = NEW(arena, Executable);
   *executable = (Executable){module, kernel, .shared_size = SIM_RESERVED_SHARED,
@@ -60,7 +60,7 @@ Executable *lay_out_kernel(Arena *arena, Module *module, const PlannedKernel *ke
   return executable;
 }
 
-bool find_address(const Module *module, const char *name, uint64_t *address) {
+bool find_address(const SimModule *module, const char *name, uint64_t *address) {
   const uint64_t *variable = map_get(&module->variables, name, strlen(name));
   const PtxFunction *function = map_get(&module->plan->calls.by_name, name, strlen(name));
   if (variable)
@@ -70,12 +70,12 @@ bool find_address(const Module *module, const char *name, uint64_t *address) {
   return variable || function;
 }
 
-uint64_t number_as(const PtxOperand *number, Type type) {
+uint64_t number_as(const PtxOperand *number, SimType type) {
   const char *text = number->text;
-  Type written = {TYPE_FLOAT, strchr("fF", text[1]) ? 32 : 64, false};
+  SimType written = {TYPE_FLOAT, strchr("fF", text[1]) ? 32 : 64, false};
   bool is_exact = text[0] == '0' && text[1] && strchr("fFdD", text[1]);
   if (is_exact && is_floating(type) && written.bits != type.bits)
-    return float_bits(type, float_value(&(Op){0}, written, (uint64_t)number->value));
+    return float_bits(type, float_value(&(SimOp){0}, written, (uint64_t)number->value));
   if (is_exact || !is_floating(type))
     return (uint64_t)number->value;
   return float_bits(type, number->negated || number->value < 0 ? -strtod(text, NULL)
@@ -83,11 +83,12 @@ uint64_t number_as(const PtxOperand *number, Type type) {
 }
 
 // A number, a name, generic(name) + offset, or MASK(address) for one byte of an address.
-static bool evaluate(const Module *module, const PtxOperand *operand, Type type, uint64_t *value) {
+static bool evaluate(const SimModule *module, const PtxOperand *operand, SimType type,
+                     uint64_t *value) {
   const PtxOperand *parts = operand->parts.items;
   if (operand->kind == PTX_OPERAND_NUMBER) {
     *value = number_as(operand,
-                       strchr(operand->text, '.') ? (Type){TYPE_FLOAT, type.bits, false} : type);
+                       strchr(operand->text, '.') ? (SimType){TYPE_FLOAT, type.bits, false} : type);
     return true;
   }
   if (operand->kind == PTX_OPERAND_NAME) {
@@ -105,7 +106,8 @@ static bool evaluate(const Module *module, const PtxOperand *operand, Type type,
   return true;
 }
 
-static bool fill(const Module *module, PtxOperands values, Type type, char **at, const char *end) {
+static bool fill(const SimModule *module, PtxOperands values, SimType type, char **at,
+                 const char *end) {
   EACH (operand, values) {
     uint64_t value = 0;
     if (operand->kind == PTX_OPERAND_VECTOR) {
@@ -121,13 +123,13 @@ static bool fill(const Module *module, PtxOperands values, Type type, char **at,
   return true;
 }
 
-const char *initialize_variable(const Module *module, const PtxSymbol *variable, char *bytes) {
+const char *initialize_variable(const SimModule *module, const PtxSymbol *variable, char *bytes) {
   Arena scratch = {0};
   PtxOperands values = {0};
   bool is_done = !variable->initializer ||
                  (variable->bits <= 64 &&
                   !ptx_parse_initializer(&scratch, &module->plan->ptx, variable, &values) &&
-                  fill(module, values, (Type){TYPE_BITS, (uint8_t)variable->bits, false}, &bytes,
+                  fill(module, values, (SimType){TYPE_BITS, (uint8_t)variable->bits, false}, &bytes,
                        bytes + size_of_variable(variable)));
   arena_free(&scratch);
   return is_done ? NULL : "its initial value cannot be read";

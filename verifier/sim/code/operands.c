@@ -2,35 +2,36 @@
 
 #include <string.h>
 
-Slot constant_slot(Decoder *decoder, uint64_t value) {
-  Slot **slot = (Slot **)map_slot(decoder->arena, &decoder->constant_slots, &value, sizeof value);
+RegisterSlot constant_slot(Decoder *decoder, uint64_t value) {
+  RegisterSlot **slot =
+      (RegisterSlot **)map_slot(decoder->arena, &decoder->constant_slots, &value, sizeof value);
   if (!*slot) {
-    *slot = NEW(decoder->arena, Slot);
-    **slot = ~(Slot)decoder->constants.count;
+    *slot = NEW(decoder->arena, RegisterSlot);
+    **slot = ~(RegisterSlot)decoder->constants.count;
     PUSH(decoder->arena, decoder->constants, value);
   }
   return **slot;
 }
 
-// Inputs that an operation does not have read as 0.
-void emit(Decoder *decoder, Op op) {
+// InputOrigin that an operation does not have read as 0.
+void emit(Decoder *decoder, SimOp op) {
   for (unsigned i = op.input_count; i < MOST_INPUTS; i++)
     op.in[i] = constant_slot(decoder, 0);
   PUSH(decoder->arena, decoder->code->ops, op);
 }
 
-static Slot result_of(Decoder *decoder, Op op) {
+static RegisterSlot result_of(Decoder *decoder, SimOp op) {
   op.out[op.output_count++] = decoder->next_slot++;
   emit(decoder, op);
   return op.out[0];
 }
 
-static Slot lacking(Decoder *decoder) {
+static RegisterSlot lacking(Decoder *decoder) {
   decoder->is_lacking = true;
   return constant_slot(decoder, 0);
 }
 
-static Slot special_slot(Decoder *decoder, const char *name) {
+static RegisterSlot special_slot(Decoder *decoder, const char *name) {
   static const char *const names[] = {
 #define SPECIAL(id, name) name,
 #include "verifier/sim/code/specials.def"
@@ -40,7 +41,7 @@ static Slot special_slot(Decoder *decoder, const char *name) {
   unsigned axis = name[length] ? (unsigned)(name[length + 1] - 'x') : 0;
   for (size_t i = 0; i < COUNT_OF(names); i++)
     if (strlen(names[i]) == length && !strncmp(name, names[i], length) && axis < 3)
-      return result_of(decoder, (Op){OP_SPECIAL, .variant = (uint8_t)i, .part = (uint8_t)axis});
+      return result_of(decoder, (SimOp){OP_SPECIAL, .variant = (uint8_t)i, .part = (uint8_t)axis});
   return strcmp(name, "WARP_SZ") ? lacking(decoder) : constant_slot(decoder, WARP_SIZE);
 }
 
@@ -54,13 +55,13 @@ static bool is_in_frame(const Decoder *decoder, const PtxSymbol *symbol) {
 }
 
 // A name gives its generic address. Within a space only the low half of one counts.
-static Slot name_slot(Decoder *decoder, const PtxOperand *operand) {
+static RegisterSlot name_slot(Decoder *decoder, const PtxOperand *operand) {
   const PtxSymbol *symbol = operand->symbol;
   const uint32_t *offset = kernel_offset(decoder, symbol);
   uint64_t address = 0;
   if (is_in_frame(decoder, symbol))
-    return result_of(
-        decoder, (Op){OP_FRAME, .offset = decoder->frame_offsets[symbol->index] + operand->value});
+    return result_of(decoder, (SimOp){OP_FRAME, .offset = decoder->frame_offsets[symbol->index] +
+                                                          operand->value});
   if (offset)
     address = symbol->space == PTX_SPACE_SHARED ? *offset : address_in(IN_PARAMETERS, *offset);
   else if (!find_address(decoder->executable->module, operand->text, &address))
@@ -74,22 +75,23 @@ static bool is_scalar_register(const PtxOperand *operand) {
          symbol->length == 1 && symbol->bits <= 64;
 }
 
-Slot input_slot(Decoder *decoder, const PtxOperand *operand, Type type) {
+RegisterSlot input_slot(Decoder *decoder, const PtxOperand *operand, SimType type) {
   if (operand->kind == PTX_OPERAND_NUMBER)
     return constant_slot(decoder, number_as(operand, type));
   if (operand->kind != PTX_OPERAND_NAME)
     return lacking(decoder);
   if (!is_scalar_register(operand))
     return name_slot(decoder, operand);
-  Slot slot = (Slot)operand->symbol->index;
+  RegisterSlot slot = (RegisterSlot)operand->symbol->index;
   if (operand->negated && operand->symbol->bits == 1)
-    return result_of(decoder, (Op){OP_COMPUTE, .scalar = bits_not, .input_count = 1, .in = {slot}});
+    return result_of(decoder,
+                     (SimOp){OP_COMPUTE, .scalar = bits_not, .input_count = 1, .in = {slot}});
   return operand->negated || operand->value ? lacking(decoder) : slot;
 }
 
-Slot output_slot(Decoder *decoder, const PtxOperand *operand) {
+RegisterSlot output_slot(Decoder *decoder, const PtxOperand *operand) {
   decoder->is_lacking |= !is_scalar_register(operand) && operand->kind != PTX_OPERAND_SINK;
-  return is_scalar_register(operand) ? (Slot)operand->symbol->index : decoder->next_slot++;
+  return is_scalar_register(operand) ? (RegisterSlot)operand->symbol->index : decoder->next_slot++;
 }
 
 const PtxOperand *operand_at(Decoder *decoder, size_t index) {
@@ -99,7 +101,7 @@ const PtxOperand *operand_at(Decoder *decoder, size_t index) {
   return index < operands.count ? &operands.items[index] : &none;
 }
 
-void add_input(Decoder *decoder, Op *op, const PtxOperand *operand, Type type) {
+void add_input(Decoder *decoder, SimOp *op, const PtxOperand *operand, SimType type) {
   if (operand->kind == PTX_OPERAND_VECTOR) {
     EACH (part, operand->parts)
       add_input(decoder, op, part, type);
@@ -110,7 +112,7 @@ void add_input(Decoder *decoder, Op *op, const PtxOperand *operand, Type type) {
   }
 }
 
-void add_outputs(Decoder *decoder, Op *op, const PtxOperand *operand) {
+void add_outputs(Decoder *decoder, SimOp *op, const PtxOperand *operand) {
   if (operand->kind == PTX_OPERAND_VECTOR || operand->kind == PTX_OPERAND_PAIR) {
     EACH (part, operand->parts)
       add_outputs(decoder, op, part);
@@ -121,7 +123,7 @@ void add_outputs(Decoder *decoder, Op *op, const PtxOperand *operand) {
   }
 }
 
-void set_address(Decoder *decoder, Op *op, const PtxOperand *address) {
+void set_address(Decoder *decoder, SimOp *op, const PtxOperand *address) {
   decoder->is_lacking |= address->kind != PTX_OPERAND_ADDRESS || address->parts.count != 1;
   if (decoder->is_lacking)
     return;
@@ -134,12 +136,12 @@ void set_address(Decoder *decoder, Op *op, const PtxOperand *address) {
   if (base.symbol && base.symbol->space == PTX_SPACE_SHARED)
     op->window = IN_SHARED;
   op->in[op->input_count++] =
-      op->is_in_frame ? constant_slot(decoder, 0) : input_slot(decoder, &base, (Type){0});
+      op->is_in_frame ? constant_slot(decoder, 0) : input_slot(decoder, &base, (SimType){0});
 }
 
 Passed passed_as(Decoder *decoder, const PtxSymbol *symbol) {
   if (symbol->kind == PTX_SYMBOL_REGISTER)
-    return (Passed){.slot = (Slot)symbol->index};
+    return (Passed){.slot = (RegisterSlot)symbol->index};
   decoder->is_lacking |= !is_in_frame(decoder, symbol);
   return (Passed){0, decoder->is_lacking ? 0 : decoder->frame_offsets[symbol->index],
                   size_of_variable(symbol)};

@@ -7,7 +7,7 @@
 typedef struct {
   size_t run, last; // The straight run of its first use, from 1; and the operation of its last.
   bool is_lasting, has_row;
-  Slot row;
+  RegisterSlot row;
 } Life;
 
 typedef struct {
@@ -15,11 +15,11 @@ typedef struct {
   Code *code;
   Life *lives;
   size_t run, at;
-  VEC(Slot) free_rows;
+  VEC(RegisterSlot) free_rows;
 } Assigner;
 
 typedef enum { USE_READS, USE_WRITES, USE_LASTS } Use;
-typedef void Visitor(Assigner *assigner, Slot *slot, Use use);
+typedef void Visitor(Assigner *assigner, RegisterSlot *slot, Use use);
 
 static void visit_passed(Assigner *assigner, PassedList list, Visitor *visit) {
   EACH (passed, list)
@@ -27,7 +27,7 @@ static void visit_passed(Assigner *assigner, PassedList list, Visitor *visit) {
       visit(assigner, &passed->slot, USE_LASTS);
 }
 
-static void visit_op(Assigner *assigner, Op *op, Visitor *visit) {
+static void visit_op(Assigner *assigner, SimOp *op, Visitor *visit) {
   if (op->is_guarded && op->guard >= 0)
     visit(assigner, &op->guard, USE_READS);
   for (unsigned i = 0; i < op->input_count; i++)
@@ -41,7 +41,7 @@ static void visit_op(Assigner *assigner, Op *op, Visitor *visit) {
   visit_passed(assigner, op->results, visit);
 }
 
-static void note_use(Assigner *assigner, Slot *slot, Use use) {
+static void note_use(Assigner *assigner, RegisterSlot *slot, Use use) {
   Life *life = &assigner->lives[*slot];
   life->is_lasting |=
       use == USE_LASTS || (life->run ? life->run != assigner->run : use == USE_READS);
@@ -49,18 +49,18 @@ static void note_use(Assigner *assigner, Slot *slot, Use use) {
   life->last = assigner->at;
 }
 
-static void give_row(Assigner *assigner, Slot *slot, Use use) {
+static void give_row(Assigner *assigner, RegisterSlot *slot, Use use) {
   (void)use;
   Life *life = &assigner->lives[*slot];
   if (!life->has_row)
     life->row = !life->is_lasting && assigner->free_rows.count
                     ? assigner->free_rows.items[--assigner->free_rows.count]
-                    : (Slot)assigner->code->register_count++;
+                    : (RegisterSlot)assigner->code->register_count++;
   life->has_row = true;
   *slot = life->row;
 }
 
-static void free_row(Assigner *assigner, Slot *slot, Use use) {
+static void free_row(Assigner *assigner, RegisterSlot *slot, Use use) {
   (void)use;
   Life *life = &assigner->lives[*slot];
   if (life->is_lasting || life->last != assigner->at)
@@ -69,7 +69,7 @@ static void free_row(Assigner *assigner, Slot *slot, Use use) {
   life->last = SIZE_MAX;
 }
 
-void assign_rows(Code *code, Slot slot_count) {
+void assign_rows(Code *code, RegisterSlot slot_count) {
   Assigner assigner = {.code = code, .run = 1};
   assigner.lives = NEW_ARRAY(&assigner.arena, Life, (size_t)slot_count);
   bool *is_target = NEW_ARRAY(&assigner.arena, bool, code->ops.count);
@@ -88,11 +88,11 @@ void assign_rows(Code *code, Slot slot_count) {
   visit_passed(&assigner, code->parameters, give_row);
   visit_passed(&assigner, code->results, give_row);
   for (assigner.at = 0; assigner.at < code->ops.count; assigner.at++) {
-    Op *op = &code->ops.items[assigner.at];
-    Op before = {.is_guarded = op->is_guarded,
-                 .guard = op->guard,
-                 .input_count = op->input_count,
-                 .output_count = op->output_count};
+    SimOp *op = &code->ops.items[assigner.at];
+    SimOp before = {.is_guarded = op->is_guarded,
+                    .guard = op->guard,
+                    .input_count = op->input_count,
+                    .output_count = op->output_count};
     memcpy(before.in, op->in, sizeof op->in);
     memcpy(before.out, op->out, sizeof op->out);
     visit_op(&assigner, op, give_row);

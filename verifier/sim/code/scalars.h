@@ -1,6 +1,6 @@
 // What each instruction computes for one lane, after the PTX ISA's "Instruction Set".
-#ifndef CUDALINT_SCALARS_H
-#define CUDALINT_SCALARS_H
+#ifndef CUDALINT_CODE_SCALARS_H
+#define CUDALINT_CODE_SCALARS_H
 
 #include "verifier/sim/code/code.h"
 
@@ -12,12 +12,12 @@ static inline int64_t sign_extended(uint64_t value, unsigned bits) {
   return (int64_t)(value << (64 - bits)) >> (64 - bits);
 }
 
-static inline uint64_t extended(uint64_t value, Type type) {
+static inline uint64_t extended(uint64_t value, SimType type) {
   return type.kind == TYPE_SIGNED ? (uint64_t)sign_extended(value, type.bits)
                                   : low_bits(value, type.bits);
 }
 
-static inline bool is_floating(Type type) {
+static inline bool is_floating(SimType type) {
   return type.kind >= TYPE_FLOAT;
 }
 
@@ -30,7 +30,7 @@ enum { PART_RESULT, PART_CARRY };
 Scalar integer_add, integer_subtract, integer_multiply, integer_multiply_add, integer_multiply_24,
     integer_distance, integer_divide, integer_remainder, integer_abs, integer_negate, integer_min,
     integer_max, integer_dot, integer_increment, integer_decrement, integer_swap_if_equal;
-unsigned compare_integers(Type type, uint64_t a, uint64_t b);
+unsigned compare_integers(SimType type, uint64_t a, uint64_t b);
 
 // bits.c
 Scalar bits_move, bits_second, bits_pack, bits_unpack, bits_and, bits_or, bits_xor, bits_not,
@@ -59,8 +59,8 @@ typedef enum {
   FLOAT_EXP2,
   FLOAT_TANH,
 } FloatOperation;
-double float_value(const Op *op, Type type, uint64_t bits);
+double float_value(const SimOp *op, SimType type, uint64_t bits);
 // It rounds as the processor is set to.
-uint64_t float_bits(Type type, double value);
+uint64_t float_bits(SimType type, double value);
 
 #endif

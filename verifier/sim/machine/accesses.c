@@ -30,7 +30,7 @@ static bool replace_word(char *bytes, unsigned size, uint64_t old, uint64_t valu
 }
 
 static uint64_t address_of(const Step *step, unsigned lane) {
-  const Op *op = step->op;
+  const SimOp *op = step->op;
   uint64_t address = row_of(step->frame, op->in[0])[lane] + (uint64_t)op->offset;
   return op->is_in_frame ? address_in(IN_LOCAL, step->frame->base + address)
          : op->window    ? address_in(op->window, address)
@@ -43,9 +43,9 @@ static uint64_t input_of(const Step *step, unsigned index, unsigned lane) {
 
 static uint64_t poll(const Step *step, unsigned lane, uint64_t address, uint64_t value) {
   Warp *warp = step->warp;
-  Poll *last = &warp->polls[lane];
+  PolledWord *last = &warp->polls[lane];
   bool is_kept = warp->keeping >> lane & 1 && last->op == step->op && last->address == address;
-  *last = (Poll){step->op, address, is_kept ? last->seen : value, value};
+  *last = (PolledWord){step->op, address, is_kept ? last->seen : value, value};
   warp->keeping = (warp->keeping & ~(1U << lane)) | (Lanes)step->op->keeps_value << lane;
   return last->seen;
 }
@@ -56,14 +56,14 @@ static void finish(const Step *step, unsigned lane, uint64_t address, unsigned s
   if (address >> WINDOW_SHIFT > IN_SHARED)
     return;
   machine->changes += has_changed;
-  if (machine->census.is_open)
+  if (machine->survey.is_open)
     note_touch(step, address, size, has_changed);
   if (step->op->watching.treatment)
     log_access(step, lane, address, value, has_changed);
 }
 
 static void load(const Step *step, unsigned lane, uint64_t address, unsigned size) {
-  const Op *op = step->op;
+  const SimOp *op = step->op;
   const char *bytes = bytes_at(step, lane, address, size * op->output_count);
   uint64_t mixed = 0;
   for (size_t i = 0; bytes && i < op->output_count; i++) {
@@ -94,10 +94,10 @@ static void store(const Step *step, unsigned lane, uint64_t address, unsigned si
 
 // An addition of singles flushes subnormals in global memory, and keeps them in shared memory.
 static void update(const Step *step, unsigned lane, uint64_t address, unsigned size) {
-  static const Op flushing = {.type = {TYPE_FLOAT, 32, false},
-                              .variant = FLOAT_ADD,
-                              .qualifiers[Q_FTZ / 64] = UINT64_C(1) << Q_FTZ % 64};
-  const Op *op = step->op;
+  static const SimOp flushing = {.type = {TYPE_FLOAT, 32, false},
+                                 .variant = FLOAT_ADD,
+                                 .qualifiers[Q_FTZ / 64] = UINT64_C(1) << Q_FTZ % 64};
+  const SimOp *op = step->op;
   char *bytes = bytes_at(step, lane, address, size);
   if (!bytes)
     return;
@@ -115,7 +115,7 @@ static void update(const Step *step, unsigned lane, uint64_t address, unsigned s
 }
 
 __attribute__((flatten)) void run_access(const Step *step) {
-  const Op *op = step->op;
+  const SimOp *op = step->op;
   Warp *warp = step->warp;
   unsigned size = op->type.bits / 8U << op->type.is_pair;
   EACH_LANE (lane, step->lanes) {
@@ -141,7 +141,7 @@ void log_gated_read(const Step *step) {
 // PTX keeps the word opaque. Ours has the phase on top, and below it two counts.
 enum { EXPECTED_SHIFT = 32, PHASE_SHIFT = 63, COUNT_BITS = 20 };
 
-static uint64_t after_arrival(const Op *op, uint64_t word, uint32_t count) {
+static uint64_t after_arrival(const SimOp *op, uint64_t word, uint32_t count) {
   word -= count + (has(op, Q_ARRIVE_DROP) ? (uint64_t)count << EXPECTED_SHIFT : 0);
   if ((uint32_t)word)
     return word;
@@ -149,7 +149,7 @@ static uint64_t after_arrival(const Op *op, uint64_t word, uint32_t count) {
 }
 
 void run_mbarrier(const Step *step) {
-  const Op *op = step->op;
+  const SimOp *op = step->op;
   EACH_LANE (lane, step->lanes) {
     uint64_t address = address_of(step, lane), given = input_of(step, 1, lane);
     char *bytes = bytes_at(step, lane, address, sizeof(uint64_t));
@@ -181,5 +181,5 @@ void run_copy(const Step *step) {
     }
   }
   step->machine->changes++;
-  restart_census(step->machine);
+  restart_survey(step->machine);
 }

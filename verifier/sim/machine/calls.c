@@ -6,9 +6,9 @@
 
 enum { DEEPEST_CALL = 4096, LARGEST_STACK = 512 << 10 };
 
-Frame *enter_frame(Warp *warp, const Code *code, Frame *caller, Lanes lanes) {
-  Frame *frame = zeroed(sizeof(Frame) + code->register_count * sizeof(Row));
-  *frame = (Frame){code, caller, .lanes = lanes};
+CallFrame *enter_frame(Warp *warp, const Code *code, CallFrame *caller, Lanes lanes) {
+  CallFrame *frame = zeroed(sizeof(CallFrame) + code->register_count * sizeof(Row));
+  *frame = (CallFrame){code, caller, .lanes = lanes};
   if (caller) {
     frame->base = caller->base + caller->code->frame_size;
     frame->depth = caller->depth + 1;
@@ -26,25 +26,25 @@ Frame *enter_frame(Warp *warp, const Code *code, Frame *caller, Lanes lanes) {
   return frame;
 }
 
-static Frame *leave_frame(Frame *frame, Lanes lanes) {
-  Frame *caller = frame->caller;
+static CallFrame *leave_frame(CallFrame *frame, Lanes lanes) {
+  CallFrame *caller = frame->caller;
   frame->lanes &= ~lanes;
   if (!frame->lanes)
     free(frame);
   return caller;
 }
 
-void abandon_frames(Frame *frame, Lanes lanes) {
+void abandon_frames(CallFrame *frame, Lanes lanes) {
   while (frame)
     frame = leave_frame(frame, lanes);
 }
 
-void *place_of(const Warp *warp, const Frame *frame, Passed passed, unsigned lane) {
+void *place_of(const Warp *warp, const CallFrame *frame, Passed passed, unsigned lane) {
   return passed.size ? warp->stacks + (size_t)lane * warp->stack_size + frame->base + passed.offset
                      : (char *)&row_of(frame, passed.slot)[lane];
 }
 
-static void pass(const Step *step, const Frame *from, PassedList sources, const Frame *to,
+static void pass(const Step *step, const CallFrame *from, PassedList sources, const CallFrame *to,
                  PassedList targets) {
   for (size_t i = 0; i < sources.count && i < targets.count; i++) {
     Passed source = sources.items[i], target = targets.items[i];
@@ -57,7 +57,7 @@ static void pass(const Step *step, const Frame *from, PassedList sources, const 
 }
 
 // Lanes that call through different pointers go one function at a time.
-static const PtxFunction *choose_callee(Step *step, Path **path) {
+static const PtxFunction *choose_callee(Step *step, LanePath **path) {
   const PtxModule *ptx = &step->warp->block->grid->launch->plan->ptx;
   const uint64_t *pointers = row_of(step->frame, step->op->in[0]);
   unsigned first = (unsigned)__builtin_ctz(step->lanes);
@@ -75,7 +75,7 @@ static const PtxFunction *choose_callee(Step *step, Path **path) {
   return &ptx->functions.items[index];
 }
 
-void run_call(const Step *whole, Path *path) {
+void run_call(const Step *whole, LanePath *path) {
   Step step = *whole;
   Machine *machine = step.machine;
   const PtxFunction *callee = step.op->callee ? step.op->callee : choose_callee(&step, &path);
@@ -101,8 +101,8 @@ void run_call(const Step *whole, Path *path) {
   pass(&step, step.frame, step.op->arguments, path->frame, code->parameters);
 }
 
-void run_leave(const Step *step, Path *path) {
-  Frame *frame = step->frame, *caller = frame->caller;
+void run_leave(const Step *step, LanePath *path) {
+  CallFrame *frame = step->frame, *caller = frame->caller;
   pass(step, frame, frame->code->results, caller, frame->call->results);
   path->pc = (uint32_t)(frame->call - caller->code->ops.items) + 1;
   path->frame = leave_frame(frame, step->lanes);

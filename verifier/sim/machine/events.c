@@ -27,19 +27,19 @@ void log_access(const Step *step, unsigned lane, uint64_t address, uint64_t valu
   *last = (LoggedRead){has_changed ? 0 : watching.after, address, value};
 }
 
-static uint64_t name_of_meeting(const Step *step, unsigned lane) {
+static uint64_t name_of_sync(const Step *step, unsigned lane) {
   bool is_named = step->op->kind == OP_BARRIER || step->op->kind == OP_COLLECTIVE;
   return SHARED_ADDRESS | (is_named ? (uint32_t)row_of(step->frame, step->op->in[0])[lane] : 0);
 }
 
 void log_arrival(const Step *step) {
-  const Op *op = step->op;
+  const SimOp *op = step->op;
   EACH_LANE (lane, op->watching.roll || op->watching.before ? step->lanes : 0) {
-    uint64_t name = name_of_meeting(step, lane);
+    uint64_t name = name_of_sync(step, lane);
     if (op->watching.roll)
       log_event(step, op->watching.roll, lane,
-                name | row_of(step->frame, op->in[2])[lane] % WARP_SIZE << ROLL_LANE_SHIFT |
-                    low_bits(row_of(step->frame, op->in[3])[lane], 13) << ROLL_CLAMP_SHIFT,
+                name | row_of(step->frame, op->in[2])[lane] % WARP_SIZE << ARRIVAL_LANE_SHIFT |
+                    low_bits(row_of(step->frame, op->in[3])[lane], 13) << ARRIVAL_CLAMP_SHIFT,
                 0);
     log_event(step, op->watching.before, lane, name, 0);
   }
@@ -53,6 +53,6 @@ void log_departure(const Step *step) {
     warp->block_barriers[lane] += watching.treatment == COUNT_BLOCK_BARRIER;
     warp->warp_barriers[lane] += watching.treatment == COUNT_WARP_BARRIER;
     warp->logged[lane].probe = 0;
-    log_event(step, watching.after, lane, name_of_meeting(step, lane), 0);
+    log_event(step, watching.after, lane, name_of_sync(step, lane), 0);
   }
 }

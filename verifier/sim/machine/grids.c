@@ -20,7 +20,7 @@ void start_grid(Machine *machine, Grid grid) {
   Grid *kept = NEW(machine->arena, Grid);
   *kept = grid;
   PUSH(machine->arena, machine->grids, kept);
-  restart_census(machine);
+  restart_survey(machine);
 }
 
 static void start_block(Machine *machine, Grid *grid) {
@@ -39,7 +39,7 @@ static void start_block(Machine *machine, Grid *grid) {
     warp->index = i;
     warp->alive = lanes_of_warp(size, i);
     warp->paths[warp->path_count++] =
-        (Path){warp->alive, .frame = enter_frame(warp, code, NULL, warp->alive)};
+        (LanePath){warp->alive, .frame = enter_frame(warp, code, NULL, warp->alive)};
   }
   PUSH(machine->arena, grid->blocks, block);
 }
@@ -72,7 +72,7 @@ static bool start_blocks(Machine *machine) {
     room -= (double)claimed / per_sm;
     for (; claimed && grid->blocks.count < grid->wanted; claimed--) {
       start_block(machine, grid);
-      restart_census(machine);
+      restart_survey(machine);
     }
     could_start_more |= claimed > 0;
   }
@@ -118,7 +118,7 @@ static void retire_grids(Machine *machine) {
     }
     PUSH(machine->arena, machine->ended, grid->serial);
     if (machine->recorder)
-      close_roll(&machine->recorder->attendance, grid->number, true);
+      close_arrivals(&machine->recorder->arrivals, grid->number, true);
   }
   machine->grids.count = kept;
 }
@@ -154,7 +154,7 @@ Progress run_grids(Machine *machine) {
       if (wants_more && (*grid)->blocks.count == (*grid)->wanted)
         (*grid)->wanted *= 2;
     if (exits != machine->exits)
-      restart_census(machine);
+      restart_survey(machine);
     else if (!could_start_more && !machine->has_stopped && proves_stall(machine))
       return MACHINE_IS_STALLED;
   }
@@ -168,5 +168,5 @@ void drop_grids(Machine *machine) {
       free_block(*block);
   }
   machine->grids.count = 0;
-  restart_census(machine);
+  restart_survey(machine);
 }

@@ -49,7 +49,7 @@ static const char *print_conversion(Printer *printer, const char *at) {
     form = *at == '*' ? arena_printf(arena, "%s%d", form, (int)take_argument(printer, 4))
                       : arena_printf(arena, "%s%c", form, *at);
   size_t modifiers = strspn(at, "hljzt");
-  Type type = {TYPE_UNSIGNED, !modifiers ? 32 : *at != 'h' ? 64 : modifiers > 1 ? 8 : 16, false};
+  SimType type = {TYPE_UNSIGNED, !modifiers ? 32 : *at != 'h' ? 64 : modifiers > 1 ? 8 : 16, false};
   at += modifiers;
   if (!*at)
     return at;
@@ -59,7 +59,7 @@ static const char *print_conversion(Printer *printer, const char *at) {
             (unsigned long long)extended(take_argument(printer, type.bits == 64 ? 8 : 4), type));
   else if (strchr("aAeEfFgG", *at))
     fprintf(stderr, arena_printf(arena, "%s%c", form, *at),
-            float_value(&(Op){0}, (Type){TYPE_FLOAT, 64, false}, take_argument(printer, 8)));
+            float_value(&(SimOp){0}, (SimType){TYPE_FLOAT, 64, false}, take_argument(printer, 8)));
   else if (*at == 'c')
     fprintf(stderr, arena_printf(arena, "%sc", form), (int)take_argument(printer, 4));
   else if (*at == 's')

@@ -2,8 +2,8 @@
 #ifndef CUDALINT_MACHINE_H
 #define CUDALINT_MACHINE_H
 
-#include "verifier/races/store.h"
-#include "verifier/recorder.h"
+#include "common/order/store.h"
+#include "verifier/judge/recorder.h"
 #include "verifier/sim/code/scalars.h"
 #include "verifier/sim/protocol.h"
 
@@ -28,14 +28,14 @@ typedef struct {
 } Memory;
 
 // One call, by the lanes that made it together.
-typedef struct Frame {
+typedef struct CallFrame {
   const Code *code;
-  struct Frame *caller;
-  const Op *call;
+  struct CallFrame *caller;
+  const SimOp *call;
   Lanes lanes;          // That are still inside.
   uint32_t base, depth; // The base is where its own memory starts in each lane's stack.
   Row registers[];
-} Frame;
+} CallFrame;
 
 typedef enum { PATH_RUNS, PATH_AT_JOIN, PATH_AT_BARRIER, PATH_AT_COLLECTIVE } PathState;
 enum { MOST_JOINS = 40, BARRIER_COUNT = 16 };
@@ -43,30 +43,30 @@ enum { MOST_JOINS = 40, BARRIER_COUNT = 16 };
 typedef struct {
   Lanes lanes;
   uint32_t pc;
-  Frame *frame;
+  CallFrame *frame;
   uint8_t state;
   uint8_t join;    // The innermost that it is bound for; 0 for none.
   uint8_t barrier; // That it waits at.
-} Path;
+} LanePath;
 
 // Where lanes that a branch has parted wait for each other. It is free if it has no lanes.
 typedef struct {
   Lanes lanes;
   uint32_t pc;
-  const Frame *frame;
+  const CallFrame *frame;
   uint8_t outer;
 } Join;
 
 // A lane's latest turn of a waiting loop.
 typedef struct {
   uint64_t state;
-  uint32_t census, repeats;
+  uint32_t survey, repeats;
 } Lap;
 
 typedef struct {
-  const Op *op;
+  const SimOp *op;
   uint64_t address, seen, actual;
-} Poll;
+} PolledWord;
 
 typedef struct {
   uint32_t probe;
@@ -79,7 +79,7 @@ typedef struct {
   ThreadBlock *block;
   unsigned index;
   Lanes alive;
-  Path paths[WARP_SIZE]; // In lock step, the last that can run does.
+  LanePath paths[WARP_SIZE]; // In lock step, the last that can run does.
   unsigned path_count;
   Join joins[MOST_JOINS];
   unsigned join_count;     // One past the last in use.
@@ -90,17 +90,17 @@ typedef struct {
   uint32_t stack_size; // Of one lane.
   Lanes at_barrier[BARRIER_COUNT];
 
-  Lanes moved, idle, keeping; // The first two since the census began.
-  const Op *waits[WARP_SIZE]; // The turn at which each idle lane was seen.
+  Lanes moved, idle, keeping;    // The first two since the survey began.
+  const SimOp *waits[WARP_SIZE]; // The turn at which each idle lane was seen.
   Lap laps[LAP_LEVELS][WARP_SIZE];
-  Poll polls[WARP_SIZE];
+  PolledWord polls[WARP_SIZE];
 
   uint32_t block_barriers[WARP_SIZE], warp_barriers[WARP_SIZE];
   LoggedRead logged[WARP_SIZE];
 } Warp;
 
 typedef struct {
-  Launch *launch;
+  SeenLaunch *launch;
   Executable *executable;
   uint32_t serial, number; // The number is the recorder's.
   char *parameters;
@@ -132,7 +132,7 @@ typedef struct {
   bool is_open, is_confirming;
   uint64_t quiet_rounds, next_start;
   Table words; // Those that were read, and those that were changed.
-} Census;
+} Survey;
 
 typedef struct {
   Arena *arena;
@@ -151,7 +151,7 @@ typedef struct {
   uint64_t instructions; // Counted for each thread.
   bool host_waits;
   bool has_yielded; // In this round, some lanes have waited for others to act.
-  Census census;
+  Survey survey;
   int fault;
   bool has_stopped; // By a fault, or for a lack.
 } Machine;
@@ -162,11 +162,11 @@ typedef struct {
       for (Warp *warp = (*block_of_##warp)->warps;                                                 \
            warp < (*block_of_##warp)->warps + (*block_of_##warp)->warp_count; warp++)
 
-static inline uint64_t *row_of(const Frame *frame, Slot slot) {
+static inline uint64_t *row_of(const CallFrame *frame, RegisterSlot slot) {
   return slot >= 0 ? (uint64_t *)frame->registers[slot] : frame->code->constants[~slot];
 }
 
-static inline const Op *op_at(const Path *path) {
+static inline const SimOp *op_at(const LanePath *path) {
   return &path->frame->code->ops.items[path->pc];
 }
 
@@ -178,8 +178,8 @@ static inline unsigned thread_of(const Warp *warp, unsigned lane) {
 typedef struct {
   Machine *machine;
   Warp *warp;
-  Frame *frame;
-  const Op *op;
+  CallFrame *frame;
+  const SimOp *op;
   Lanes lanes;
 } Step;
 
@@ -212,29 +212,29 @@ void log_departure(const Step *step);
 void read_special(const Step *step);
 
 // calls.c. Both move the path on.
-void run_call(const Step *step, Path *path);
-void run_leave(const Step *step, Path *path);
-Frame *enter_frame(Warp *warp, const Code *code, Frame *caller, Lanes lanes);
-void abandon_frames(Frame *frame, Lanes lanes);
-void *place_of(const Warp *warp, const Frame *frame, Passed passed, unsigned lane);
+void run_call(const Step *step, LanePath *path);
+void run_leave(const Step *step, LanePath *path);
+CallFrame *enter_frame(Warp *warp, const Code *code, CallFrame *caller, Lanes lanes);
+void abandon_frames(CallFrame *frame, Lanes lanes);
+void *place_of(const Warp *warp, const CallFrame *frame, Passed passed, unsigned lane);
 
 // library.c. False if the function is not one that the driver provides.
 bool run_library_call(const Step *step, const char *name);
 
 // paths.c. These may move the warp's paths.
 // The lanes become a path of their own, at the end, unless they are all of the path.
-Path *split_off(Warp *warp, Path *path, Lanes lanes);
-void expect_join(Warp *warp, Path *path, uint32_t pc);
+LanePath *split_off(Warp *warp, LanePath *path, Lanes lanes);
+void expect_join(Warp *warp, LanePath *path, uint32_t pc);
 void settle_paths(Warp *warp);
 // Lets the lanes at the innermost join go on without the rest. False if none wait at one.
 bool give_up_join(Warp *warp);
-void end_path(Warp *warp, Path *path);
+void end_path(Warp *warp, LanePath *path);
 
-// meetings.c. The first two leave the path waiting, or moved on.
-void arrive_at_barrier(const Step *step, Path *path);
-void arrive_at_collective(const Step *step, Path *path);
-// Completes the meetings that waited only for lanes of this warp that have ended.
-void recount_meetings(Machine *machine, Warp *warp);
+// syncs.c. The first two leave the path waiting, or moved on.
+void arrive_at_barrier(const Step *step, LanePath *path);
+void arrive_at_collective(const Step *step, LanePath *path);
+// Completes the collectives that waited only for lanes of this warp that have ended.
+void recount_arrivals(Machine *machine, Warp *warp);
 
 // warps.c
 void run_warp(Machine *machine, Warp *warp, unsigned quantum);
@@ -247,11 +247,11 @@ typedef enum { MACHINE_GOES_ON, MACHINE_IS_STALLED } Progress;
 Progress run_grids(Machine *machine);
 void drop_grids(Machine *machine);
 
-// census.c
+// progress.c
 // Returns whether each lane is where it was a turn ago.
 bool pass_turn(const Step *step);
 void note_touch(const Step *step, uint64_t address, unsigned size, bool has_changed);
-void restart_census(Machine *machine);
+void restart_survey(Machine *machine);
 // After a round in which no thread began or ended. Returns whether no thread can get any further.
 bool proves_stall(Machine *machine);
 

@@ -1,5 +1,5 @@
 // Allocations, and the check of every address.
-#include "verifier/evidence.h"
+#include "verifier/judge/evidence.h"
 #include "verifier/sim/machine/machine.h"
 
 #include <inttypes.h>
@@ -72,7 +72,7 @@ const Allocation *find_allocation(Memory *memory, uint64_t address) {
 void stop_with_fault(const Step *step, unsigned lane, int status, const char *deed) {
   Machine *machine = step->machine;
   const ThreadBlock *block = step->warp->block;
-  Launch *launch = block->grid->launch;
+  SeenLaunch *launch = block->grid->launch;
   if (machine->has_stopped)
     return;
   machine->has_stopped = true;

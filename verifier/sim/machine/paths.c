@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-Path *split_off(Warp *warp, Path *path, Lanes lanes) {
+LanePath *split_off(Warp *warp, LanePath *path, Lanes lanes) {
   if (lanes == path->lanes)
     return path;
-  Path *fresh = &warp->paths[warp->path_count++];
+  LanePath *fresh = &warp->paths[warp->path_count++];
   *fresh = *path;
   fresh->lanes = lanes;
   path->lanes &= ~lanes;
@@ -14,7 +14,7 @@ Path *split_off(Warp *warp, Path *path, Lanes lanes) {
 }
 
 // With no room for another join, the lanes stay apart until an outer one.
-void expect_join(Warp *warp, Path *path, uint32_t pc) {
+void expect_join(Warp *warp, LanePath *path, uint32_t pc) {
   const Join *current = &warp->joins[path->join];
   if (pc == NO_PC || (path->join && current->pc == pc && current->frame == path->frame))
     return;
@@ -28,14 +28,14 @@ void expect_join(Warp *warp, Path *path, uint32_t pc) {
   path->join = (uint8_t)index;
 }
 
-static void remove_path(Warp *warp, Path *path) {
+static void remove_path(Warp *warp, LanePath *path) {
   warp->path_count--;
   memmove(path, path + 1, (size_t)(warp->paths + warp->path_count - path) * sizeof *path);
 }
 
 static void merge_paths(Warp *warp) {
-  for (Path *path = warp->paths; path < warp->paths + warp->path_count; path++) {
-    for (Path *other = warp->paths + warp->path_count - 1; other > path; other--) {
+  for (LanePath *path = warp->paths; path < warp->paths + warp->path_count; path++) {
+    for (LanePath *other = warp->paths + warp->path_count - 1; other > path; other--) {
       if (other->pc != path->pc || other->frame != path->frame || other->join != path->join ||
           other->state != path->state || other->barrier != path->barrier)
         continue;
@@ -45,7 +45,7 @@ static void merge_paths(Warp *warp) {
   }
 }
 
-static void pass_join(Warp *warp, Path *path) {
+static void pass_join(Warp *warp, LanePath *path) {
   Join *join = &warp->joins[path->join];
   join->lanes &= ~path->lanes;
   path->join = join->outer;
@@ -55,14 +55,14 @@ static void pass_join(Warp *warp, Path *path) {
 
 void settle_paths(Warp *warp) {
   merge_paths(warp);
-  for (Path *path = warp->paths; path < warp->paths + warp->path_count; path++)
+  for (LanePath *path = warp->paths; path < warp->paths + warp->path_count; path++)
     if (path->state == PATH_AT_JOIN && path->lanes == warp->joins[path->join].lanes)
       pass_join(warp, path);
 }
 
 bool give_up_join(Warp *warp) {
-  Path *innermost = NULL;
-  for (Path *path = warp->paths; path < warp->paths + warp->path_count; path++)
+  LanePath *innermost = NULL;
+  for (LanePath *path = warp->paths; path < warp->paths + warp->path_count; path++)
     if (path->state == PATH_AT_JOIN &&
         (!innermost || !(warp->joins[path->join].lanes & ~warp->joins[innermost->join].lanes)))
       innermost = path;
@@ -71,7 +71,7 @@ bool give_up_join(Warp *warp) {
   return innermost;
 }
 
-void end_path(Warp *warp, Path *path) {
+void end_path(Warp *warp, LanePath *path) {
   warp->alive &= ~path->lanes;
   for (unsigned i = 1; i < warp->join_count; i++)
     warp->joins[i].lanes &= ~path->lanes;

@@ -1,4 +1,4 @@
-// Special registers. Each block is a cluster by itself.
+// SimSpecial registers. Each block is a cluster by itself.
 #include "verifier/sim/machine/machine.h"
 
 static uint64_t coordinate(uint64_t rank, const uint32_t *sizes, unsigned axis) {
@@ -12,7 +12,7 @@ static uint64_t special_value(const Step *step, unsigned lane) {
   const Grid *grid = block->grid;
   const KernelRecord *shape = &grid->launch->record;
   unsigned axis = step->op->part;
-  switch ((Special)step->op->variant) {
+  switch ((SimSpecial)step->op->variant) {
   case SPECIAL_THREAD:
     return coordinate(thread_of(step->warp, lane), shape->block, axis);
   case SPECIAL_BLOCK_SIZE:

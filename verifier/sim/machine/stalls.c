@@ -1,25 +1,25 @@
 // Says who waits for whom.
-#include "verifier/evidence.h"
+#include "verifier/judge/evidence.h"
 #include "verifier/sim/machine/machine.h"
 
 #include <inttypes.h>
 
-static Waiters *waiters_in(Arena *arena, Stall *stall, const PlannedLoop *loop,
-                           const Launch *launch) {
+static StalledThreads *waiters_in(Arena *arena, Stall *stall, const PlannedLoop *loop,
+                                  const SeenLaunch *launch) {
   EACH (waiters, *stall)
     if (waiters->loop == loop && waiters->launch == launch)
       return waiters;
-  PUSH(arena, *stall, (Waiters){loop, launch, .count = 0});
+  PUSH(arena, *stall, (StalledThreads){loop, launch, .count = 0});
   return &LAST(*stall);
 }
 
-static void add_sample(Arena *arena, Machine *machine, Waiters *waiters, const Warp *warp,
+static void add_sample(Arena *arena, Machine *machine, StalledThreads *waiters, const Warp *warp,
                        unsigned lane) {
   const uint32_t *sizes = waiters->launch->record.grid;
   uint64_t rank = warp->block->rank;
-  Poll poll = warp->polls[lane].op && warp->polls[lane].op->wait == waiters->loop
-                  ? warp->polls[lane]
-                  : (Poll){0};
+  PolledWord poll = warp->polls[lane].op && warp->polls[lane].op->wait == waiters->loop
+                        ? warp->polls[lane]
+                        : (PolledWord){0};
   const Allocation *allocation = find_allocation(&machine->memory, poll.address);
   waiters->reads_host_memory |= allocation && allocation->record.is_on_host;
   // A few more show a stale value, if the first have none.
@@ -39,7 +39,7 @@ Stall gather_stall(Arena *arena, Machine *machine) {
   Stall stall = {0};
   EACH_WARP (warp, machine) {
     EACH_LANE (lane, warp->idle & warp->alive) {
-      Waiters *waiters =
+      StalledThreads *waiters =
           waiters_in(arena, &stall, warp->waits[lane]->wait, warp->block->grid->launch);
       waiters->count++;
       add_sample(arena, machine, waiters, warp, lane);
@@ -50,7 +50,7 @@ Stall gather_stall(Arena *arena, Machine *machine) {
 
 // The threads that are blocked at one instruction, with those of the first block by name.
 typedef struct {
-  const Op *op;
+  const SimOp *op;
   PathState state;
   const ThreadBlock *block;
   uint32_t threads[MOST_WARPS];
@@ -58,7 +58,7 @@ typedef struct {
 } Blocked;
 typedef VEC(Blocked) Blockage;
 
-static void add_blocked(Arena *arena, Blockage *all, const Warp *warp, const Path *path) {
+static void add_blocked(Arena *arena, Blockage *all, const Warp *warp, const LanePath *path) {
   Lanes lanes = path->lanes & ~warp->idle;
   if (!lanes)
     return;
@@ -82,8 +82,8 @@ static const char *describe_blocked(Arena *arena, const Blocked *blocked) {
       [PATH_AT_JOIN] = "for the spinning lanes of the same warp to reconverge, at",
       [PATH_AT_BARRIER] = "for the rest of the block at the barrier at",
       [PATH_AT_COLLECTIVE] = "for the other lanes of the mask at the collective at"};
-  const Launch *launch = blocked->block->grid->launch;
-  const Op *op = blocked->op;
+  const SeenLaunch *launch = blocked->block->grid->launch;
+  const SimOp *op = blocked->op;
   while (!op->statement && op->kind != OP_LEAVE && op->kind != OP_EXIT)
     op++;
   // The exit that closes a function stands for no statement.
@@ -103,7 +103,7 @@ const char *describe_blockage(Arena *arena, const Machine *machine, Span *place)
   enum { MOST_PLACES = 4 };
   Blockage all = {0};
   EACH_WARP (warp, machine)
-    for (const Path *path = warp->paths; path < warp->paths + warp->path_count; path++)
+    for (const LanePath *path = warp->paths; path < warp->paths + warp->path_count; path++)
       add_blocked(arena, &all, warp, path);
   const char *text = "";
   for (size_t i = 0; i < all.count && i < MOST_PLACES; i++)

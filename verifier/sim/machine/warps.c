@@ -1,6 +1,6 @@
 // Runs one warp for a turn. Under both schedules, lanes that part wait for each other at the
 // post-dominator. With independent threads, they give up once the others spin or block.
-#include "verifier/evidence.h"
+#include "verifier/judge/evidence.h"
 #include "verifier/sim/machine/machine.h"
 
 #include <fenv.h>
@@ -21,7 +21,7 @@ uint64_t next_random(Machine *machine) {
 }
 
 static void compute(const Step *step) {
-  const Op *op = step->op;
+  const SimOp *op = step->op;
   const uint64_t *a = row_of(step->frame, op->in[0]), *b = row_of(step->frame, op->in[1]),
                  *c = row_of(step->frame, op->in[2]), *d = row_of(step->frame, op->in[3]);
   uint64_t *results = row_of(step->frame, op->out[0]);
@@ -35,21 +35,21 @@ static void compute(const Step *step) {
 }
 
 // Which side goes first is the compiler's choice, so each seed takes the other than the last.
-static Outcome branch(const Step *step, Path *path) {
+static Outcome branch(const Step *step, LanePath *path) {
   if (step->lanes == path->lanes) {
     path->pc = step->op->target;
     return GOES_ON;
   }
   expect_join(step->warp, path, step->op->join);
   bool jumpers_go_first = step->machine->seed % 2;
-  Path *first =
+  LanePath *first =
       split_off(step->warp, path, jumpers_go_first ? step->lanes : path->lanes & ~step->lanes);
   (jumpers_go_first ? path : first)->pc++;
   (jumpers_go_first ? first : path)->pc = step->op->target;
   return HAS_CHANGED_PATHS;
 }
 
-static void choose_case(const Step *step, Path *path) {
+static void choose_case(const Step *step, LanePath *path) {
   const uint64_t *indices = row_of(step->frame, step->op->in[0]);
   unsigned first = (unsigned)__builtin_ctz(step->lanes);
   Lanes alike = 0;
@@ -64,17 +64,17 @@ static void choose_case(const Step *step, Path *path) {
   split_off(step->warp, path, alike)->pc = step->op->targets.items[(uint32_t)indices[first]];
 }
 
-static void end_threads(const Step *step, Path *path) {
+static void end_threads(const Step *step, LanePath *path) {
   Warp *warp = step->warp;
   end_path(warp, path);
   warp->block->warps_alive -= !warp->alive;
   step->machine->exits++;
-  recount_meetings(step->machine, warp);
+  recount_arrivals(step->machine, warp);
 }
 
 static void report_lack(const Step *step) {
   Arena *arena = step->machine->arena;
-  const Plan *plan = step->warp->block->grid->launch->plan;
+  const WatchPlan *plan = step->warp->block->grid->launch->plan;
   const PtxStatement *statement = step->op->statement;
   stop_for_lack(step->machine,
                 arena_printf(arena, "the instruction '%.*s' at %s",
@@ -89,7 +89,7 @@ static void fill(const Step *step, uint64_t value) {
 }
 
 // These take a whole path, and move it on by themselves.
-static void run_control(const Step *step, Path *path) {
+static void run_control(const Step *step, LanePath *path) {
   switch (step->op->kind) {
   case OP_BARRIER:
     arrive_at_barrier(step, path);
@@ -117,9 +117,9 @@ static void run_control(const Step *step, Path *path) {
   }
 }
 
-static Outcome run_op(const Step *step, Path *path) {
+static Outcome run_op(const Step *step, LanePath *path) {
   Machine *machine = step->machine;
-  const Op *op = step->op;
+  const SimOp *op = step->op;
   Outcome outcome = GOES_ON;
   switch (op->kind) {
   case OP_COMPUTE:
@@ -173,7 +173,7 @@ static Outcome run_op(const Step *step, Path *path) {
   return outcome;
 }
 
-static Lanes lanes_passing_guard(const Path *path, const Op *op) {
+static Lanes lanes_passing_guard(const LanePath *path, const SimOp *op) {
   const uint64_t *guard = row_of(path->frame, op->guard);
   Lanes holding = 0;
   for (unsigned lane = 0; lane < WARP_SIZE; lane++)
@@ -182,7 +182,7 @@ static Lanes lanes_passing_guard(const Path *path, const Op *op) {
 }
 
 // GOES_ON means that the turn has run out.
-static Outcome run_path(Machine *machine, Warp *warp, Path *path, unsigned quantum) {
+static Outcome run_path(Machine *machine, Warp *warp, LanePath *path, unsigned quantum) {
   const Join *join = &warp->joins[path->join];
   uint32_t join_pc = path->join && join->frame == path->frame ? join->pc : NO_PC;
   uint64_t width = (uint64_t)__builtin_popcount(path->lanes);
@@ -193,7 +193,7 @@ static Outcome run_path(Machine *machine, Warp *warp, Path *path, unsigned quant
       path->state = PATH_AT_JOIN;
       return HAS_CHANGED_PATHS;
     }
-    const Op *op = op_at(path);
+    const SimOp *op = op_at(path);
     Step step = {machine, warp, path->frame, op,
                  op->is_guarded ? lanes_passing_guard(path, op) : path->lanes};
     machine->instructions += op->is_counted ? width : 0;
@@ -205,7 +205,7 @@ static Outcome run_path(Machine *machine, Warp *warp, Path *path, unsigned quant
   return outcome;
 }
 
-static Path *choose_path(Warp *warp, Lanes passed_over) {
+static LanePath *choose_path(Warp *warp, Lanes passed_over) {
   for (unsigned i = warp->path_count; i--;)
     if (warp->paths[i].state == PATH_RUNS && warp->paths[i].lanes & ~passed_over)
       return &warp->paths[i];
@@ -214,9 +214,9 @@ static Path *choose_path(Warp *warp, Lanes passed_over) {
 
 // Lanes may wait in a loop that looks busy, such as one with a time-out.
 static void share_time(Warp *warp) {
-  Path *last = choose_path(warp, 0);
+  LanePath *last = choose_path(warp, 0);
   if (last) {
-    Path moved = *last;
+    LanePath moved = *last;
     for (; last > warp->paths; last--)
       last[0] = last[-1];
     *last = moved;
@@ -229,7 +229,7 @@ void run_warp(Machine *machine, Warp *warp, unsigned quantum) {
   bool is_independent = machine->schedule == SCHEDULE_NATIVE;
   Lanes yielded = 0;
   for (warp->steps = 0; warp->steps < quantum && !machine->has_stopped;) {
-    Path *path = choose_path(warp, yielded);
+    LanePath *path = choose_path(warp, yielded);
     if (!path && give_up_join(warp))
       continue;
     if (!path)

@@ -1,7 +1,7 @@
 // A graph's nodes are tasks that never run.
 #include "verifier/sim/runtime/runtime.h"
 
-Task *add_node(Graph *graph, Task task) {
+Task *add_node(TaskGraph *graph, Task task) {
   Task *node = NEW(&arena, Task);
   *node = task;
   node->index = graph->nodes.count;
@@ -9,8 +9,8 @@ Task *add_node(Graph *graph, Task task) {
   return node;
 }
 
-Graph *clone_graph(const Graph *graph) {
-  Graph *clone = NEW(&arena, Graph);
+TaskGraph *clone_graph(const TaskGraph *graph) {
+  TaskGraph *clone = NEW(&arena, TaskGraph);
   clone->origin = graph->origin;
   EACH (node, graph->nodes)
     add_node(clone, **node)->after = (Tasks){0};
@@ -21,7 +21,7 @@ Graph *clone_graph(const Graph *graph) {
   return clone;
 }
 
-Tasks visible_nodes(const Graph *graph) {
+Tasks visible_nodes(const TaskGraph *graph) {
   Tasks nodes = {0};
   EACH (node, graph->nodes)
     if ((*node)->kind != TASK_JOIN || (*node)->child || !graph->origin)
@@ -30,7 +30,7 @@ Tasks visible_nodes(const Graph *graph) {
 }
 
 // It ends the call that made the task.
-static cudaError_t leave_with_node(cudaError_t status, cudaGraphNode_t *node, Graph *graph,
+static cudaError_t leave_with_node(cudaError_t status, cudaGraphNode_t *node, TaskGraph *graph,
                                    const cudaGraphNode_t *earlier, size_t count, Task task) {
   for (size_t i = 0; i < count; i++)
     PUSH(&arena, task.after, earlier[i]);
@@ -42,7 +42,7 @@ static cudaError_t leave_with_node(cudaError_t status, cudaGraphNode_t *node, Gr
 cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags) {
   (void)flags;
   enter();
-  *graph = NEW(&arena, Graph);
+  *graph = NEW(&arena, TaskGraph);
   return leave(cudaSuccess);
 }
 
@@ -112,10 +112,10 @@ cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                    const struct cudaMemsetParams *fill) {
   enter();
   Task task = {0};
-  Transfer rows = {{fill->dst, .pitch = fill->pitch},
-                   .extent = {fill->width * fill->elementSize, fill->height, 1},
-                   .pattern = fill->value,
-                   .pattern_size = fill->elementSize};
+  TaskTransfer rows = {{fill->dst, .pitch = fill->pitch},
+                       .extent = {fill->width * fill->elementSize, fill->height, 1},
+                       .pattern = fill->value,
+                       .pattern_size = fill->elementSize};
   bool is_sound = fill->elementSize == 1 || fill->elementSize == 2 || fill->elementSize == 4;
   cudaError_t status = is_sound ? prepare_transfer(rows, &task) : cudaErrorInvalidValue;
   return leave_with_node(status, node, graph, earlier, count, task);

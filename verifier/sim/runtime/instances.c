@@ -2,7 +2,7 @@
 #include "verifier/sim/runtime/runtime.h"
 
 typedef struct CUgraphExec_st {
-  Graph *graph;
+  TaskGraph *graph;
   Task *last; // The end of its latest launch: an instance never overlaps itself.
 } Instance;
 
@@ -56,11 +56,11 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t instance, cudaGraph_t graph,
 }
 
 typedef struct {
-  const Graph *graph;
+  const TaskGraph *graph;
   Task *begin, **copies;
 } GraphLaunch;
 
-static Task launch_graph(const Graph *graph, Task *begin);
+static Task launch_graph(const TaskGraph *graph, Task *begin);
 
 static Task *launch_node(GraphLaunch *launch, size_t index, size_t depth) {
   if (launch->copies[index])
@@ -80,7 +80,7 @@ static Task *launch_node(GraphLaunch *launch, size_t index, size_t depth) {
 }
 
 // Returns a join that follows all of it, and is yet to be submitted.
-static Task launch_graph(const Graph *graph, Task *begin) {
+static Task launch_graph(const TaskGraph *graph, Task *begin) {
   Arena scratch = {0};
   GraphLaunch launch = {graph, begin, NEW_ARRAY(&scratch, Task *, graph->nodes.count)};
   Task end = {.kind = TASK_JOIN};

@@ -1,4 +1,4 @@
-// Stream-ordered allocation. A pool keeps nothing, so its settings change nothing.
+// TaskStream-ordered allocation. A pool keeps nothing, so its settings change nothing.
 #include "verifier/sim/runtime/runtime.h"
 
 static struct CUmemPoolHandle_st {

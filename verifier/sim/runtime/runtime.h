@@ -3,7 +3,7 @@
 #ifndef CUDALINT_RUNTIME_H
 #define CUDALINT_RUNTIME_H
 
-#include "common/map.h"
+#include "common/base/map.h"
 #include "verifier/sim/protocol.h"
 
 // The declarations of the API are what this library exports.
@@ -33,15 +33,15 @@ typedef enum { TASK_WAITS, TASK_RUNS, TASK_IS_DONE } TaskState;
 typedef struct {
   char *start;
   size_t pitch, layer_pitch;
-} Side;
+} TransferSide;
 
 // The extent's width is in bytes. A fill repeats the first bytes of `pattern`.
 typedef struct {
-  Side to, from;
+  TransferSide to, from;
   struct cudaExtent extent;
   uint32_t pattern, pattern_size; // The size is 0 for a copy.
   bool owns_source;
-} Transfer;
+} TaskTransfer;
 
 typedef struct CUgraphNode_st Task;
 typedef VEC(Task *) Tasks;
@@ -53,7 +53,7 @@ struct CUgraphNode_st {
   TaskRecord record;
   const Symbol *kernel;
   const char *parameters;
-  Transfer transfer;
+  TaskTransfer transfer;
   cudaHostFn_t function;
   void *data;
   cudaGraph_t child; // Of a join that is a node, and stands for this graph.
@@ -65,14 +65,14 @@ typedef struct CUgraph_st {
   Tasks nodes;
   cudaStream_t origin;        // Of its capture.
   bool has_ended, is_invalid; // Likewise.
-} Graph;
+} TaskGraph;
 
 typedef struct CUstream_st {
   Task *last;
   unsigned flags;
-  Graph *capture;
+  TaskGraph *capture;
   Tasks captured; // What the next node of the capture follows.
-} Stream;
+} TaskStream;
 
 // connection.c. Between enter() and leave() a thread has the runtime to itself.
 extern Arena arena;
@@ -114,7 +114,7 @@ cudaError_t check_device(int device);
 // streams.c
 // Set during a call from code that was built with `--default-stream per-thread`.
 extern _Thread_local bool is_default_per_thread;
-Stream *stream_of(cudaStream_t handle);
+TaskStream *stream_of(cudaStream_t handle);
 // Adds the task to the stream, or to the graph that it captures.
 Task *enqueue(cudaStream_t handle, Task task);
 // It follows all work so far, and all later work follows it.
@@ -123,10 +123,10 @@ cudaError_t await_device(void);
 void reset_streams(void);
 
 // graphs.c
-Task *add_node(Graph *graph, Task task);
-Graph *clone_graph(const Graph *graph);
+Task *add_node(TaskGraph *graph, Task task);
+TaskGraph *clone_graph(const TaskGraph *graph);
 // The joins that stand for a capture's events are no nodes to the program.
-Tasks visible_nodes(const Graph *graph);
+Tasks visible_nodes(const TaskGraph *graph);
 
 // symbols.c. NULL if the address stands for nothing.
 Symbol *kernel_at(const void *address);
@@ -152,11 +152,11 @@ void reset_memory(void);
 bool belongs_to_graph(const void *allocation);
 
 // transfers.c
-Transfer copy_of_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
-                      size_t height);
-Transfer copy_of_box(const struct cudaMemcpy3DParms *copy);
+TaskTransfer copy_of_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                          size_t width, size_t height);
+TaskTransfer copy_of_box(const struct cudaMemcpy3DParms *copy);
 // One of no bytes leaves the task a join.
-cudaError_t prepare_transfer(Transfer transfer, Task *task);
-void perform_transfer(const Transfer *transfer);
+cudaError_t prepare_transfer(TaskTransfer transfer, Task *task);
+void perform_transfer(const TaskTransfer *transfer);
 
 #endif

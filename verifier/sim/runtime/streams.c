@@ -4,25 +4,25 @@
 #include <stdint.h>
 
 typedef struct CUevent_st {
-  Stream place; // Where the stream stood when it was recorded.
+  TaskStream place; // Where the stream stood when it was recorded.
   unsigned flags;
 } Marker;
 
 // What destroyed streams leave behind is kept in the last two.
-static Stream legacy, blocking_remains, other_remains = {.flags = cudaStreamNonBlocking};
-static VEC(Stream *) streams;
+static TaskStream legacy, blocking_remains, other_remains = {.flags = cudaStreamNonBlocking};
+static VEC(TaskStream *) streams;
 
 _Thread_local bool is_default_per_thread;
 
-static Stream *new_stream(unsigned flags) {
-  Stream *stream = NEW(&arena, Stream);
+static TaskStream *new_stream(unsigned flags) {
+  TaskStream *stream = NEW(&arena, TaskStream);
   stream->flags = flags;
   PUSH(&arena, streams, stream);
   return stream;
 }
 
-Stream *stream_of(cudaStream_t handle) {
-  static _Thread_local Stream *own;
+TaskStream *stream_of(cudaStream_t handle) {
+  static _Thread_local TaskStream *own;
   if (handle ? (uintptr_t)handle == 2 : is_default_per_thread) // 2 is cudaStreamPerThread.
     return own = own ? own : new_stream(cudaStreamDefault);
   return (uintptr_t)handle > 2 ? handle : &legacy;
@@ -53,7 +53,7 @@ static bool breaks_a_capture(void) {
 }
 
 Task *enqueue(cudaStream_t handle, Task task) {
-  Stream *stream = stream_of(handle);
+  TaskStream *stream = stream_of(handle);
   if (stream->capture) {
     EACH (node, stream->captured)
       follow(&task, *node);
@@ -82,7 +82,7 @@ void enqueue_between_all(Task task) {
 void reset_streams(void) {
   legacy.last = blocking_remains.last = other_remains.last = NULL;
   EACH (stream, streams)
-    **stream = (Stream){.flags = (*stream)->flags};
+    **stream = (TaskStream){.flags = (*stream)->flags};
 }
 
 // Their work changes nothing here, but has its place in the stream.
@@ -171,7 +171,8 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     if (streams.items[i] != stream)
       continue;
     streams.items[i] = streams.items[--streams.count];
-    Stream *remains = stream->flags & cudaStreamNonBlocking ? &other_remains : &blocking_remains;
+    TaskStream *remains =
+        stream->flags & cudaStreamNonBlocking ? &other_remains : &blocking_remains;
     Task join = {.kind = TASK_JOIN};
     follow(&join, remains->last);
     follow(&join, stream->last);
@@ -184,7 +185,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 // The legacy stream is idle only when the blocking ones are. A query may be repeated for a long
 // time, so it does not add a task for each.
 static cudaError_t look_at_stream(cudaStream_t handle, cudaError_t (*look)(Task *)) {
-  Stream *stream = stream_of(handle);
+  TaskStream *stream = stream_of(handle);
   if (stream->capture)
     return cudaErrorStreamCaptureUnsupported;
   cudaError_t status = look(stream->last);
@@ -244,8 +245,8 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   enter();
-  event->place = (Stream){.last = enqueue(stream, (Task){.kind = TASK_JOIN}),
-                          .capture = stream_of(stream)->capture};
+  event->place = (TaskStream){.last = enqueue(stream, (Task){.kind = TASK_JOIN}),
+                              .capture = stream_of(stream)->capture};
   return leave(cudaSuccess);
 }
 
@@ -260,7 +261,7 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 // An event of a capture draws the stream into that capture.
 cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned flags) {
   enter();
-  Stream *stream = stream_of(handle);
+  TaskStream *stream = stream_of(handle);
   if (flags)
     lack("external events");
   if (event->place.capture && event->place.capture->has_ended)
@@ -298,16 +299,16 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEve
 cudaError_t cudaStreamBeginCapture(cudaStream_t handle, enum cudaStreamCaptureMode mode) {
   (void)mode;
   enter();
-  Stream *stream = stream_of(handle);
+  TaskStream *stream = stream_of(handle);
   if (stream == &legacy || stream->capture)
     return leave(stream->capture ? cudaErrorIllegalState : cudaErrorStreamCaptureUnsupported);
-  stream->capture = NEW(&arena, Graph);
+  stream->capture = NEW(&arena, TaskGraph);
   stream->capture->origin = stream;
   return leave(cudaSuccess);
 }
 
 // Whether the stream that began the capture follows all its work.
-static bool is_joined(const Graph *graph) {
+static bool is_joined(const TaskGraph *graph) {
   bool *is_followed = NEW_ARRAY(&arena, bool, graph->nodes.count), are_all = true;
   EACH (last, graph->origin->captured)
     is_followed[(*last)->index] = true;
@@ -321,7 +322,7 @@ static bool is_joined(const Graph *graph) {
 
 cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t *graph) {
   enter();
-  Stream *origin = stream_of(handle);
+  TaskStream *origin = stream_of(handle);
   *graph = origin->capture;
   if (!*graph || (*graph)->origin != origin)
     return leave(*graph ? cudaErrorStreamCaptureUnmatched : cudaErrorIllegalState);
@@ -331,7 +332,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t *graph) {
   (*graph)->has_ended = true;
   EACH (stream, streams)
     if ((*stream)->capture == *graph)
-      **stream = (Stream){(*stream)->last, .flags = (*stream)->flags};
+      **stream = (TaskStream){(*stream)->last, .flags = (*stream)->flags};
   *graph = status ? NULL : *graph;
   return leave(status);
 }

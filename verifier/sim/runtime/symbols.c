@@ -1,6 +1,6 @@
 // The calls by which nvcc's generated code registers modules, kernels and variables
 // (crt/host_runtime.h). A module is loaded when it is first used.
-#include "verifier/fatbin.h"
+#include "verifier/build/fatbin.h"
 #include "verifier/sim/runtime/runtime.h"
 
 enum { USUAL_DYNAMIC_SHARED = 48 << 10 };

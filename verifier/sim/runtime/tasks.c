@@ -1,6 +1,6 @@
 // Runs tasks once those before them have ended. With an odd seed nothing runs until the host waits,
 // so that all that can overlap does; with an even one, each kernel gets a start at once.
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "verifier/sim/runtime/runtime.h"
 
 #include <dirent.h>

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t span_of(Side side, struct cudaExtent extent) {
+static size_t span_of(TransferSide side, struct cudaExtent extent) {
   return (extent.depth - 1) * side.layer_pitch + (extent.height - 1) * side.pitch + extent.width;
 }
 
-static bool is_sound(Side side, struct cudaExtent extent) {
+static bool is_sound(TransferSide side, struct cudaExtent extent) {
   MemoryRecord record = allocation_at(side.start);
   return is_in_device_span(side.start)
              ? record.size &&
@@ -21,11 +21,11 @@ static bool is_on_device(const void *address) {
   return record.size && !record.is_on_host;
 }
 
-static MemoryRange range_of(Side side, struct cudaExtent extent) {
+static MemoryRange range_of(TransferSide side, struct cudaExtent extent) {
   return (MemoryRange){(uintptr_t)side.start, side.start ? span_of(side, extent) : 0};
 }
 
-cudaError_t prepare_transfer(Transfer transfer, Task *task) {
+cudaError_t prepare_transfer(TaskTransfer transfer, Task *task) {
   if (!transfer.extent.width || !transfer.extent.height || !transfer.extent.depth)
     return cudaSuccess;
   struct cudaExtent extent = transfer.extent;
@@ -41,8 +41,8 @@ cudaError_t prepare_transfer(Transfer transfer, Task *task) {
   return has_source && is_sound(transfer.to, transfer.extent) ? cudaSuccess : cudaErrorInvalidValue;
 }
 
-void perform_transfer(const Transfer *transfer) {
-  Side to = transfer->to, from = transfer->from;
+void perform_transfer(const TaskTransfer *transfer) {
+  TransferSide to = transfer->to, from = transfer->from;
   struct cudaExtent extent = transfer->extent;
   for (size_t i = 0; i < extent.depth * extent.height; i++) {
     size_t layer = i / extent.height, row = i % extent.height;
@@ -59,26 +59,27 @@ void perform_transfer(const Transfer *transfer) {
     free(from.start);
 }
 
-Transfer copy_of_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width,
-                      size_t height) {
-  return (Transfer){
+TaskTransfer copy_of_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                          size_t width, size_t height) {
+  return (TaskTransfer){
       {to, .pitch = to_pitch}, {(char *)from, .pitch = from_pitch}, .extent = {width, height, 1}};
 }
 
-static Side side_at(struct cudaPitchedPtr whole, struct cudaPos place) {
-  return (Side){(char *)whole.ptr + (place.z * whole.ysize + place.y) * whole.pitch + place.x,
-                whole.pitch, whole.pitch * whole.ysize};
+static TransferSide side_at(struct cudaPitchedPtr whole, struct cudaPos place) {
+  return (TransferSide){(char *)whole.ptr + (place.z * whole.ysize + place.y) * whole.pitch +
+                            place.x,
+                        whole.pitch, whole.pitch * whole.ysize};
 }
 
 // No array can have been made, since the functions for that are lacking.
-Transfer copy_of_box(const struct cudaMemcpy3DParms *copy) {
-  return (Transfer){side_at(copy->dstPtr, copy->dstPos), side_at(copy->srcPtr, copy->srcPos),
-                    .extent = copy->extent};
+TaskTransfer copy_of_box(const struct cudaMemcpy3DParms *copy) {
+  return (TaskTransfer){side_at(copy->dstPtr, copy->dstPos), side_at(copy->srcPtr, copy->srcPos),
+                        .extent = copy->extent};
 }
 
-static Transfer fill_of_box(struct cudaPitchedPtr to, int value, struct cudaExtent extent) {
-  return (Transfer){side_at(to, (struct cudaPos){0}), .extent = extent, .pattern = (uint32_t)value,
-                    .pattern_size = 1};
+static TaskTransfer fill_of_box(struct cudaPitchedPtr to, int value, struct cudaExtent extent) {
+  return (TaskTransfer){side_at(to, (struct cudaPos){0}), .extent = extent,
+                        .pattern = (uint32_t)value, .pattern_size = 1};
 }
 
 static bool is_pageable(const void *address) {
@@ -90,7 +91,7 @@ static bool is_on_host(const void *address) {
 }
 
 // When the host waits follows the runtime's "API synchronization behavior".
-static cudaError_t issue(Transfer transfer, cudaStream_t stream, bool is_async) {
+static cudaError_t issue(TaskTransfer transfer, cudaStream_t stream, bool is_async) {
   enter();
   Task task = {0};
   cudaError_t status = prepare_transfer(transfer, &task);

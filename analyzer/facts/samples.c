@@ -1,0 +1,165 @@
+#include "analyzer/facts/lanes.h"
+
+enum { WARPS_OF_FIRST_BLOCK = 9, WARPS_OF_OTHER_BLOCKS = 2, LARGEST_BLOCK = 1024 };
+
+// With no launch to go by, rows of a block that has them are whole warps, the commonest shape.
+static void choose_shape(SampledWarp *warp) {
+  const Subject *subject = warp->subject;
+  bool has_rows = uses_special(subject->graph, SPECIAL_THREAD_INDEX + 1);
+  const uint32_t usual_block[AXES] = {has_rows ? WARP_SIZE : 256, has_rows ? 8 : 1, 1};
+  const uint32_t usual_grid[AXES] = {
+      64, uses_special(subject->graph, SPECIAL_BLOCK_INDEX + 1) ? 4 : 1, 1};
+  for (unsigned axis = 0; axis < AXES; axis++) {
+    uint32_t block = subject->shape ? subject->shape->block[axis] : 0;
+    uint32_t grid = subject->shape ? subject->shape->grid[axis] : 0;
+    warp->block_size[axis] = block && block <= LARGEST_BLOCK ? block : usual_block[axis];
+    warp->grid_size[axis] = grid ? grid : usual_grid[axis];
+  }
+}
+
+static uint32_t volume(const uint32_t *sizes, uint32_t most) {
+  uint64_t product = 1;
+  for (unsigned axis = 0; axis < AXES; axis++)
+    product = product * sizes[axis] < most ? product * sizes[axis] : most;
+  return (uint32_t)product;
+}
+
+static bool is_own_test(const Loop *loop, const Block *block) {
+  const Block *stays = block->next[!loop_holds(loop, block->next[0])];
+  return block == loop->header || stays == loop->header ||
+         (stays->end == END_JUMP && stays->next[0] == loop->header);
+}
+
+// LaneValues that went round leave on some later turn: by the loop's own test, or else by any exit.
+static void let_lanes_out(SampledWarp *warp, const Loop *loop) {
+  Block *const *blocks = warp->subject->graph->blocks.items;
+  LaneMask circling = 0;
+  EACH (latch, loop->header->previous)
+    if ((*latch)->id >= loop->header->id)
+      circling |= warp->taken[(*latch)->id][(*latch)->next[0] != loop->header];
+  for (bool wants_own_test = true; circling; wants_own_test = false) {
+    bool found = !wants_own_test;
+    for (unsigned id = loop->header->id; id <= loop->last->id; id++) {
+      for (unsigned slot = 0; slot < successor_count(blocks[id]); slot++) {
+        const Block *next = blocks[id]->next[slot];
+        if (loop_holds(loop, next) || next->is_doomed ||
+            (wants_own_test && !is_own_test(loop, blocks[id])))
+          continue;
+        warp->taken[id][slot] |= circling;
+        found = true;
+      }
+    }
+    if (found)
+      return;
+  }
+}
+
+static void take_branch(SampledWarp *warp, const Block *block, WarpSample *sample) {
+  LaneMask running = warp->running[block->id], *taken = warp->taken[block->id];
+  taken[0] = successor_count(block) ? running : 0;
+  taken[1] = 0;
+  if (block->end != END_BRANCH || !running)
+    return;
+  if (block->next[0]->is_doomed || block->next[1]->is_doomed) {
+    taken[0] = block->next[0]->is_doomed ? 0 : running;
+    taken[1] = block->next[1]->is_doomed ? 0 : running;
+    return;
+  }
+  const LaneValues *condition = evaluate(warp, block->condition);
+  LaneMask holds = 0, open = condition->guessed | condition->scattered;
+  for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+    holds |= (LaneMask)(condition->numbers[lane] != 0) << lane;
+  taken[0] = running & (holds | open);
+  taken[1] = running & (~holds | open);
+  sample->undecided[block->id] = running & condition->guessed & ~condition->scattered;
+}
+
+static Footprint *footprint_of(SampledWarp *warp, const Value *access, Value *value) {
+  spend(warp->subject->graph, sizeof(Footprint));
+  Footprint *footprint = NEW(warp->subject->graph->arena, Footprint);
+  const LaneValues *addresses = evaluate(warp, access->operands[0]),
+                   *values = value ? evaluate(warp, value) : NULL;
+  footprint->lanes = warp->running[access->block->id];
+  footprint->anywhere = addresses->anywhere & footprint->lanes;
+  footprint->has_value = values ? ~values->scattered : 0;
+  for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+    uint64_t address = (uint64_t)addresses->numbers[lane];
+    footprint->addresses[lane] = (uint32_t)(address + (address >> 32) * 0x9e3779b1U);
+    footprint->values[lane] = values ? (int32_t)values->numbers[lane] : 0;
+  }
+  return footprint;
+}
+
+static WarpSample run_warp(SampledWarp *warp, Value *const *watched_values) {
+  const Graph *graph = warp->subject->graph;
+  spend(graph, graph->values.count * sizeof(Footprint *));
+  WarpSample sample = {warp->world, warp->block, warp->warp,
+                       NEW_ARRAY(graph->arena, Footprint *, graph->values.count),
+                       NEW_ARRAY(graph->arena, LaneMask, graph->blocks.count)};
+  warp->stamp++;
+  EACH (each, graph->blocks) {
+    const Block *block = *each;
+    LaneMask running = block->id ? 0 : warp->present;
+    EACH (from, block->previous)
+      for (unsigned slot = 0; (*from)->id < block->id && slot < successor_count(*from); slot++)
+        running |= (*from)->next[slot] == block ? warp->taken[(*from)->id][slot] : 0;
+    warp->running[block->id] = running;
+    EACH (access, block->instructions)
+      if (running && is_access(*access))
+        sample.footprints[(*access)->id] =
+            footprint_of(warp, *access, watched_values[(*access)->id]);
+    take_branch(warp, block, &sample);
+    for (const Loop *loop = block->loop; loop && loop->last == block; loop = loop->parent)
+      let_lanes_out(warp, loop);
+  }
+  return sample;
+}
+
+static Value **values_to_watch(const Subject *subject) {
+  Value **values = NEW_ARRAY(subject->graph->arena, Value *, subject->graph->values.count);
+  EACH (write, subject->writes)
+    if ((*write)->op == OP_STORE || (*write)->update == UPDATE_EXCHANGE ||
+        (*write)->update == UPDATE_CAS)
+      values[(*write)->id] = (*write)->operands[1];
+  EACH (wait, subject->waits)
+    EACH (poll, wait->polls)
+      values[poll->read->id] =
+          poll->read->update == UPDATE_OR && !is_number(poll->read->operands[1], 0)
+              ? poll->read->operands[1]
+              : poll->comparand;
+  return values;
+}
+
+static void sample_block(SampledWarp *warp, Threads *threads, Value *const *watched_values) {
+  uint32_t size = volume(warp->block_size, LARGEST_BLOCK), last = (size - 1) / WARP_SIZE;
+  for (warp->warp = 0; warp->warp <= last; warp->warp++) {
+    if (warp->warp >= (warp->block ? WARPS_OF_OTHER_BLOCKS : WARPS_OF_FIRST_BLOCK))
+      warp->warp = last;
+    uint32_t left = size - warp->warp * WARP_SIZE;
+    warp->present = left < WARP_SIZE ? ((LaneMask)1 << left) - 1 : ALL_LANES;
+    WarpSample sample = run_warp(warp, watched_values);
+    PUSH(warp->subject->graph->arena, threads->samples, sample);
+  }
+}
+
+const Threads *threads_of(Subject *subject) {
+  enum { FIRST_BLOCKS = 3 };
+  if (subject->threads)
+    return subject->threads;
+  const Graph *graph = subject->graph;
+  subject->threads = NEW(graph->arena, Threads);
+  SampledWarp warp = {.subject = subject,
+                      .values = NEW_ARRAY(graph->arena, LaneValues *, graph->values.count),
+                      .running = NEW_ARRAY(graph->arena, LaneMask, graph->blocks.count),
+                      .taken = arena_alloc(graph->arena, graph->blocks.count * sizeof *warp.taken)};
+  choose_shape(&warp);
+  Value **watched_values = values_to_watch(subject);
+  uint32_t last = volume(warp.grid_size, INT32_MAX) - 1;
+  for (warp.world = 0; warp.world < WORLDS; warp.world++) {
+    for (warp.block = 0; warp.block <= last; warp.block++) {
+      warp.block = warp.block < FIRST_BLOCKS ? warp.block : last;
+      sample_block(&warp, subject->threads, watched_values);
+    }
+  }
+  return subject->threads;
+}

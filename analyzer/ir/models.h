@@ -1,0 +1,75 @@
+// What library calls mean. The knowledge is data, in rules/primitives/; docs/primitives.md has the
+// syntax.
+#ifndef CUDALINT_IR_MODELS_H
+#define CUDALINT_IR_MODELS_H
+
+#include "analyzer/ir/ir.h"
+
+// clang-format off
+#define EFFECTS(X)                                                                                 \
+  X(LOAD, "load") X(STORE, "store") X(ATOMIC, "atomic") X(COMPARE_EXCHANGE, "compare-exchange")    \
+  X(FENCE, "fence") X(BARRIER, "barrier") X(COLLECTIVE, "collective") X(UNKNOWN, "unknown")        \
+  X(GROUP_SYNC, "group-sync") X(LAUNCH, "launch")                                                  \
+  X(NODE_ATTRIBUTE, "node-attribute") X(DEVICE_QUERY, "device-query") X(ALLOCATE, "allocate")      \
+  X(GROUP, "group") X(GROUP_RANK, "group-rank") X(GROUP_SIZE, "group-size")                        \
+  X(TILE_RANK, "tile-rank") X(BLOCK_RANK, "block-rank") X(BLOCK_COUNT, "block-count")              \
+  X(COORDINATES, "coordinates") X(IS_COOPERATIVE, "is-cooperative") X(LANE, "lane")                \
+  X(POPCOUNT, "popcount") X(FIRST_SET, "first-set") X(LEADING_ZEROS, "leading-zeros")              \
+  X(MIN, "min") X(MAX, "max") X(MULTIPLY, "multiply") X(COPY, "copy") X(CLOCK, "clock")            \
+  X(TRAP, "trap") X(NOTHING, "nothing")
+
+#define KEYS(X)                                                                                    \
+  X(ADDRESS, "address") X(VALUE, "value") X(EXPECTED, "expected") X(RESULT, "result")              \
+  X(UPDATE, "update") X(ORDER, "order") X(SCOPE, "scope") X(LIBRARY_SCOPE, "library-scope")        \
+  X(ACCESS, "access") X(BLOCKS, "blocks") X(KIND, "kind") X(MASK, "mask") X(LANE, "lane")          \
+  X(WIDTH, "width") X(GROUP, "group") X(KERNEL, "kernel") X(GRID, "grid") X(BLOCK, "block")        \
+  X(CONFIG, "config") X(ARGUMENTS, "arguments") X(REST, "rest") X(SIZE, "size")
+// clang-format on
+
+#define EFFECT_ENUMERATOR(name, text) EFFECT_##name,
+#define KEY_ENUMERATOR(name, text) KEY_##name,
+typedef enum { EFFECTS(EFFECT_ENUMERATOR) } Effect;
+typedef enum { KEYS(KEY_ENUMERATOR) KEY_COUNT } Key;
+
+// The effects up to this one matter to some rule; the later ones only compute.
+#define LAST_SYNCHRONIZING_EFFECT EFFECT_ALLOCATE
+
+typedef enum {
+  SLOT_ABSENT,
+  SLOT_NUMBER,
+  SLOT_TYPE,      // The thread scope among the object's template arguments.
+  SLOT_VALUE,     // $N
+  SLOT_POINTEE,   // *N
+  SLOT_ADDRESS,   // &N
+  SLOT_REFERENCE, // @N
+} SlotKind;
+
+typedef struct {
+  SlotKind kind;
+  unsigned number;
+} Slot;
+
+struct Model {
+  Effect effect;
+  Slot slots[KEY_COUNT];
+  bool is_users; // It stands for a function even if that has a body.
+};
+
+enum { LAUNCH_KIND_DRIVER = 1, LAUNCH_KIND_ANY_NODE };
+
+// Returns NULL, or what is wrong with a row of the user's.
+const char *check_model(Arena *arena, const char *row);
+// Puts the user's rows, which must be valid, before the built-in ones. It precedes any look-up.
+void load_models(Strings user_rows);
+bool has_user_models(void);
+// The model of a qualified name without template arguments, or NULL. It lasts as long as `arena`.
+const Model *find_model(Arena *arena, const char *name);
+
+static inline bool takes_address_of(const Model *model, unsigned operand) {
+  for (const Slot *slot = model->slots; slot < model->slots + KEY_COUNT; slot++)
+    if (slot->kind >= SLOT_ADDRESS && slot->number == operand)
+      return true;
+  return false;
+}
+
+#endif

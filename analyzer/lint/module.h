@@ -1,9 +1,0 @@
-// The analysis is a library that we open when a file needs it: loading libclang takes longer than
-// a whole run that the cache answers.
-#ifndef CUDALINT_MODULE_H
-#define CUDALINT_MODULE_H
-
-#define ANALYSIS_MODULE "libcudalint-analysis.so"
-#define ANALYSIS_ENTRY "lint_source"
-
-#endif

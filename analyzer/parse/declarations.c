@@ -1,0 +1,210 @@
+// Functions and variables of the IR, made once for each declaration.
+#include "analyzer/parse/cursors.h"
+
+#include "common/base/files.h"
+#include <string.h>
+
+bool takes_this(CXCursor function) {
+  enum CXCursorKind kind = function.kind == CXCursor_FunctionTemplate
+                               ? clang_getTemplateCursorKind(function)
+                               : function.kind;
+  return kind != CXCursor_FunctionDecl && !clang_CXXMethod_isStatic(function);
+}
+
+static Cursors parameters_of(Parse *parse, CXCursor function, Cursors children) {
+  Cursors parameters = {0};
+  int count = clang_Cursor_getNumArguments(function);
+  for (int i = 0; i < count; i++)
+    PUSH(parse->arena, parameters, clang_Cursor_getArgument(function, (unsigned)i));
+  EACH (child, children)
+    if (count < 0 && child->kind == CXCursor_ParmDecl)
+      PUSH(parse->arena, parameters, *child);
+  return parameters;
+}
+
+static Parameter describe_parameter(Parse *parse, CXCursor parameter, bool is_of_kernel) {
+  CXType type = type_of(parameter);
+  TypeKind kind = ir_type(type).kind;
+  Parameter result = {.name = spelling_of(parse, parameter), .type = ""};
+  result.kind = kind == TYPE_POINTER || is_array(type) ? PARAMETER_POINTER
+                : kind == TYPE_OTHER                   ? PARAMETER_OTHER
+                                                       : PARAMETER_SCALAR;
+  if (is_of_kernel && is_array(type))
+    result.type = arena_printf(parse->arena, "%s *",
+                               take_string(parse, clang_getTypeSpelling(element_type(type))));
+  else if (is_of_kernel)
+    result.type = take_string(parse, clang_getTypeSpelling(type));
+  return result;
+}
+
+static bool is_pattern(CXCursor function) {
+  for (CXCursor scope = function; clang_isDeclaration(scope.kind);
+       scope = clang_getCursorSemanticParent(scope))
+    if (scope.kind == CXCursor_FunctionTemplate || scope.kind == CXCursor_ClassTemplate ||
+        scope.kind == CXCursor_ClassTemplatePartialSpecialization)
+      return true;
+  return false;
+}
+
+// The declaration as printed has the template arguments, which the display name leaves out.
+static const char *kernel_spelling(Parse *parse, CXCursor kernel, const char *name) {
+  if (clang_Cursor_getNumTemplateArguments(kernel) <= 0)
+    return name;
+  CXPrintingPolicy policy = clang_getCursorPrintingPolicy(kernel);
+  clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
+  const char *text = take_string(parse, clang_getCursorPrettyPrinted(kernel, policy));
+  clang_PrintingPolicy_dispose(policy);
+  const char *opening = arena_printf(parse->arena, "%s<", spelling_of(parse, kernel));
+  const char *begin = strstr(text, opening);
+  if (!begin)
+    return name;
+  begin += strlen(opening);
+  int length = 0;
+  for (int depth = 1; begin[length] && depth; length++)
+    depth += (begin[length] == '<') - (begin[length] == '>');
+  return arena_printf(parse->arena, "%s<%.*s", name, length, begin);
+}
+
+static Definition *definition_of(Parse *parse, const Function *function) {
+
+  const Span *at = &function->at;
+  const char *own_name = strrchr(function->name, ':');
+  const char *key =
+      arena_printf(parse->arena, "%s:%u:%u%s",
+                   function->is_library ? at->file : resolved_path(parse->arena, at->file),
+                   at->end_line, at->end_column, own_name ? own_name : function->name);
+  void **slot = map_slot(parse->arena, &parse->definitions, key, strlen(key));
+  if (!*slot) {
+    Definition *definition = NEW(parse->arena, Definition);
+    definition->key = key;
+    *slot = definition;
+    if (!function->is_library)
+      PUSH(parse->arena, parse->unit.definitions, definition);
+  }
+  return *slot;
+}
+
+static void read_attributes_and_body(Function *function, Cursors children) {
+  EACH (child, children) {
+    function->is_kernel |= child->kind == CXCursor_CUDAGlobalAttr;
+    function->has_body |=
+        child->kind == CXCursor_CompoundStmt || child->kind == CXCursor_CXXTryStmt;
+    if (child->kind == CXCursor_CUDAGlobalAttr || child->kind == CXCursor_CUDADeviceAttr)
+      function->sides |= SIDE_DEVICE;
+    if (child->kind == CXCursor_CUDAHostAttr)
+      function->sides |= SIDE_HOST;
+  }
+  if (!function->sides)
+    function->sides = SIDE_HOST;
+}
+
+static bool is_in_main_file(Parse *parse, CXCursor cursor) {
+  CXFile file = NULL;
+  unsigned offset = 0;
+  clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, &offset);
+  if (parse->compilation->focus)
+    return clang_File_isEqual(file, clang_getFile(parse->tree, parse->compilation->focus));
+  return file &&
+         clang_Location_isFromMainFile(clang_getLocationForOffset(parse->tree, file, offset));
+}
+
+static Function *new_function(Parse *parse, CXCursor cursor) {
+  Function *function = NEW(parse->arena, Function);
+  FunctionSource *source = NEW(parse->arena, FunctionSource);
+  Cursors children = children_of(parse, cursor);
+  *source = (FunctionSource){parse, cursor, parameters_of(parse, cursor, children)};
+  *function = (Function){.name = qualified_name(parse, cursor),
+                         .at = *span_of(parse, cursor),
+                         .is_library = is_in_library(cursor),
+                         .is_template = is_pattern(cursor),
+                         .source = source};
+  function->is_in_main_file = !function->is_library && is_in_main_file(parse, cursor);
+  function->definition = definition_of(parse, function);
+  function->definition->is_instantiated |= !function->is_template;
+  read_attributes_and_body(function, children);
+  if (takes_this(cursor))
+    PUSH(parse->arena, function->parameters, (Parameter){"this", "", PARAMETER_POINTER});
+  EACH (parameter, source->parameters)
+    PUSH(parse->arena, function->parameters,
+         describe_parameter(parse, *parameter, function->is_kernel));
+  if (function->is_kernel) {
+    function->link_name = take_string(parse, clang_getCursorUSR(cursor));
+    function->spelling =
+        function->is_template ? NULL : kernel_spelling(parse, cursor, function->name);
+  }
+  return function;
+}
+
+Function *function_of(Parse *parse, CXCursor declaration) {
+  Function *function = *slot_of(parse->arena, &parse->functions, declaration);
+  if (function)
+    return function;
+  CXCursor definition = clang_getCursorDefinition(declaration);
+  function = new_function(parse, is_function(definition) ? definition : declaration);
+  *slot_of(parse->arena, &parse->functions, declaration) = function;
+  if (function->is_kernel && function->has_body && !function->is_library)
+    PUSH(parse->arena, parse->unit.functions, function);
+  return function;
+}
+
+bool has_static_storage(CXCursor variable) {
+  return variable.kind == CXCursor_VarDecl &&
+         (clang_Cursor_hasVarDeclGlobalStorage(variable) == 1 ||
+          has_child(variable, CXCursor_CUDASharedAttr));
+}
+
+static Space space_of_variable(Parse *parse, CXCursor declaration) {
+  Space space = SPACE_HOST;
+  Cursors children = children_of(parse, declaration);
+  EACH (child, children) {
+    const char *annotation = child->kind == CXCursor_AnnotateAttr ? spelling_of(parse, *child) : "";
+    if (child->kind == CXCursor_CUDASharedAttr || !strcmp(annotation, "shared"))
+      return SPACE_SHARED;
+    if (child->kind == CXCursor_CUDAConstantAttr)
+      return SPACE_CONSTANT;
+    if (!strcmp(annotation, "managed"))
+      return SPACE_MAPPED;
+    if (child->kind == CXCursor_CUDADeviceAttr)
+      space = SPACE_GLOBAL;
+  }
+  return space;
+}
+
+const Variable *variable_of(Parse *parse, CXCursor declaration) {
+  void **slot = slot_of(parse->arena, &parse->variables, declaration);
+  if (!*slot) {
+    Variable *variable = NEW(parse->arena, Variable);
+    *variable = (Variable){spelling_of(parse, declaration), space_of_variable(parse, declaration),
+                           size_of(type_of(declaration))};
+    // Its value may be out of reach, in a template that nothing instantiates, but it never changes.
+    CXType type = type_of(declaration);
+    if (variable->space == SPACE_HOST && clang_isConstQualifiedType(type) &&
+        !clang_isVolatileQualifiedType(type))
+      variable->space = SPACE_CONSTANT;
+    *slot = variable;
+  }
+  return *slot;
+}
+
+static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor parent,
+                                                 CXClientData data) {
+  (void)parent;
+  Parse *parse = data;
+  if (!clang_isDeclaration(cursor.kind) || is_in_library(cursor))
+    return CXChildVisit_Continue;
+  if (!is_function(cursor))
+    return cursor.kind == CXCursor_VarDecl ? CXChildVisit_Continue : CXChildVisit_Recurse;
+  if (!clang_isCursorDefinition(cursor))
+    return CXChildVisit_Continue;
+  Function *function = function_of(parse, cursor);
+  parse->unit.has_main |= !strcmp(function->name, "main");
+  if (function->sides == SIDE_HOST)
+    PUSH(parse->arena, parse->host_bodies, function->at);
+  if (function->has_body && function->is_in_main_file && !function->is_kernel)
+    PUSH(parse->arena, parse->unit.functions, function);
+  return CXChildVisit_Continue;
+}
+
+void find_functions(Parse *parse) {
+  clang_visitChildren(clang_getTranslationUnitCursor(parse->tree), visit_declaration, parse);
+}

@@ -1,0 +1,23 @@
+// Lints one source file, in this process.
+#ifndef CUDALINT_ANALYZER_SOURCE_H
+#define CUDALINT_ANALYZER_SOURCE_H
+
+#include "analyzer/parse/parse.h"
+#include "analyzer/proposals.h"
+#include "analyzer/summary.h"
+
+typedef struct {
+  Compilation compilation;
+  Strings primitives; // The user's own, as rows of a model file.
+  bool prints_ir;
+  Launches foreign_launches; // That other files make of its kernels.
+} LintRequest;
+
+// Adds what it reads to `inputs`. If that is NULL, it uses no cache.
+FileSummary analyse_source(Arena *arena, const LintRequest *request, Inputs *inputs, RuleSet rules);
+
+// The same with all rules. rules/ defines it.
+typedef FileSummary LintFunction(Arena *arena, const LintRequest *request, Inputs *inputs);
+__attribute__((visibility("default"))) LintFunction lint_source;
+
+#endif

@@ -1,0 +1,256 @@
+// Barriers and warp collectives: what they give, and who fails to come.
+#include "analyzer/trial/run.h"
+
+#include <string.h>
+
+void add_absence(TrialRun *run, Absence absence) {
+  EACH (known, run->found->absences)
+    if (known->sync == absence.sync && known->kind == absence.kind)
+      return;
+  PUSH(run->graph->arena, run->found->absences, absence);
+}
+
+// The latest branch on the way to the sync that sent the two threads different ways.
+static const Block *parting_of(const TrialRun *run, const Value *sync, unsigned present,
+                               unsigned absent) {
+  const Block *latest = NULL;
+  Blocks branches = deciding_branches(run->plan->subject, sync->block);
+  EACH (branch, branches) {
+    const Visit *visit = &run->visits[(*branch)->id];
+    for (unsigned slot = 0; slot < 2; slot++)
+      if (holds_thread(&visit->took[slot], present) && holds_thread(&visit->took[!slot], absent) &&
+          (!latest || visit->entry > run->visits[latest->id].entry))
+        latest = *branch;
+  }
+  return latest;
+}
+
+// The tests of `a || b` share their arm, but a join that the other way can reach is no arm.
+static bool leads_to_return(const TrialRun *run, const Block *branch, const Value *sync,
+                            unsigned absent) {
+  const Block *arm = branch->next[holds_thread(&run->visits[branch->id].took[1], absent)];
+  if ((arm->previous.count > 1 && reaches_forward(run->graph, sync->block, arm)) ||
+      (branch->loop && branch->loop->header == branch))
+    return false;
+  EACH (block, run->graph->blocks)
+    if (((*block)->end == END_EXIT || (*block)->returning_call == branch->end_place.frame) &&
+        dominates(arm, *block))
+      return true;
+  return false;
+}
+
+// One thread stands for all that are absent. What it does next decides what its absence means.
+static void begin_absence(TrialRun *run, Value *sync, unsigned present, unsigned absent) {
+  EACH (known, run->open)
+    if (known->sync == sync)
+      return;
+  const Block *branch = parting_of(run, sync, present, absent);
+  const uint8_t *path_taint = branch ? run->visits[branch->id].path_taint : NULL;
+  uint32_t taint =
+      path_taint ? path_taint[absent] | path_taint[present] | run->path_taint[present] : HIDDEN;
+  Absence absence = {sync,
+                     branch && leads_to_return(run, branch, sync, absent) ? ABSENT_AFTER_RETURN
+                                                                          : ABSENT_ON_OTHER_PATH,
+                     branch,
+                     {run->block, present},
+                     {run->block, absent},
+                     .rests_on_sizes = branch && run->visits[branch->id].taint & GUESSED};
+  absence.is_settled = !(taint & HIDDEN) && sync->scope >= SCOPE_BLOCK;
+  PUSH(run->arena, run->open, absence);
+  if (!(taint & HIDDEN) && !run->threads[absent].open_absence) {
+    run->threads[absent].open_absence = run->open.count;
+    run->threads[absent].has_gone_on = false;
+    run->absentees++;
+  }
+}
+
+void note_progress(TrialRun *run) {
+  if (run->absentees)
+    EACH_RUNNING (thread, run)
+      run->threads[thread].has_gone_on = true;
+}
+
+static Absence *take_absence(TrialRun *run, TrialThread *thread) {
+  Absence *absence = &run->open.items[thread->open_absence - 1];
+  thread->open_absence = 0;
+  run->absentees--;
+  return absence;
+}
+
+void settle_absences(TrialRun *run) {
+  for (TrialThread *thread = run->threads; thread < run->threads + run->size; thread++)
+    if (thread->open_absence && thread->has_gone_on)
+      take_absence(run, thread)->is_settled = true;
+  EACH (absence, run->open)
+    if (absence->is_settled)
+      add_absence(run, *absence);
+}
+
+static void run_block_barrier(TrialRun *run, Value *barrier) {
+  bool is_counted = barrier->name || barrier->scope == SCOPE_CLUSTER;
+  unsigned present = run->begin;
+  while (!holds_thread(&run->running, present))
+    present++;
+  for (unsigned index = run->size; index--;) {
+    TrialThread *thread = &run->threads[index];
+    bool is_here = holds_thread(&run->running, index);
+    thread->has_ticket |= thread->has_waited || is_counted;
+    thread->has_waited = is_counted;
+    if (is_here && thread->open_absence && !is_counted) {
+      Absence *absence = take_absence(run, thread);
+      absence->is_settled = true;
+      absence->kind = absence->sync->scope >= SCOPE_BLOCK ? ABSENT_AT_OTHER_BARRIER : absence->kind;
+    }
+    if (is_here || is_counted)
+      continue;
+    thread->is_lost = true;
+    begin_absence(run, barrier, present, index);
+  }
+  run->epoch++;
+  run->grid_epoch += barrier->scope == SCOPE_DEVICE;
+  run->last_grid_sync = barrier->scope == SCOPE_DEVICE ? barrier : run->last_grid_sync;
+  if (has_role(run, barrier, ROLE_NEEDED))
+    set_uniform(run, barrier, data_cell(run, barrier, run->now, 0));
+}
+
+static unsigned lowest(uint32_t lanes) {
+  return (unsigned)__builtin_ctz(lanes);
+}
+
+static unsigned source_lane(TrialRun *run, const Value *shuffle, unsigned thread) {
+  int64_t given = cell_of(column_of(run, shuffle->operands[3]), thread).number;
+  unsigned width = shuffle->operands[3]->op != OP_UNDEFINED && given > 0 && given < WARP_SIZE &&
+                           !(given & (given - 1))
+                       ? (unsigned)given
+                       : WARP_SIZE;
+  unsigned argument = (unsigned)cell_of(column_of(run, shuffle->operands[2]), thread).number;
+  unsigned lane = thread % WARP_SIZE, first = lane & ~(width - 1);
+  unsigned source = shuffle->number == COLLECTIVE_SHUFFLE        ? first + (argument & (width - 1))
+                    : shuffle->number == COLLECTIVE_SHUFFLE_UP   ? lane - argument
+                    : shuffle->number == COLLECTIVE_SHUFFLE_DOWN ? lane + argument
+                                                                 : lane ^ argument;
+  return source - first < width ? source : lane;
+}
+
+static bool is_shuffle(const Value *sync) {
+  return sync->op == OP_COLLECTIVE && sync->number >= COLLECTIVE_SHUFFLE &&
+         sync->number <= COLLECTIVE_SHUFFLE_XOR;
+}
+
+// In a reduction most lanes read beyond the group and discard the result, but not the one that
+// collects it.
+static void check_source(TrialRun *run, Value *shuffle, unsigned thread, uint32_t members) {
+  unsigned lane = thread % WARP_SIZE, source = source_lane(run, shuffle, thread);
+  bool is_used = shuffle->number == COLLECTIVE_SHUFFLE ||
+                 (shuffle->number != COLLECTIVE_SHUFFLE_UP && lane == lowest(members));
+  if (is_used && !(members >> source & 1) && thread - lane + source < run->size &&
+      !cell_of(column_of(run, shuffle->operands[2]), thread).taint && !run->path_taint[thread])
+    add_absence(run, (Absence){shuffle,
+                               ABSENT_SOURCE,
+                               NULL,
+                               {run->block, thread},
+                               .absent = {run->block, thread - lane + source}});
+}
+
+// From sm_70 on, lanes on two paths may meet at two instructions of one kind.
+static bool makes_up_absence(TrialRun *run, const Value *sync, unsigned index, uint32_t missing) {
+  TrialThread *thread = &run->threads[index];
+  const Absence *owed = thread->open_absence ? &run->open.items[thread->open_absence - 1] : NULL;
+  if (!owed || owed->sync->scope >= SCOPE_BLOCK)
+    return false;
+  bool is_match = missing && owed->sync != sync && owed->sync->op == sync->op &&
+                  owed->sync->number == sync->number;
+  take_absence(run, thread)->is_settled |= !is_match;
+  return is_match;
+}
+
+static void check_mask(TrialRun *run, Value *sync, unsigned first) {
+  const Value *written = sync->operand_count ? sync->operands[0] : NULL;
+  if (written && sync->op == OP_COLLECTIVE && written->op == OP_UNDEFINED)
+    return;
+  uint32_t here = run->running.warps[first / WARP_SIZE], missing = 0;
+  uint32_t existing = run->size - first < WARP_SIZE ? (1U << (run->size - first)) - 1 : ALL_LANES;
+  bool is_paid = false;
+  unsigned present = 0;
+  for (uint32_t left = here; left; left &= left - 1) {
+    unsigned thread = first + lowest(left);
+    Cell mask = written && written->op != OP_UNDEFINED ? cell_of(column_of(run, written), thread)
+                                                       : (Cell){.number = ALL_LANES};
+    if (mask.taint & (DATA | HIDDEN) || run->path_taint[thread] & HIDDEN)
+      return;
+    uint32_t own = (uint32_t)mask.number & existing & ~here;
+    present = own && !missing ? thread : present;
+    missing |= own;
+    is_paid |= makes_up_absence(run, sync, thread, own);
+    bool leaves_caller_out = !((uint32_t)mask.number >> lowest(left) & 1);
+    // A fixed mask that all threads use says how many the block has.
+    run->is_misshapen |= leaves_caller_out && !run->knows_shape && !sync->block->controllers.count;
+    if (leaves_caller_out && !(mask.taint & GUESSED))
+      add_absence(
+          run,
+          (Absence){
+              sync, ABSENT_CALLER, NULL, {run->block, thread}, .absent = {run->block, thread}});
+    else if (is_shuffle(sync) && !mask.taint && !own)
+      check_source(run, sync, thread, (uint32_t)mask.number);
+    else if (is_shuffle(sync) && !mask.taint && !is_paid)
+      check_source(run, sync, thread, here);
+  }
+  if (missing && !is_paid)
+    begin_absence(run, sync, present, first + WARP_SIZE - 1 - (unsigned)__builtin_clz(missing));
+}
+
+static Cell collective_result(TrialRun *run, const Value *sync, unsigned thread) {
+  unsigned first = thread / WARP_SIZE * WARP_SIZE;
+  uint32_t here = run->running.warps[first / WARP_SIZE];
+  const Column *values = column_of(run, sync->operands[1]);
+  Cell own = cell_of(values, thread), result = {.taint = run->path_taint[thread]};
+  if (is_shuffle(sync)) {
+    unsigned source = first + source_lane(run, sync, thread);
+    result = cell_of(values, source < run->end ? source : thread);
+    result.taint |= cell_of(column_of(run, sync->operands[2]), thread).taint;
+    return result;
+  }
+  if (sync->number == COLLECTIVE_ACTIVE_MASK || sync->number == COLLECTIVE_ELECT) {
+    result.number = sync->number == COLLECTIVE_ELECT ? thread == first + lowest(here) : here;
+    return result;
+  }
+  Cell mask = cell_of(column_of(run, sync->operands[0]), thread);
+  here &= mask.taint & DATA ? ALL_LANES : (uint32_t)mask.number;
+  if (sync->number == COLLECTIVE_OTHER || sync->number == COLLECTIVE_VOTE)
+    return data_cell(run, sync,
+                     scrambled(run->now, sync->number == COLLECTIVE_VOTE
+                                             ? (uint64_t)first << 32 | here
+                                             : thread),
+                     sync->number == COLLECTIVE_VOTE ? 0 : HIDDEN);
+  for (; here; here &= here - 1) {
+    Cell other = cell_of(values, first + lowest(here));
+    bool is_match = other.number == own.number && other.salt == own.salt;
+    other = tested(run, other);
+    result.number |= (int64_t)(sync->number == COLLECTIVE_MATCH ? is_match : other.number != 0)
+                     << lowest(here);
+    result.taint |= other.taint;
+  }
+  return result;
+}
+
+void run_sync(TrialRun *run, Value *sync) {
+  bool is_barrier = sync->op == OP_BARRIER;
+  run->barriers += is_barrier;
+  run->steps_left -= run->end - run->begin;
+  if (is_barrier && sync->scope >= SCOPE_BLOCK) {
+    run_block_barrier(run, sync);
+    return;
+  }
+  for (unsigned first = run->begin; first < run->end; first += WARP_SIZE)
+    check_mask(run, sync, first);
+  Cell *results = !is_barrier && has_role(run, sync, ROLE_NEEDED) ? spread(run, sync) : NULL;
+  EACH_RUNNING (thread, run) {
+    // The instructions that work on matrices make the whole warp wait.
+    if (is_barrier || sync->number == COLLECTIVE_OTHER)
+      run->threads[thread].synced_at = run->now;
+    if (is_barrier || sync->number != COLLECTIVE_ACTIVE_MASK)
+      run->threads[thread].collective_at = run->now;
+    if (results)
+      results[thread] = collective_result(run, sync, thread);
+  }
+}

@@ -1,0 +1,190 @@
+#include "cli/lint/link.h"
+
+#include "cli/lint/suppressions.h"
+#include "common/base/files.h"
+
+#include <string.h>
+
+typedef VEC(Job *) Owners;
+
+void hand_over_launches(Arena *arena, Jobs jobs) {
+  Map owners_by_kernel = {0};
+  EACH (job, jobs) {
+    EACH (kernel, job->summary.checked_kernels) {
+      Owners **owners = (Owners **)map_slot(arena, &owners_by_kernel, *kernel, strlen(*kernel));
+      *owners = *owners ? *owners : NEW(arena, Owners);
+      if (!(*owners)->count || LAST(**owners) != job)
+        PUSH(arena, **owners, job);
+    }
+  }
+  EACH (job, jobs) {
+    EACH (launch, job->summary.open_launches) {
+      const Owners *owners =
+          map_get(&owners_by_kernel, launch->link_name, strlen(launch->link_name));
+      for (size_t i = 0; owners && i < owners->count; i++) {
+        Job *owner = owners->items[i];
+        // Two files that each have a main are two programs.
+        if (owner->summary.file.has_main && job->summary.file.has_main)
+          continue;
+        PUSH(arena, owner->request.foreign_launches, *launch);
+        owner->is_done = false;
+      }
+    }
+  }
+}
+
+// One header may be reached by several spellings of its path.
+static const char *place_key(Arena *arena, Span at) {
+  return arena_printf(arena, "%s:%u:%u", resolved_path(arena, at.file), at.line, at.column);
+}
+
+static bool is_same_line(Arena *arena, Span a, Span b) {
+  return a.line == b.line && !strcmp(resolved_path(arena, a.file), resolved_path(arena, b.file));
+}
+
+static void merge_note(Arena *arena, Finding *into, Note note) {
+  bool is_new = !is_same_line(arena, into->at, note.at);
+  EACH (known, into->notes)
+    is_new = is_new && !is_same_line(arena, known->at, note.at);
+  if (is_new)
+    PUSH(arena, into->notes, note);
+}
+
+static const char *variable_of(const Site *site) {
+  return site->memory.variable ? site->memory.variable : "";
+}
+
+static bool is_same_site(Arena *arena, const Site *a, const Site *b) {
+  bool is_same = a->role == b->role && a->at.column == b->at.column &&
+                 a->memory.space == b->memory.space && a->memory.parameter == b->memory.parameter &&
+                 !strcmp(variable_of(a), variable_of(b)) && a->callers.count == b->callers.count &&
+                 is_same_line(arena, a->at, b->at);
+  for (size_t i = 0; is_same && i < a->callers.count; i++)
+    is_same = is_same_line(arena, a->callers.items[i], b->callers.items[i]);
+  return is_same;
+}
+
+// The graver of the two speaks. The places of a milder one would only mislead.
+static void merge(Arena *arena, Finding *into, const Finding *other) {
+  if (other->severity != into->severity &&
+      (other->severity == SEVERITY_NOTE || into->severity == SEVERITY_NOTE)) {
+    *into = into->severity == SEVERITY_NOTE ? *other : *into;
+    return;
+  }
+  Finding minor = other->severity > into->severity ? *into : *other;
+  if (other->severity > into->severity)
+    *into = *other;
+  if (minor.architecture > into->architecture)
+    into->architecture = minor.architecture;
+  EACH (kernel, minor.kernels)
+    if (!lists_text(into->kernels, *kernel))
+      PUSH(arena, into->kernels, *kernel);
+  merge_note(arena, into, (Note){minor.at, "the same fault shows here"});
+  EACH (note, minor.notes)
+    merge_note(arena, into, *note);
+  EACH (site, minor.sites) {
+    bool is_new = true;
+    EACH (known, into->sites)
+      is_new = is_new && !is_same_site(arena, known, site);
+    if (is_new)
+      PUSH(arena, into->sites, *site);
+  }
+}
+
+typedef struct {
+  Sources *sources;
+  const Options *options;
+  Map users, bugs, suppressions;
+  VEC(Finding *) merged;
+  Owners owners; // The first job that gave each of the merged findings.
+  Report report;
+} Linker;
+
+static void add_candidate(Linker *linker, Job *job, Candidate *candidate) {
+  Arena *arena = linker->sources->arena;
+  Finding *finding = &candidate->finding;
+  // A file that calls or launches it knows better how it runs.
+  const Job *user = candidate->lone_root ? map_get(&linker->users, candidate->lone_root,
+                                                   strlen(candidate->lone_root))
+                                         : NULL;
+  if (is_suppressed(linker->sources, &linker->suppressions, finding) || (user && user != job) ||
+      !is_rule_wanted(linker->options, job->config, finding->rule) ||
+      is_excluded(arena, job->config, finding->at.file))
+    return;
+  const char *bug =
+      arena_printf(arena, "%s %s", finding->rule, place_key(arena, finding->sites.items->at));
+  void **first = map_slot(arena, &linker->bugs, bug, strlen(bug));
+  if (*first) {
+    merge(arena, *first, finding);
+    return;
+  }
+  PUSH(arena, linker->merged, *first = finding);
+  PUSH(arena, linker->owners, job);
+}
+
+static void add_finding(Linker *linker, const Config *config, Finding finding) {
+  finding.own_severity = finding.severity;
+  EACH (choice, config->severities)
+    if (!strcmp(choice->rule, finding.rule))
+      finding.severity = choice->severity;
+  PUSH(linker->sources->arena, linker->report.findings, finding);
+}
+
+static void add_unused_suppressions(Linker *linker, const Job *job) {
+  Arena *arena = linker->sources->arena;
+  const Suppressions *comments = suppressions_in(linker->sources, &linker->suppressions, job->path);
+  EACH (comment, *comments) {
+    const char *problem =
+        strpbrk(comment->pattern, "*?") ? NULL : check_rule_id(arena, comment->pattern);
+    if (comment->is_used ||
+        (!problem && !is_rule_wanted(linker->options, job->config, comment->pattern)))
+      continue;
+    Finding finding = {.rule = UNUSED_SUPPRESSION, .at = comment->at, .fix = "remove the comment"};
+    finding.message =
+        problem ? problem
+                : arena_printf(arena, "this suppresses '%s', which finds nothing on line %u",
+                               comment->pattern, comment->silenced_line);
+    finding.fix = problem ? NULL : finding.fix;
+    add_finding(linker, job->config, finding);
+  }
+}
+
+// A file that is built in several ways has a job for each, and they follow each other.
+static void add_file(Linker *linker, const Job *job, bool judges_headers) {
+  Report *report = &linker->report;
+  FileResult file = job->summary.file;
+  file.file = job->path;
+  file.flags = job->build_flags;
+  if (job->shortfall && file.status != FILE_FAILED) {
+    file.reason = file.status
+                      ? arena_printf(linker->sources->arena, "%s; %s", job->shortfall, file.reason)
+                      : job->shortfall;
+    file.status = FILE_PARTIAL;
+  }
+  if (job->request.compilation.focus)
+    file = (FileResult){file.file, file.status, file.reason, file.target, .flags = file.flags};
+  if (report->files.count && LAST(report->files).file == job->path) {
+    LAST(report->files) = file.status > LAST(report->files).status ? file : LAST(report->files);
+    return;
+  }
+  PUSH(linker->sources->arena, report->files, file);
+  if (file.status == FILE_COMPLETE && (judges_headers || !has_header_suffix(job->path)) &&
+      is_rule_wanted(linker->options, job->config, UNUSED_SUPPRESSION))
+    add_unused_suppressions(linker, job);
+}
+
+Report link_report(Sources *sources, Jobs jobs, const Options *options, bool judges_headers) {
+  Linker linker = {.sources = sources, .options = options};
+  EACH (job, jobs)
+    EACH (key, job->summary.used_definitions)
+      *map_slot(sources->arena, &linker.users, *key, strlen(*key)) = job;
+  EACH (job, jobs)
+    EACH (candidate, job->summary.candidates)
+      add_candidate(&linker, job, candidate);
+  for (size_t i = 0; i < linker.merged.count; i++)
+    add_finding(&linker, linker.owners.items[i]->config, *linker.merged.items[i]);
+  EACH (job, jobs)
+    add_file(&linker, job, judges_headers);
+  sort_findings(&linker.report);
+  return linker.report;
+}

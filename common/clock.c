@@ -1,9 +1,0 @@
-#include "common/clock.h"
-
-#include <time.h>
-
-double monotonic_time(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}

@@ -1,7 +1,0 @@
-#ifndef CUDALINT_CLOCK_H
-#define CUDALINT_CLOCK_H
-
-// In seconds.
-double monotonic_time(void);
-
-#endif

@@ -1,9 +1,0 @@
-#ifndef CUDALINT_GPU_H
-#define CUDALINT_GPU_H
-
-#include "common/arena.h"
-
-// Sets `capability` to the lowest among the GPUs, such as 90. Returns NULL, or why there is no GPU.
-const char *find_gpu(Arena *arena, unsigned *capability);
-
-#endif

@@ -1,0 +1,28 @@
+// Builds the user's source with nvcc, so that it holds PTX with line information.
+#ifndef CUDALINT_BUILD_NVCC_H
+#define CUDALINT_BUILD_NVCC_H
+
+#include "common/nvcc/flags.h"
+
+typedef struct {
+  const char *path;
+  SourceFlags flags;
+  Target target;
+} BuildUnit;
+
+typedef struct {
+  const char *folder; // For all that nvcc writes.
+  VEC(BuildUnit) units;
+  const char *runtime; // The library to link in the place of libcudart; NULL for that itself.
+  const char *harness; // Text to follow the first source; may be NULL.
+} Build;
+
+// NULL if there is no toolkit.
+const char *find_nvcc(Arena *arena);
+// Whether it is compiled as plain C++.
+bool is_host_unit(const Build *build, size_t index);
+// Each returns NULL, or what went wrong after showing what nvcc said.
+const char *build_executable(Arena *arena, const Build *build, const char **path);
+const char *build_ptx(Arena *arena, const Build *build, size_t index, const char **ptx);
+
+#endif

@@ -1,0 +1,327 @@
+#include "verifier/judge/race_verdicts.h"
+
+#include "verifier/judge/evidence.h"
+#include "verifier/watch/symptoms.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool is_data(const Probe *probe) {
+  return probe->is_data || probe->is_stand_in;
+}
+
+static bool touches(const Probe *probe, uint64_t address, SiteMemory memory) {
+  if (memory.space && (memory.space == MEMORY_SHARED) != ((address & SHARED_ADDRESS) != 0))
+    return false;
+  if (probe->parameter)
+    return !memory.variable && (!memory.parameter || memory.parameter == probe->parameter);
+  // All arrays of dynamic shared memory are one, and nvcc may name any. A name holds its
+  // variable's.
+  return !probe->variable || (!memory.parameter && (!memory.variable || probe->is_of_open_array ||
+                                                    strstr(probe->variable, memory.variable)));
+}
+
+// One line may hold accesses to several variables.
+static bool stands_for(const Probe *probe, uint64_t address, const Site *site) {
+  return (site->role == SITE_ACCESS || site->role == SITE_RIVAL) &&
+         touches(probe, address, site->memory) &&
+         comes_from_site((WatchPlan *)probe->plan, probe->statement->location, site);
+}
+
+// Under a lock, or with no rival named, an access also races with itself in another thread.
+static bool is_named_pair(const SeenRace *seen, const Finding *finding) {
+  bool may_be_alone = is_about_a_lock(finding) || !site_of(finding, SITE_RIVAL);
+  EACH (first, finding->sites) {
+    if (!stands_for(seen->first, seen->race.address, first))
+      continue;
+    EACH (second, finding->sites)
+      if ((first != second || may_be_alone) && stands_for(seen->second, seen->race.address, second))
+        return true;
+  }
+  return false;
+}
+
+static bool names_memory(const SeenRace *seen, const Probe *probe, const Finding *finding) {
+  EACH (site, finding->sites)
+    if (site->role == SITE_ACCESS && touches(probe, seen->race.address, site->memory))
+      return true;
+  return false;
+}
+
+Bearing bearing_on(const SeenRace *seen, const Finding *finding) {
+  bool has_first = holds_finding(seen->first->findings, finding),
+       has_second = holds_finding(seen->second->findings, finding);
+  if (!seen->first->findings.count || !seen->second->findings.count || (!has_first && !has_second))
+    return BEARS_ON_NOTHING;
+  bool is_on_data = is_data(seen->first) && is_data(seen->second);
+  if (has_first && has_second && is_on_data && is_named_pair(seen, finding))
+    return BEARS_ON_DATA;
+  // The other access may have no line of its own, or lie in a section that has its own finding.
+  // Then the race must be shown to pass through this lock.
+  bool passes_lock = seen->release && (holds_finding(seen->release->findings, finding) ||
+                                       holds_finding(seen->acquire->findings, finding));
+  if (is_on_data)
+    return passes_lock && names_memory(seen, has_first ? seen->first : seen->second, finding)
+               ? BEARS_ON_DATA
+               : BEARS_ON_NOTHING;
+  bool is_on_word = (seen->first->operation.roles | seen->second->operation.roles) &
+                    (ROLE_ACQUIRE | ROLE_RELEASE);
+  return is_on_word && is_about_a_lock(finding) && !is_data(seen->first) && !is_data(seen->second)
+             ? BEARS_ON_LOCK_WORD
+             : BEARS_ON_NOTHING;
+}
+
+static unsigned worth_of(const SeenRace *seen, const Finding *finding) {
+  Bearing bearing = bearing_on(seen, finding);
+  return bearing ? 8U * !seen->race.is_doubtful + 2U * bearing + (seen->release != NULL) : 0;
+}
+
+const SeenRace *best_race_for(const Observation *run, const Finding *finding) {
+  const SeenRace *best = NULL;
+  EACH (seen, run->races)
+    if (worth_of(seen, finding) > (best ? worth_of(best, finding) : 0))
+      best = seen;
+  return best;
+}
+
+unsigned long events_of(const Observation *run, const Finding *finding, bool *has_probes) {
+  unsigned long count = 0;
+  EACH (probe, run->probes) {
+    if (!(is_data(*probe) || (*probe)->logs_arrivals) ||
+        !holds_finding((*probe)->findings, finding))
+      continue;
+    *has_probes = true;
+    count += (*probe)->events;
+  }
+  return count;
+}
+
+const char *describe_blind_spot(Arena *arena, const SeenLaunch *launch, const Finding *finding) {
+  WatchPlan *plan = (WatchPlan *)launch->plan;
+  EACH (function, launch->kernel->reachable) {
+    EACH (statement, plan->ptx.functions.items[*function].statements) {
+      const PtxInstruction *instruction = &statement->instruction;
+      if (statement->kind != PTX_STATEMENT_INSTRUCTION || instruction->class != PTX_UNKNOWN)
+        continue;
+      EACH (site, finding->sites)
+        if (comes_from_site(plan, statement->location, site))
+          return arena_printf(arena, "line %u uses the instruction '%s', which is not modelled",
+                              site->at.line, instruction->opcode);
+    }
+  }
+  return NULL;
+}
+
+static const char *describe_block(Arena *arena, const SeenRace *seen, unsigned side) {
+  uint32_t block = (side ? seen->race.second : seen->race.first).block,
+           size = seen->cluster_sizes[side];
+  if (size > 1)
+    return arena_printf(arena, "block %u of cluster %u", block % size, block / size);
+  return arena_printf(arena, "block %s",
+                      describe_index(arena, block, seen->launches[side]->record.grid));
+}
+
+static const char *describe_thread(Arena *arena, const SeenRace *seen, unsigned side, Party party) {
+  return arena_printf(arena, "thread %s",
+                      describe_index(arena, party.thread, seen->launches[side]->record.block));
+}
+
+static const char *verb_of(const Probe *probe) {
+  Action action = probe->operation.action;
+  return action == ACTION_READ ? "read" : action == ACTION_WRITE ? "wrote" : "updated";
+}
+
+static const char *describe_memory(Arena *arena, const SeenRace *seen, const Finding *finding) {
+  const char *symbol = seen->first->variable ? seen->first->variable : seen->second->variable;
+  const char *name = symbol ? variable_name(arena, symbol) : NULL;
+  Span place = place_of_probe(seen->second);
+  for (size_t i = 0; finding && !symbol && i < finding->sites.count; i++) {
+    const Site *site = &finding->sites.items[i];
+    if (!name && (site->role == SITE_ACCESS || site->role == SITE_RIVAL) == is_data(seen->second) &&
+        span_holds_line(site->at, place.line))
+      name = site->name;
+  }
+  uint64_t address = seen->race.address;
+  const char *where =
+      address & SHARED_ADDRESS ? "shared memory"
+      : seen->allocation.size
+          ? arena_printf(arena, "byte %" PRIu64 " of the %" PRIu64 " allocated at 0x%" PRIx64,
+                         address - seen->allocation.address, seen->allocation.size,
+                         seen->allocation.address)
+          : arena_printf(arena, "address 0x%" PRIx64, address);
+  return name ? arena_printf(arena, "'%s' (%s)", name, where) : where;
+}
+
+static const char *describe_fences(Arena *arena, const SeenRace *seen) {
+  const Race *race = &seen->race;
+  bool is_lock = seen->acquire->operation.roles & ROLE_ACQUIRE ||
+                 seen->release->operation.roles & ROLE_RELEASE;
+  bool is_same_launch = race->first.grid == race->second.grid,
+       is_same_block = is_same_launch && race->first.block == race->second.block;
+  const char *from = is_same_block    ? describe_thread(arena, seen, 0, race->release)
+                     : is_same_launch ? describe_block(arena, seen, 0)
+                                      : "one launch";
+  const char *to = is_same_block    ? describe_thread(arena, seen, 1, race->acquire)
+                   : is_same_launch ? describe_block(arena, seen, 1)
+                                    : "the other";
+  const char *text =
+      arena_printf(arena, "%s went from %s to %s", is_lock ? "the lock" : "a flag", from, to);
+  unsigned released_at = place_of_probe(seen->release).line,
+           acquired_at = place_of_probe(seen->acquire).line;
+  if (seen->release->operation.order == PTX_ORDER_WEAK)
+    return arena_printf(arena, "%s by the plain store at line %u, which releases nothing", text,
+                        released_at);
+  const char *release =
+      arena_printf(arena, "before the %s at line %u", is_lock ? "release" : "write", released_at);
+  const char *acquire =
+      arena_printf(arena, "after the %s at line %u", is_lock ? "acquire" : "read", acquired_at);
+  bool lacks_both = race->lacks_release && race->lacks_acquire;
+  return arena_printf(arena, "%s with no fence %s%s%s%s", text,
+                      race->is_fence_narrow ? "of a wide enough scope " : "",
+                      race->lacks_release ? release : acquire, lacks_both ? ", and none " : "",
+                      lacks_both ? acquire : "");
+}
+
+static const char *describe_gap(Arena *arena, const SeenRace *seen) {
+  const Race *race = &seen->race;
+  if (race->cause == CAUSE_FENCES)
+    return describe_fences(arena, seen);
+  if (race->cause == CAUSE_RELEASED_TOO_EARLY)
+    return arena_printf(
+        arena, "%s of %s let the other side go at line %u with no barrier before it to wait for %s",
+        describe_thread(arena, seen, 0, race->release), describe_block(arena, seen, 0),
+        place_of_probe(seen->release).line, describe_thread(arena, seen, 0, race->first));
+  if (race->cause == CAUSE_NARROW_ATOMICS)
+    return "the scope of one of the two leaves out the other's thread";
+  if (race->first.grid != race->second.grid)
+    return "no stream order, event or wait of the host lies between the two launches";
+  if (race->first.block != race->second.block)
+    return "no release and acquire lies between the two blocks";
+  return race->first.thread / WARP_SIZE == race->second.thread / WARP_SIZE
+             ? "no __syncwarp() or barrier lies between the two lanes"
+             : "no barrier lies between the two threads";
+}
+
+static const char *describe_doubt(const SeenRace *seen) {
+  if (seen->first->may_be_speculated || seen->second->may_be_speculated)
+    return "; but the value is not always used, so nvcc may have moved the read out of its "
+           "condition";
+  return seen->race.is_doubtful
+             ? "; but something that the log does not show may order them (the host, a graph's "
+               "other "
+               "nodes, the async proxy, an unknown instruction, or a flag outside the sample)"
+             : "";
+}
+
+const char *describe_race(Arena *arena, const SeenRace *seen, const Finding *finding) {
+  const Race *race = &seen->race;
+  const char *other_launch = race->first.grid == race->second.grid
+                                 ? ""
+                                 : arena_printf(arena, " of another launch, %s,",
+                                                describe_launch(arena, seen->launches[1]));
+  return arena_printf(
+      arena, "%s of %s of %s %s %s at %s, and %s of %s%s %s it at %s; %s%s",
+      describe_thread(arena, seen, 0, race->first), describe_block(arena, seen, 0),
+      describe_launch(arena, seen->launches[0]), verb_of(seen->first),
+      describe_memory(arena, seen, finding), describe_line(arena, place_of_probe(seen->first)),
+      describe_thread(arena, seen, 1, race->second), describe_block(arena, seen, 1), other_launch,
+      verb_of(seen->second), describe_line(arena, place_of_probe(seen->second)),
+      describe_gap(arena, seen), describe_doubt(seen));
+}
+
+const char *describe_coverage(Arena *arena, const RaceTally *tally) {
+  Strings parts = {0};
+  if (tally->sampling_level)
+    PUSH(arena, parts,
+         arena_printf(arena, "large launches were sampled, down to one address in %" PRIu64,
+                      UINT64_C(1) << (tally->sampling_level & 63)));
+  if (tally->times_forgotten)
+    PUSH(arena, parts,
+         arena_printf(arena,
+                      "the detector reached its memory limit %u times, and forgot earlier accesses",
+                      tally->times_forgotten));
+  if (tally->stray_events)
+    PUSH(arena, parts,
+         arena_printf(arena, "%lu events came from no known launch, and were left out",
+                      tally->stray_events));
+  const char *text = NULL;
+  EACH (part, parts)
+    text = text ? arena_printf(arena, "%s; %s", text, *part) : *part;
+  return text;
+}
+
+// Without line information, the kernel's place is the next best.
+static Span place_in(const Report *report, const Probe *probe, const SeenLaunch *launch) {
+  Span place = place_of_probe(probe);
+  return place.file ? place : kernel_place(report, launch->symbol);
+}
+
+static bool is_same_line(Span a, Span b) {
+  return a.line == b.line && !strcmp(a.file, b.file);
+}
+
+static bool is_accounted_for(const SeenRace *seen, const Report *flagged) {
+  EACH (finding, flagged->findings)
+    if (bearing_on(seen, finding))
+      return true;
+  return seen->first->is_flagged_poll || seen->second->is_flagged_poll;
+}
+
+static Finding *finding_between(Report *report, Span a, Span b) {
+  EACH (finding, report->findings) {
+    if (strcmp(finding->rule, DYNAMIC_RACE) != 0)
+      continue;
+    Span other = finding->notes.count ? finding->notes.items->at : finding->at;
+    if ((is_same_line(finding->at, a) && is_same_line(other, b)) ||
+        (is_same_line(finding->at, b) && is_same_line(other, a)))
+      return finding;
+  }
+  return NULL;
+}
+
+// Made-up inputs, such as indices that are all 0, make races of their own.
+static Finding dynamic_race(Arena *arena, const SeenRace *seen, InputOrigin inputs, Span first,
+                            Span second) {
+  bool rests_on_inputs = inputs == INPUTS_MADE_UP ||
+                         (inputs == INPUTS_IN_GIVEN_SHAPE && (seen->first->is_addressed_by_data ||
+                                                              seen->second->is_addressed_by_data));
+  bool is_doubtful = seen->race.is_doubtful || rests_on_inputs;
+  const char *symbol = seen->first->variable ? seen->first->variable : seen->second->variable;
+  Finding finding = {
+      .rule = DYNAMIC_RACE,
+      .severity = is_doubtful ? SEVERITY_NOTE : SEVERITY_ERROR,
+      .message =
+          arena_printf(arena, "this access%s %s with another thread's",
+                       symbol ? arena_printf(arena, " to '%s'", variable_name(arena, symbol)) : "",
+                       is_doubtful ? "may race" : "races"),
+      .at = second,
+      .verdict = {.status = is_doubtful ? VERDICT_INCONCLUSIVE : VERDICT_CONFIRMED,
+                  .kind = is_doubtful ? FAULT_NONE : FAULT_RACE,
+                  .schedule = SCHEDULE_NATIVE,
+                  .evidence = describe_race(arena, seen, NULL)}};
+  if (rests_on_inputs)
+    finding.verdict.evidence =
+        arena_printf(arena, "%s; %s", finding.verdict.evidence, INPUTS_ARE_MADE_UP);
+  if (!is_same_line(first, second))
+    PUSH(arena, finding.notes, (Note){first, "the other access is here"});
+  for (size_t side = 0; side < COUNT_OF(seen->launches); side++)
+    if (!side || strcmp(seen->launches[0]->symbol, seen->launches[1]->symbol) != 0)
+      PUSH(arena, finding.kernels, kernel_name(arena, seen->launches[side]->symbol));
+  return finding;
+}
+
+void add_dynamic_races(Arena *arena, const Observation *run, const Report *flagged,
+                       InputOrigin inputs, Report *report) {
+  EACH (seen, run->races) {
+    if (is_accounted_for(seen, flagged))
+      continue;
+    Span first = place_in(flagged, seen->first, seen->launches[0]),
+         second = place_in(flagged, seen->second, seen->launches[1]);
+    Finding *known = finding_between(report, first, second),
+            found = dynamic_race(arena, seen, inputs, first, second);
+    if (!known)
+      PUSH(arena, report->findings, found);
+    else if (known->severity < found.severity)
+      *known = found;
+  }
+}
