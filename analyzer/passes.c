@@ -1,20 +1,25 @@
 #include "analyzer/passes.h"
 
+#include "analyzer/coverage.h"
 #include "analyzer/facts/handoffs.h"
 #include "analyzer/facts/sharing.h"
 #include "analyzer/parse/edits.h"
 #include "analyzer/trial/trial.h"
 #include "common/base/process.h"
 #include "common/base/text.h"
+#include "common/report/coverage.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // Past this many shapes of one kernel's launches, the rest are checked as one of unknown shape.
 enum { MOST_SHAPES = 64 };
-// For one kernel as written, over all its instantiations and shapes.
-enum { MOST_TRIALS = 8 };
+// Past this many of a kernel's instantiations and shapes, the trials run less of each loop.
+enum { THOROUGH_TRIALS = 4 };
 // The Budget of one expansion, which lasts about a second.
 enum { MOST_STEPS = 400000000 };
+
+typedef enum { TO_SURVEY = 1, TO_JUDGE = 2 } Aim;
 
 typedef struct {
   Function *function;
@@ -40,53 +45,32 @@ void record_loss(Linter *linter, const char *reason) {
   }
 }
 
-static void record_shortfall(Linter *linter, const Function *function, const char *reason) {
-  record_loss(linter, arena_printf(linter->arena, "%s:%u:%u: '%s' was not analysed in full: %s",
-                                   function->at.file, function->at.line, function->at.column,
-                                   function->name, reason));
-}
-
-// Completes a subject that has its root, side and launches, and hands it to `use`.
-static void analyse(Pass *pass, Subject subject, void (*use)(Pass *, Subject *)) {
-  Linter *linter = pass->linter;
-  Arena *scratch = NEW(linter->arena, Arena);
-  Expansion expansion = expand(scratch, subject.root, subject.side, subject.shape);
-  if (expansion.loss)
-    record_shortfall(linter, subject.root, expansion.loss);
-  EACH (skipped, expansion.skipped)
-    PUSH(linter->arena, pass->queue, (Root){*skipped, subject.side});
-  unsigned highest = linter->request->compilation.flags.highest_target;
-  Budget budget = {.left = MOST_STEPS};
-  subject.graph = expansion.graph;
-  subject.graph->budget = &budget;
-  subject.target = pass->target;
-  subject.is_always_lockstep = pass->unit->architecture < FIRST_INDEPENDENT_TARGET ||
-                               (highest && highest < FIRST_INDEPENDENT_TARGET);
-  subject.locked_writes = &pass->locked_writes;
-  subject.waiters = pass->waiters;
-  if (setjmp(budget.when_spent)) {
-    record_shortfall(linter, subject.root, "it has too many paths and accesses to compare");
-  } else {
-    find_facts(&subject);
-    use(pass, &subject);
+static Kernel *kernel_entry(Linter *linter, const Function *function) {
+  size_t **index = (size_t **)map_slot(linter->arena, &linter->defined_kernels, function->link_name,
+                                       strlen(function->link_name));
+  FileResult *file = &linter->summary.file;
+  if (!*index) {
+    *(*index = NEW(linter->arena, size_t)) = file->kernels.count;
+    Kernel kernel = {function->name, function->spelling, function->at, .has_coverage = true};
+    EACH (parameter, function->parameters)
+      PUSH(linter->arena, kernel.parameters, *parameter);
+    PUSH(linter->arena, file->kernels, kernel);
   }
-  arena_free(scratch);
+  return &file->kernels.items[**index];
 }
 
-static void run_rules(Pass *pass, Subject *subject) {
-  Linter *linter = pass->linter;
-  Review review = linter->rules.review(linter->arena, subject);
-  EACH (proposal, review.proposals) {
-    Finding *finding = &proposal->finding;
-    finding->edits = edits_for(proposal->intents);
-    finding->architecture = pass->unit->tests_architecture ? pass->unit->architecture : 0;
-    PUSH(linter->arena, linter->summary.candidates,
-         (Candidate){*finding, subject->shape ? NULL : subject->root->definition->key});
-  }
+static void keep_coverage(Linter *linter, const Function *root, const Coverage *coverage) {
+  EACH (gap, coverage->gaps)
+    if (gap_kinds[gap->kind].makes_file_partial)
+      record_loss(linter, arena_printf(linter->arena, "%s:%u:%u: '%s' was not analysed in full: %s",
+                                       gap->at.file, gap->at.line, gap->at.column, root->name,
+                                       gap->message));
+  if (root->is_kernel)
+    merge_coverage(linter->arena, &kernel_entry(linter, root)->coverage, coverage);
 }
 
-// A kernel's rules wait until all its launches are known.
-static void survey_root(Pass *pass, Subject *subject) {
+// What is learned from each root before any kernel is judged.
+static void survey(Pass *pass, Subject *subject) {
   Linter *linter = pass->linter;
   Function *function = subject->root;
   if (linter->request->prints_ir) {
@@ -101,13 +85,80 @@ static void survey_root(Pass *pass, Subject *subject) {
   }
   note_locked_writes(linter->arena, subject, &pass->locked_writes);
   note_waiter(subject, &pass->waiters);
-  find_launches(linter->arena, subject, pass->unit->mentions_cooperative || !pass->unit->has_main,
-                &linter->launches);
-  function->has_protocol = linter->rules.has_protocol(subject);
-  if (function->is_kernel && (function->has_protocol || deserves_trial(subject)))
-    PUSH(linter->arena, pass->kernels, function);
-  else if (!function->is_kernel)
-    run_rules(pass, subject);
+  const Unit *unit = pass->unit;
+  find_launches(
+      linter->arena, subject,
+      (OpenAttributes){unit->mentions_cooperative || !unit->has_main, unit->mentions_early_start},
+      &linter->launches);
+}
+
+static void keep_findings(Pass *pass, const Subject *subject, Review review) {
+  EACH (proposal, review.proposals) {
+    Finding *finding = &proposal->finding;
+    finding->edits = edits_for(proposal->intents);
+    finding->architecture = pass->unit->tests_architecture ? pass->unit->architecture : 0;
+    PUSH(pass->linter->arena, pass->linter->summary.candidates,
+         (Candidate){*finding, subject->shape ? NULL : subject->root->definition->key});
+  }
+}
+
+static void check_ir(Linter *linter, const Subject *subject) {
+  const char *fault = getenv("CUDALINT_CHECK_IR") ? check_graph(subject->graph) : NULL;
+  if (fault)
+    record_loss(linter, arena_printf(linter->arena, "the IR of '%s' is faulty: %s",
+                                     subject->root->name, fault));
+}
+
+// The passes over one root, in order. Parsing and lowering have gone before. A kernel comes twice:
+// to be surveyed, and then to be judged once for each shape of its launches.
+static void run_passes(Pass *pass, Subject *subject, Arena *scratch, Budget *budget,
+                       unsigned aims) {
+  Linter *linter = pass->linter;
+  Expansion expansion = expand(scratch, subject->root, subject->side, subject->shape);
+  subject->graph = expansion.graph;
+  subject->graph->budget = budget;
+  EACH (skipped, expansion.skipped)
+    PUSH(linter->arena, pass->queue, (Root){*skipped, subject->side});
+  if (expansion.loss)
+    record_gap(subject, GAP_LIMIT, (Place){0}, expansion.loss);
+  check_ir(linter, subject);
+  find_facts(subject);
+  if (aims & TO_SURVEY)
+    survey(pass, subject);
+  if (!(aims & TO_JUDGE))
+    return;
+  trial_of(subject);
+  Review review = linter->review(linter->arena, subject);
+  keep_findings(pass, subject, review);
+  if (subject->root->is_kernel)
+    measure_coverage(subject, &review);
+}
+
+// Completes a subject that has its root, side and launches. False if its budget ran out.
+static bool analyse(Pass *pass, Subject given, unsigned aims) {
+  Linter *linter = pass->linter;
+  Arena *scratch = NEW(linter->arena, Arena);
+  Subject *subject = NEW(scratch, Subject);
+  unsigned highest = linter->request->compilation.flags.highest_target;
+  *subject = given;
+  subject->target = pass->target;
+  subject->is_always_lockstep = pass->unit->architecture < FIRST_INDEPENDENT_TARGET ||
+                                (highest && highest < FIRST_INDEPENDENT_TARGET);
+  subject->locked_writes = &pass->locked_writes;
+  subject->waiters = pass->waiters;
+  subject->coverage = NEW(scratch, Coverage);
+  Budget budget = {.left = MOST_STEPS};
+  if (setjmp(budget.when_spent)) {
+    record_gap(subject, GAP_LIMIT, (Place){0}, "it has too many paths and accesses to compare");
+    subject->coverage->status = COVERAGE_UNCHECKED;
+  } else {
+    run_passes(pass, subject, scratch, &budget, aims);
+  }
+  bool is_done = subject->coverage->status != COVERAGE_UNCHECKED;
+  if (aims & TO_JUDGE || !is_done)
+    keep_coverage(linter, subject->root, subject->coverage);
+  arena_free(scratch);
+  return is_done;
 }
 
 static void add_root(Pass *pass, Function *function) {
@@ -119,7 +170,11 @@ static void add_root(Pass *pass, Function *function) {
   PUSH(pass->linter->arena, pass->queue, (Root){function, side});
   while (pass->done < pass->queue.count) {
     Root root = pass->queue.items[pass->done++];
-    analyse(pass, (Subject){.root = root.function, .side = root.side}, survey_root);
+    bool is_kernel = root.function->is_kernel;
+    if (analyse(pass, (Subject){.root = root.function, .side = root.side},
+                is_kernel ? TO_SURVEY : TO_SURVEY | TO_JUDGE) &&
+        is_kernel)
+      PUSH(pass->linter->arena, pass->kernels, root.function);
   }
 }
 
@@ -162,14 +217,31 @@ static Launches launches_of(Linter *linter, const Function *kernel) {
 static void check_launches(Pass *pass, Function *kernel, const LaunchShape *shape, Launches alike,
                            Launches all) {
   Subject subject = {.root = kernel, .side = SIDE_DEVICE, .shape = shape, .launches = alike};
-  subject.may_try = kernel->definition->trials++ < MOST_TRIALS;
-  if (!subject.may_try && !kernel->has_protocol)
-    return;
+  subject.is_like_earlier_ones = kernel->definition->trials++ >= THOROUGH_TRIALS;
   EACH (launch, all)
     subject.has_cooperative_launch |= launch->cooperation != LAUNCH_IS_PLAIN;
   subject.starts_one_thread_once = pass->linter->launches.count == 1 && has_one_thread(shape) &&
                                    all.count && !all.items->may_repeat;
-  analyse(pass, subject, run_rules);
+  analyse(pass, subject, TO_JUDGE);
+}
+
+static bool holds_line(Span outer, Span inner) {
+  return inner.line >= outer.line && inner.line <= outer.end_line &&
+         !strcmp(outer.file, inner.file);
+}
+
+// An error elsewhere may have cost the kernel a type or a callee, unless it lies in another kernel.
+static void note_unread_code(Pass *pass, const Function *kernel) {
+  EACH (error, pass->unit->unread) {
+    bool is_anothers = false;
+    EACH (other, pass->kernels)
+      is_anothers = is_anothers || ((*other)->definition != kernel->definition &&
+                                    holds_line((*other)->at, error->at));
+    if (!is_anothers) {
+      add_gap(pass->linter->arena, &kernel_entry(pass->linter, kernel)->coverage, *error);
+      return;
+    }
+  }
 }
 
 static void check_kernel(Pass *pass, Function *kernel) {
@@ -177,6 +249,7 @@ static void check_kernel(Pass *pass, Function *kernel) {
   Linter *linter = pass->linter;
   Launches all = launches_of(linter, kernel), left = all;
   PUSH(linter->arena, linter->summary.checked_kernels, kernel->link_name);
+  note_unread_code(pass, kernel);
   kernel->definition->was_launched |= all.count > 0;
   if (!all.count)
     check_launches(pass, kernel, NULL, all, all);
@@ -193,18 +266,6 @@ static void check_kernel(Pass *pass, Function *kernel) {
   }
 }
 
-static void describe_kernel(Linter *linter, const Function *function) {
-  void **slot = map_slot(linter->arena, &linter->defined_kernels, function->link_name,
-                         strlen(function->link_name));
-  if (*slot || (function->is_template && function->definition->is_instantiated))
-    return;
-  *slot = linter;
-  Kernel kernel = {.name = function->name, .spelling = function->spelling, .at = function->at};
-  EACH (parameter, function->parameters)
-    PUSH(linter->arena, kernel.parameters, *parameter);
-  PUSH(linter->arena, linter->summary.file.kernels, kernel);
-}
-
 void check_unit(Linter *linter, Unit *unit, unsigned sides, unsigned target) {
   Pass pass = {.linter = linter, .unit = unit, .sides = sides, .target = target};
   linter->summary.analysis_seconds -= monotonic_time();
@@ -212,9 +273,6 @@ void check_unit(Linter *linter, Unit *unit, unsigned sides, unsigned target) {
   check_roots(&pass);
   for (size_t i = 0; i < pass.kernels.count; i++)
     check_kernel(&pass, pass.kernels.items[i]);
-  EACH (function, unit->functions)
-    if ((*function)->is_kernel && sides & SIDE_DEVICE)
-      describe_kernel(linter, *function);
   EACH (definition, unit->definitions)
     if ((*definition)->was_inlined || (*definition)->was_launched)
       PUSH(linter->arena, linter->summary.used_definitions, (*definition)->key);

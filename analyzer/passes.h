@@ -10,10 +10,10 @@ typedef struct {
   Arena *arena;
   const LintRequest *request;
   Inputs *inputs;
-  RuleSet rules;
+  Reviewer *review;
   FileSummary summary;
   Launches launches;
-  Map defined_kernels; // By link name.
+  Map defined_kernels; // By link name: the index of its entry in the summary.
 } Linter;
 
 // Checks the roots on `sides`. `target` is the lowest architecture that runs this parse's device

@@ -15,11 +15,7 @@ typedef struct {
   Values explained; // The accesses that they speak of.
 } Review;
 
-typedef struct {
-  // Whether a rule that needs no trial could have something to say, under some launch.
-  bool (*has_protocol)(const Subject *subject);
-  // `arena` is for the findings, which outlive the subject.
-  Review (*review)(Arena *arena, Subject *subject);
-} RuleSet;
+// Runs all rules. `arena` is for the findings, which outlive the subject.
+typedef Review Reviewer(Arena *arena, Subject *subject);
 
 #endif

@@ -14,7 +14,8 @@ typedef struct {
 } LintRequest;
 
 // Adds what it reads to `inputs`. If that is NULL, it uses no cache.
-FileSummary analyse_source(Arena *arena, const LintRequest *request, Inputs *inputs, RuleSet rules);
+FileSummary analyse_source(Arena *arena, const LintRequest *request, Inputs *inputs,
+                           Reviewer *review);
 
 // The same with all rules. rules/ defines it.
 typedef FileSummary LintFunction(Arena *arena, const LintRequest *request, Inputs *inputs);

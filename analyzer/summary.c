@@ -11,11 +11,12 @@ json_t *launch_to_json(const Launch *launch) {
     json_array_append_new(callers, span_to_json(*caller));
   for (unsigned axis = 0; axis < AXES; axis++)
     json_array_append_new(sizes, json_pack("[i i]", shape->grid[axis], shape->block[axis]));
-  return json_pack("{so so so so so si sb sb sb sb}", "kernel", json_text(launch->link_name), "at",
-                   span_to_json(launch->at), "callers", callers, "sizes", sizes, "arguments",
+  return json_pack("{so so so so so si sb sb sb sb sb}", "kernel", json_text(launch->link_name),
+                   "at", span_to_json(launch->at), "callers", callers, "sizes", sizes, "arguments",
                    arguments, "cooperation", launch->cooperation, "on_device", launch->is_on_device,
-                   "may_repeat", launch->may_repeat, "sized_by_problem",
-                   launch->is_sized_by_problem, "bounded_by_device", launch->is_bounded_by_device);
+                   "may_repeat", launch->may_repeat, "may_start_early", launch->may_start_early,
+                   "sized_by_problem", launch->is_sized_by_problem, "bounded_by_device",
+                   launch->is_bounded_by_device);
 }
 
 json_t *summary_to_json(const FileSummary *summary) {
@@ -43,6 +44,7 @@ static Launch launch_from_json(Arena *arena, json_t *json) {
                        (Cooperation)json_integer_value(json_object_get(json, "cooperation")),
                    .is_on_device = json_is_true(json_object_get(json, "on_device")),
                    .may_repeat = json_is_true(json_object_get(json, "may_repeat")),
+                   .may_start_early = json_is_true(json_object_get(json, "may_start_early")),
                    .is_bounded_by_device = json_is_true(json_object_get(json, "bounded_by_device")),
                    .is_sized_by_problem = json_is_true(json_object_get(json, "sized_by_problem"))};
   span_from_json(arena, json_object_get(json, "at"), &launch.at);

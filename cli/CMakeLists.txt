@@ -1,4 +1,4 @@
-add_library(cudalint_cli STATIC options.c publish.c)
+add_library(cudalint_cli STATIC closing.c options.c publish.c)
 target_link_libraries(cudalint_cli PUBLIC cudalint_common)
 
 if(CUDALINT_VERIFIER)
@@ -16,7 +16,7 @@ if(CUDALINT_ANALYZER)
 endif()
 
 if(CUDALINT_ANALYZER AND CUDALINT_TESTS)
-  foreach(test cache cases cli editor fixes formats layout packaging projects stored)
+  foreach(test cache cases cli coverage editor fixes formats layout packaging projects stored)
     add_script_test(${test})
   endforeach()
 endif()

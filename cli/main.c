@@ -1,4 +1,5 @@
 // cudalint: the commands.
+#include "cli/closing.h"
 #include "cli/fixes/fixes.h"
 #include "cli/lsp/server.h"
 #include "cli/project/new_baseline.h"
@@ -89,12 +90,13 @@ static int act_on(Project *project, Report report) {
   } else if (options->new_baseline) {
     problem = write_baseline(project, &report);
   }
+  const Report found = report;
   if (options->new_baseline || options->print_ir)
     report.findings.count = 0;
   int status = options->diff || options->new_baseline || options->print_ir
                    ? conclude_report(&report, options)
                    : publish_report(project->sources, &report, options);
-  return problem ? refuse(problem) : status;
+  return close_run(&found, options, problem ? refuse(problem) : status);
 }
 
 static int run(Arena *arena, CommandKind command, int count, char **words) {

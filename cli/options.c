@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "common/base/process.h"
 #include "common/nvcc/flags.h"
 
 #include <stdlib.h>
@@ -20,6 +21,10 @@ const char lint_options_help[] =
     "                       list today's findings in FILE\n"
     "  --shard I/N          lint part I of N\n"
     "  --strict             exit with 2 if a file was understood only in part\n"
+    "  --coverage           list the kernels that were not checked in full, and why\n"
+    "  --min-coverage PERCENT\n"
+    "                       exit with 2 if a smaller share of the kernels was checked\n"
+    "  --quiet              leave out the closing line and progress\n"
     "  --no-toolkit         use the bundled declarations even if a toolkit is installed\n"
     "  --no-cache           neither read nor write the cache\n"
     "  --print-times        say how long parsing and analysis took\n"
@@ -83,16 +88,20 @@ static bool take_choice(Reader *reader, const char *name, const char *choices, u
   return true;
 }
 
-static bool take_number(Reader *reader, const char *name, double least, double *number) {
+typedef struct {
+  double least, most;
+} Range;
+
+static bool take_number(Reader *reader, const char *name, Range range, double *number) {
   const char *value = NULL;
   if (!take_value(reader, name, &value))
     return false;
   char *rest = NULL;
   *number = strtod(value, &rest);
-  if (*rest || !(*number >= least && *number <= (double)LARGEST_NUMBER)) {
-    reader->problem = arena_printf(reader->arena, "%s takes a number from %g to 1000000, not '%s'",
-                                   name, least, value);
-    *number = least;
+  if (*rest || !(*number >= range.least && *number <= range.most)) {
+    reader->problem = arena_printf(reader->arena, "%s takes a number from %g to %.0f, not '%s'",
+                                   name, range.least, range.most, value);
+    *number = range.least;
   }
   return true;
 }
@@ -140,8 +149,10 @@ static bool take_lint_option(Reader *reader, Options *options) {
     options->color = (ColorChoice)choice;
   else if (take_choice(reader, "--format", "text|json|sarif|github|gitlab", &choice))
     options->format = (Format)choice;
-  else if (take_number(reader, "-j", 1, &number))
+  else if (take_number(reader, "-j", (Range){1, LARGEST_NUMBER}, &number))
     options->jobs = (unsigned)number;
+  else if (take_number(reader, "--min-coverage", (Range){0, 100}, &number))
+    options->min_coverage = number;
   else
     return take_list(reader, "--select", &options->select) ||
            take_list(reader, "--ignore", &options->ignore) || take_shard(reader, options) ||
@@ -152,6 +163,8 @@ static bool take_lint_option(Reader *reader, Options *options) {
            take_switch(reader, "--diff", &options->diff) ||
            take_switch(reader, "--no-cache", &options->no_cache) ||
            take_switch(reader, "--print-times", &options->print_times) ||
+           take_switch(reader, "--quiet", &options->quiet) ||
+           take_switch(reader, "--coverage", &options->lists_coverage) ||
            take_switch(reader, "--strict", &options->strict) ||
            take_switch(reader, "--no-toolkit", &options->no_toolkit) ||
            take_switch(reader, "--print-ir", &options->print_ir) ||
@@ -167,14 +180,15 @@ static bool take_verify_option(Reader *reader, Options *options) {
   double number = 0;
   if (take_choice(reader, "--backend", "auto|gpu|sim", &choice))
     options->verify.backend = (Backend)choice;
-  else if (take_number(reader, "--seed", 1, &number))
+  else if (take_number(reader, "--seed", (Range){1, LARGEST_NUMBER}, &number))
     options->verify.seed = (unsigned)number;
   else if (take_choice(reader, "--fail-on", "finding|confirmed", &choice))
     options->fail_on = choice ? FAIL_ON_CONFIRMED : FAIL_ON_FINDING;
   else if (take_value(reader, "--launch", &launch))
     PUSH(reader->arena, options->verify.launches, launch);
   else
-    return take_number(reader, "--timeout", 0.01, &options->verify.timeout) ||
+    return take_number(reader, "--timeout", (Range){0.01, LARGEST_NUMBER},
+                       &options->verify.timeout) ||
            take_switch(reader, "--all", &options->verify.watch_all) ||
            take_value(reader, "--findings", &options->findings_path) ||
            take_value(reader, "--launcher", &options->launcher) ||
@@ -212,6 +226,7 @@ const char *parse_options(Arena *arena, int count, char **words, Options *option
     else if (!take_lint_option(&reader, options))
       return arena_printf(arena, "unknown option '%s' (other nvcc flags go after --)", word);
   }
+  hides_progress = options->quiet;
   VerifyOptions *verify = &options->verify;
   verify->nvcc_flags = options->nvcc_flags;
   verify->build_folder = options->build_folder;

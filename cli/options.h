@@ -21,6 +21,8 @@ typedef struct {
   unsigned shard, shard_count; // The shard counts from 1; both are 0 if none was given.
   const char *build_folder, *baseline, *new_baseline;
   bool fix, diff, strict, no_toolkit, no_cache, print_ir, print_times, help, version;
+  bool quiet, lists_coverage;
+  double min_coverage; // In percent.
 
   const char *verify_option; // The first option given that only verification takes, or NULL.
   VerifyOptions verify;

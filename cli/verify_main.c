@@ -1,4 +1,5 @@
 // cudalint-verify: reads findings as JSON, and prints them again with verdicts.
+#include "cli/closing.h"
 #include "cli/launcher.h"
 #include "cli/publish.h"
 #include "common/base/process.h"
@@ -56,7 +57,8 @@ static int run(Arena *arena, int count, char **words) {
   const char *folder = continue_under_guard(arena);
   bool is_done = options.launcher ? verify_through_launcher(arena, &options, count, words, &report)
                                   : verify_report(arena, &options.verify, folder, &report);
-  int status = publish_report(&(Sources){.arena = arena}, &report, &options);
+  int status =
+      close_run(&report, &options, publish_report(&(Sources){.arena = arena}, &report, &options));
   return is_done ? status : EXIT_TROUBLE;
 }
 

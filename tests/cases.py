@@ -16,7 +16,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LABEL = re.compile(r"//\s*(expect|expect-note|severity|allow|flags|confirm):\s*(.*?)\s*$")
+LABEL = re.compile(
+    r"//\s*(expect|expect-note|miss|gap|needs|severity|allow|flags|confirm):\s*(.*?)\s*$"
+)
 MAX_WORKERS = 4
 TIMEOUT_SECONDS = 120
 
@@ -33,6 +35,9 @@ class Case:
     path: Path
     alarms: list = field(default_factory=list)
     notes: list = field(default_factory=list)
+    misses: list = field(default_factory=list)
+    gaps: set = field(default_factory=set)
+    needs_toolkit: bool = False
     allowed: set = field(default_factory=set)
     flags: list = field(default_factory=list)
     confirms: list = field(default_factory=list)
@@ -51,6 +56,12 @@ def read_case(path):
             case.alarms += [Expectation(rule, line, severities) for rule in rules]
         elif label == "expect-note":
             case.notes += [Expectation(rule, line, ("note",)) for rule in rules]
+        elif label == "miss":
+            case.misses += [Expectation(rule, line, severities) for rule in rules]
+        elif label == "gap":
+            case.gaps.update(rules)
+        elif label == "needs":
+            case.needs_toolkit = True
         elif label == "severity":
             severities = (value,)
         elif label == "allow":
@@ -84,11 +95,26 @@ def misses(case, findings):
 
 def false_alarms(case, alarms):
     room = Counter(expected.rule for expected in case.alarms)
-    room.update(set(room))  # one spare finding for each expected rule
     for alarm in alarms:
         room[alarm["rule"]] -= 1
         if room[alarm["rule"]] < 0 and alarm["rule"] not in case.allowed:
             yield f"line {alarm['line']}: false alarm of {alarm['rule']}: {alarm['message']}"
+
+
+def coverage_faults(case, report, options):
+    kernels = [kernel for file in report["files"] for kernel in file["kernels"]]
+    gaps = [gap for kernel in kernels for gap in kernel["coverage"]["gaps"]]
+    for missed in case.misses:
+        if any(meets(finding, missed, case.path) for finding in report["findings"]):
+            yield f"line {missed.line}: {missed.rule} is found now; label it `expect`"
+        elif not gaps:
+            yield f"line {missed.line}: {missed.rule} is missed in a kernel that passes for checked"
+    kinds = {gap["kind"] for gap in gaps}
+    # The toolkit has bodies for functions that the bundled headers only declare.
+    fits = kinds == case.gaps if options or case.needs_toolkit else kinds <= case.gaps
+    if not case.alarms and not case.misses and not fits:
+        told = [(gap["kind"], gap["line"], gap["message"]) for gap in gaps]
+        yield f"the gaps are not {case.gaps}: {told}"
 
 
 def problems(case, options):
@@ -96,7 +122,13 @@ def problems(case, options):
     cudalint = Path(os.environ["CUDALINT_BUILD"]).resolve() / "cudalint"
     command = [cudalint, "--format", "json", *options, case.path, "--", *case.flags]
     run = subprocess.run(
-        command, cwd=ROOT, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False
+        command,
+        cwd=ROOT,
+        env={**os.environ, "CUDALINT_CHECK_IR": "1"},
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT_SECONDS,
+        check=False,
     )
     # A sanitizer that stops the program also exits with 1, but leaves no report.
     if run.returncode not in (0, 1) or not run.stdout:
@@ -105,6 +137,7 @@ def problems(case, options):
     report = json.loads(run.stdout)
     alarms = [finding for finding in report["findings"] if finding["severity"] != "note"]
     found = [*misses(case, report["findings"]), *false_alarms(case, alarms)]
+    found += coverage_faults(case, report, options)
     if {file["status"] for file in report["files"]} != {"complete"}:
         found.append(f"not understood in full: {report['files']}")
     if run.returncode != (1 if alarms else 0):
@@ -114,7 +147,7 @@ def problems(case, options):
 
 class LabelledCases(unittest.TestCase):
     def check_cases(self, *options):
-        cases = read_cases()
+        cases = [c for c in read_cases() if not (c.needs_toolkit and "--no-toolkit" in options)]
         self.assertTrue(cases)
         with ThreadPoolExecutor(min(MAX_WORKERS, os.cpu_count())) as pool:
             results = [pool.submit(problems, case, options) for case in cases]
@@ -125,7 +158,9 @@ class LabelledCases(unittest.TestCase):
 
     def test_only_bad_cases_expect_an_alarm(self):
         for case in read_cases():
-            self.assertEqual(bool(case.alarms), case.path.name.startswith("bad-"), case.path)
+            self.assertEqual(
+                bool(case.alarms or case.misses), case.path.name.startswith("bad-"), case.path
+            )
 
     def test_with_bundled_declarations(self):
         self.check_cases("--no-toolkit")

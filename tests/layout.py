@@ -9,7 +9,13 @@ from tests.support import ROOT
 # For each folder, what it may include besides itself. The longest match counts.
 ALLOWED = {
     "cli": ["rules", "analyzer", "verifier", "common"],
-    "rules": ["analyzer/facts", "analyzer/trial", "analyzer/proposals.h", "analyzer/source.h", "common"],
+    "rules": [
+        "analyzer/facts",
+        "analyzer/trial",
+        "analyzer/proposals.h",
+        "analyzer/source.h",
+        "common",
+    ],
     "analyzer": ["common"],
     "analyzer/ir": ["common"],
     "analyzer/parse": ["analyzer/ir", "common"],

@@ -106,13 +106,13 @@ static const char *watch_for_hangs(Verification *job, RunRequest request, Attemp
   add_to_run(job, attempt->native);
   request.watch_all = false;
   if (needs_lockstep_run(attempt)) {
-    say("running it again with pre-Volta scheduling");
+    say_progress("running it again with pre-Volta scheduling");
     RunRequest lockstep = request;
     lockstep.schedule = SCHEDULE_LOCKSTEP;
     problem = observe(job, lockstep, &attempt->lockstep);
   }
   if (!problem && needs_unwatched_run(attempt)) {
-    say("running it again without probes");
+    say_progress("running it again without probes");
     request.patience = attempt->native->longest_launch * 1.25 + 0.5;
     problem = observe(job, request, &attempt->unwatched);
   }
@@ -124,7 +124,7 @@ static const char *watch_for_races(Verification *job, RunRequest request, Attemp
   request.logs = true;
   request.watch_all = job->options->seeks_races;
   if (attempt->native)
-    say("running it again to log its accesses");
+    say_progress("running it again to log its accesses");
   // Nothing ends a hang in this run, so it gets little more time than the first took to reach it.
   if (attempt->native && attempt->native->ending == ENDING_HANG)
     request.timeout = 2 * attempt->native->seconds + 1;
@@ -142,7 +142,7 @@ static const char *watch_for_races(Verification *job, RunRequest request, Attemp
     say("%s", coverage);
   if (!needs_delayed_run(attempt))
     return NULL;
-  say("running it again with the flagged acquires held back");
+  say_progress("running it again with the flagged acquires held back");
   request.delays = true;
   request.watch_all = false;
   return observe(job, request, &attempt->delayed);
@@ -177,10 +177,10 @@ static const char *run_attempt(Verification *job, Strings command, unsigned seed
                         .timeout = options->timeout > 0 ? options->timeout : usual};
   const char *subject = attempt->synthetic_launch ? attempt->synthetic_launch : "the program";
   if (job->runtime) {
-    say("simulating %s, with seed %u", subject, seed);
+    say_progress("simulating %s, with seed %u", subject, seed);
     return simulate_attempt(job, request, attempt);
   }
-  say("running %s", subject);
+  say_progress("running %s", subject);
   bool wants_races = options->seeks_races || needs_logged_run(attempt);
   if (wants_races && has_only_races(attempt->report) && !options->seeks_hangs)
     return watch_for_races(job, request, attempt);

@@ -59,6 +59,7 @@ Expansion expand(Arena *arena, Function *root, Side side, const LaunchShape *sha
   Expander expander = {.result.graph = graph,
                        .graph = graph,
                        .side = side,
+                       .is_in_kernel = root->is_kernel,
                        .shape = shape,
                        .block = new_block(graph)};
   summary_of(root, side);

@@ -40,6 +40,7 @@ typedef struct {
   Expansion result;
   Graph *graph;
   Side side;
+  bool is_in_kernel;
   const LaunchShape *shape;
   Block *block; // NULL once the path has ended.
   Variables variables;
@@ -88,6 +89,8 @@ Value *expand_primitive(Expander *expander, const Value *use);
 
 // groups.c
 Value *launch_value(Expander *expander, unsigned which);
+// NULL stands for an undefined operand.
+Value *add_counted_barrier(Expander *expander, Value like, Value *name, Value *count);
 Value *expand_group_primitive(Expander *expander, const Value *use);
 
 // launches.c

@@ -129,22 +129,47 @@ static Value *make_group(Expander *expander, const Value *use) {
                      slots[KEY_VALUE].kind ? COLLECTIVE_MATCH : COLLECTIVE_ACTIVE_MASK, NULL));
 }
 
+Value *add_counted_barrier(Expander *expander, Value like, Value *name, Value *count) {
+  Value *none = undefined(expander->graph);
+  name = like.scope == SCOPE_CLUSTER ? number(expander, CLUSTER_BARRIER_NUMBER) : name;
+  like.name = COUNTED_BARRIER;
+  return add_instruction(expander, &like, OP_BARRIER, BARRIER_OPERANDS,
+                         (Value *[]){none, name ? name : none, count ? count : none});
+}
+
 static Value *synchronize(Expander *expander, const Value *use, const Value *group) {
-  Value like = {
-      .type = use->type, .place = use->place, .order = ORDER_ACQ_REL, .scope = SCOPE_BLOCK};
-  Value *mask = is_within_warp(expander, group) ? lane_mask(expander, group) : NULL;
-  if (kind_of(group) == GROUP_UNKNOWN || (kind_of(group) == GROUP_TILE && !mask))
-    like.name = COUNTED_BARRIER;
-  if (mask)
+  GroupKind kind = kind_of(group);
+  Value like = {.type = use->type,
+                .place = use->place,
+                .order = ORDER_ACQ_REL,
+                .scope = kind == GROUP_GRID      ? SCOPE_DEVICE
+                         : kind == GROUP_CLUSTER ? SCOPE_CLUSTER
+                                                 : SCOPE_BLOCK,
+                .number = kind >= GROUP_CLUSTER ? use->model->slots[KEY_PART].number : 0};
+  // A block's arrive does nothing, and its wait is a whole barrier.
+  if (kind == GROUP_BLOCK && use->model->slots[KEY_PART].number == BARRIER_ARRIVE)
+    return undefined(expander->graph);
+  if (is_within_warp(expander, group)) {
     like.scope = SCOPE_WARP;
-  else if (kind_of(group) >= GROUP_CLUSTER)
-    like.scope = kind_of(group) == GROUP_GRID ? SCOPE_DEVICE : SCOPE_CLUSTER;
-  return add_instruction(expander, &like, OP_BARRIER, mask != NULL, &mask);
+    return add_instruction(expander, &like, OP_BARRIER, 1, (Value *[]){lane_mask(expander, group)});
+  }
+  if (kind == GROUP_TILE) {
+    Value *size = tile_size(expander, group);
+    Value *tile = apply(expander, OP_DIV, thread_in_block(expander), size);
+    return add_counted_barrier(
+        expander, like, apply(expander, OP_ADD, tile, number(expander, FIRST_TILE_BARRIER_NUMBER)),
+        size);
+  }
+  if (kind == GROUP_UNKNOWN || (kind == GROUP_CLUSTER && like.number))
+    return add_counted_barrier(expander, like, NULL, NULL);
+  return add_instruction(expander, &like, OP_BARRIER, 0, NULL);
 }
 
 Value *expand_group_primitive(Expander *expander, const Value *use) {
   const Value *group = slot_value(expander, use, KEY_GROUP);
   unsigned kind = use->model->slots[KEY_KIND].number;
+  Value *width =
+      kind_of(group) == GROUP_TILE ? tile_size(expander, group) : number(expander, WARP_SIZE);
   switch (use->model->effect) {
   case EFFECT_GROUP:
     return make_group(expander, use);
@@ -157,9 +182,12 @@ Value *expand_group_primitive(Expander *expander, const Value *use) {
   case EFFECT_GROUP_SIZE:
     return size_of_group(expander, group);
   case EFFECT_TILE_RANK:
-    return apply(expander, OP_DIV, thread_in_block(expander),
-                 kind_of(group) == GROUP_TILE ? tile_size(expander, group)
-                                              : number(expander, WARP_SIZE));
+    return apply(expander, OP_DIV, thread_in_block(expander), width);
+  case EFFECT_TILE_COUNT: {
+    Value *spare = apply(expander, OP_SUB, width, number(expander, 1));
+    return apply(expander, OP_DIV,
+                 apply(expander, OP_ADD, volume(expander, SPECIAL_BLOCK_SIZE), spare), width);
+  }
   case EFFECT_BLOCK_RANK:
     return block_in_grid(expander);
   case EFFECT_BLOCK_COUNT:

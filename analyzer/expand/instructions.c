@@ -2,10 +2,11 @@
 #include "analyzer/expand/expander.h"
 #include "common/base/text.h"
 
-// A quiet callee heavier than this is analysed as a root of its own instead.
+// Outside kernels, a quiet callee heavier than this is analysed as a root of its own instead.
 static const unsigned heaviest_quiet_callee[] = {[SIDE_HOST] = 400, [SIDE_DEVICE] = 4000};
 static const unsigned most_steps[] = {[SIDE_HOST] = 200000, [SIDE_DEVICE] = 1000000};
-enum { DEEPEST_CALL = 200 };
+// No folding of constants brings a callee of this weight within the steps.
+enum { DEEPEST_CALL = 200, HOPELESS_WEIGHT = 100000000 };
 
 static Value **translate_operands(Expander *expander, const Activation *call, const Value *value,
                                   Value **operands) {
@@ -26,6 +27,11 @@ Value *translate(Expander *expander, const Activation *call, const Value *value)
   pattern.operands = translate_operands(expander, call, value, operands);
   if (value->op == OP_LOCAL)
     pattern.number += call->first_local;
+  // The thread's own objects have their members by name, whichever class declares them.
+  if (value->op == OP_BASE)
+    return is_private(operands[0]) ? operands[0]
+                                   : indexed(graph, OP_OFFSET, operands[0],
+                                             constant(graph, INDEX_TYPE, value->number), 1);
   if (value->operand_count != 2)
     return pure_value(graph, &pattern);
   if (value->op == OP_MEMBER)
@@ -48,15 +54,16 @@ static bool should_inline(Expander *expander, const Activation *call, Function *
   if (callee->is_library && expander->side == SIDE_HOST)
     return summary->weight <= HEAVIEST_HOST_LIBRARY_CALLEE &&
            expander->steps < most_steps[expander->side];
-  const char *obstacle =
-      callee->body->is_irreducible ? "it jumps into the middle of a loop"
-      : expander->steps >= most_steps[expander->side] || expander->depth >= DEEPEST_CALL
-          ? "its calls are too many to follow"
-          : NULL;
-  if (!obstacle &&
-      (summary->synchronizes || summary->weight <= heaviest_quiet_callee[expander->side]))
+  const char *obstacle = callee->body->is_irreducible ? "it jumps into the middle of a loop"
+                         : expander->steps >= most_steps[expander->side] ||
+                                 expander->depth >= DEEPEST_CALL ||
+                                 summary->weight >= HOPELESS_WEIGHT
+                             ? "its calls are too many to follow"
+                             : NULL;
+  bool matters = summary->synchronizes || expander->is_in_kernel;
+  if (!obstacle && (matters || summary->weight <= heaviest_quiet_callee[expander->side]))
     return true;
-  if (summary->synchronizes && expander->side == SIDE_DEVICE)
+  if (matters && expander->side == SIDE_DEVICE)
     expander->result.loss = obstacle;
   if (!callee->is_library && !(callee->queued_sides & expander->side) && !expander->result.loss) {
     callee->queued_sides |= expander->side;
@@ -71,6 +78,18 @@ static bool only_computes(const Value *call) {
     if (operand != call->operands && (*operand)->type.kind == TYPE_POINTER)
       return false;
   return call->operand_count > 1 && call->type.kind != TYPE_POINTER;
+}
+
+static bool is_scalar(Type type) {
+  return type.kind != TYPE_OTHER && type.kind != TYPE_POINTER;
+}
+
+// Whoever defines it, a function from numbers to a number is no barrier and reaches no array.
+static bool maps_numbers(const Value *call) {
+  EACH_OPERAND (operand, call)
+    if (operand != call->operands && !is_scalar((*operand)->type))
+      return false;
+  return call->operand_count > 1 && is_scalar(call->type);
 }
 
 static Value *expand_call(Expander *expander, const Activation *call, const Value *source,
@@ -93,11 +112,14 @@ static Value *expand_call(Expander *expander, const Activation *call, const Valu
   if (callee && (callee->is_library || is_builtin) && !callee->has_body && is_on_device &&
       (only_computes(use) || (is_builtin && use->operand_count == 1)))
     return mix(expander->graph, callee->name, use->type, use->operand_count - 1, use->operands + 1);
+  if (is_on_device && !(callee && callee->has_body) && maps_numbers(use))
+    return mix(expander->graph, "result", use->type, use->operand_count, use->operands);
   bool is_quiet = callee && is_on_device &&
                   (callee->has_body ? !summary_of(callee, SIDE_DEVICE)->synchronizes
                                     : callee->is_library || is_builtin);
   Value *instruction = add_instruction(expander, use, is_quiet ? OP_OPAQUE : OP_CALL,
                                        use->operand_count, use->operands);
+  instruction->name = is_quiet ? NULL : instruction->name;
   clobber_operands(expander, instruction);
   return instruction;
 }
@@ -118,7 +140,7 @@ Value *expand_instruction(Expander *expander, const Activation *call, const Valu
   if (source->op == OP_PRIMITIVE)
     return expand_primitive(expander, &use);
   Value *instruction = add_instruction(expander, &use, source->op, source->operand_count, operands);
-  if (source->op == OP_UNKNOWN || source->op == OP_ATOMIC)
+  if (source->op == OP_UNKNOWN || source->op == OP_OPAQUE || source->op == OP_ATOMIC)
     clobber_operands(expander, instruction);
   return instruction;
 }

@@ -2,8 +2,14 @@
 // structs.
 #include "analyzer/expand/expander.h"
 
-// cudaLaunchAttributeCooperative and CU_LAUNCH_ATTRIBUTE_COOPERATIVE.
-enum { COOPERATIVE_ATTRIBUTE = 2, MOST_ATTRIBUTES = 16, MOST_ARGUMENTS = 64 };
+// A cudaLaunchAttributeID, which the driver's equals, and the member that holds its setting.
+typedef struct {
+  int id;
+  const char *member;
+} Attribute;
+static const Attribute cooperative = {2, "cooperative"},
+                       early_start = {6, "programmaticStreamSerializationAllowed"};
+enum { MOST_ATTRIBUTES = 16, MOST_ARGUMENTS = 64 };
 
 static Value *field(Expander *expander, Value *aggregate, const char *name) {
   return member_of(expander->graph, aggregate, name_value(expander->graph, name));
@@ -32,7 +38,7 @@ static Value *both(Graph *graph, Value *left, Value *right) {
   return binary(graph, OP_AND, BOOL_TYPE, left, right);
 }
 
-static Value *asks_for_cooperation(Expander *expander, Value *config, bool is_driver) {
+static Value *asks_for(Expander *expander, Attribute wanted, Value *config, bool is_driver) {
   Graph *graph = expander->graph;
   Value *attributes = field(expander, config, "attrs"),
         *count = field(expander, config, "numAttrs");
@@ -47,11 +53,11 @@ static Value *asks_for_cooperation(Expander *expander, Value *config, bool is_dr
     if (id->op == OP_UNDEFINED)
       continue;
     Value *setting =
-        field(expander, field(expander, attribute, is_driver ? "value" : "val"), "cooperative");
+        field(expander, field(expander, attribute, is_driver ? "value" : "val"), wanted.member);
     Value *is_counted = binary(graph, OP_LESS, BOOL_TYPE, constant(graph, INDEX_TYPE, i), count);
-    Value *is_cooperative = equal(graph, id, constant(graph, INDEX_TYPE, COOPERATIVE_ATTRIBUTE));
+    Value *is_wanted = equal(graph, id, constant(graph, INDEX_TYPE, wanted.id));
     result = binary(graph, OP_OR, BOOL_TYPE, result,
-                    both(graph, is_counted, both(graph, is_cooperative, truth(graph, setting))));
+                    both(graph, is_counted, both(graph, is_wanted, truth(graph, setting))));
   }
   return result;
 }
@@ -110,10 +116,11 @@ Value *expand_launch(Expander *expander, const Value *use) {
                                    : config ? field(expander, config, "func")
                                             : undefined(graph)};
   bool has_attributes = config && slots[KEY_KERNEL].kind;
-  head[LAUNCH_COOPERATIVE] =
-      has_attributes
-          ? asks_for_cooperation(expander, config, slots[KEY_KIND].number == LAUNCH_KIND_DRIVER)
-          : constant(graph, BOOL_TYPE, slots[KEY_VALUE].number);
+  bool is_driver = slots[KEY_KIND].number == LAUNCH_KIND_DRIVER;
+  head[LAUNCH_COOPERATIVE] = has_attributes ? asks_for(expander, cooperative, config, is_driver)
+                                            : constant(graph, BOOL_TYPE, slots[KEY_VALUE].number);
+  head[LAUNCH_STARTS_EARLY] = has_attributes ? asks_for(expander, early_start, config, is_driver)
+                                             : constant(graph, BOOL_TYPE, 0);
   read_sizes(expander, use, config, KEY_GRID, head + LAUNCH_GRID);
   read_sizes(expander, use, config, KEY_BLOCK, head + LAUNCH_BLOCK);
   Values operands = {0};
@@ -128,11 +135,11 @@ void expand_node_attribute(Expander *expander, const Value *use) {
   Graph *graph = expander->graph;
   Value *node = slot_value(expander, use, KEY_KERNEL),
         *id = slot_value(expander, use, KEY_EXPECTED);
-  if (id && is_constant(id) && id->number != COOPERATIVE_ATTRIBUTE)
+  if (id && is_constant(id) && id->number != cooperative.id)
     return;
   Value *setting = slot_value(expander, use, KEY_VALUE);
   if (node && node->op == OP_LAUNCH && setting && id && is_constant(id)) {
-    setting = truth(graph, field(expander, setting, "cooperative"));
+    setting = truth(graph, field(expander, setting, cooperative.member));
     node->operands[LAUNCH_COOPERATIVE] = is_constant(setting) ? setting : not_known(expander);
     return;
   }

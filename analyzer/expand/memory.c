@@ -25,12 +25,12 @@ static Value *read_variable(Expander *expander, Value *address) {
   bool is_punned = address->op == OP_FIELD && address->number && whole->op == OP_AGGREGATE &&
                    !lists_member(whole, key);
   if (address->op == OP_OFFSET || is_punned)
-    return mix(graph, "part", OTHER_TYPE, 2, (Value *[]){whole, key});
+    return binary(graph, OP_PART, OTHER_TYPE, whole, key);
   return member_of(graph, whole, key);
 }
 
 static Value *blend(Graph *graph, Value *old, Value *new) {
-  return mix(graph, "with", old->type, 2, (Value *[]){old, new});
+  return binary(graph, OP_BLEND, old->type, old, new);
 }
 
 static void write_variable(Expander *expander, Value *address, Value *value) {
@@ -92,9 +92,36 @@ static bool spans_elements(const Value *like, const Value *address) {
          like->number != address->number;
 }
 
+static Value *with_root(Graph *graph, const Value *address, Value *root) {
+  if (!is_address_step(address))
+    return root;
+  Value pattern = *address;
+  pattern.operands =
+      (Value *[]){with_root(graph, address->operands[0], root), address->operands[1]};
+  return pure_value(graph, &pattern);
+}
+
+// As `c ? a : b` and std::min give a reference to one of two variables.
+static bool picks_a_variable(Value *address) {
+  const Value *root = address_root(address);
+  return root->op == OP_PHI && !root->block->loop_place.span && root->operand_count == 2 &&
+         root->operands[0]->op != OP_UNDEFINED && root->operands[1]->op != OP_UNDEFINED &&
+         is_private(address);
+}
+
+static Value *load_picked(Expander *expander, const Value *like, Value *address) {
+  Graph *graph = expander->graph;
+  Value *choice = address_root(address), *values[2];
+  for (unsigned i = 0; i < 2; i++)
+    values[i] = expand_load(expander, like, with_root(graph, address, choice->operands[i]));
+  return selection(graph, equal(graph, choice, choice->operands[0]), values[0], values[1]);
+}
+
 Value *expand_load(Expander *expander, const Value *like, Value *address) {
   Graph *graph = expander->graph;
   Value *value = NULL;
+  if (picks_a_variable(address))
+    return load_picked(expander, like, address);
   if (address_root(address)->op == OP_LOCAL && !spans_elements(like, address)) {
     value = read_variable(expander, address);
   } else {
@@ -103,8 +130,8 @@ Value *expand_load(Expander *expander, const Value *like, Value *address) {
       return add_instruction(expander, like, OP_LOAD, 1, &address);
     value = address;
     for (unsigned i = 0; i < pointees.count; i++)
-      value = mix(graph, "part", like->type, 2,
-                  (Value *[]){read_variable(expander, pointees.objects[i]), value});
+      value =
+          binary(graph, OP_PART, like->type, read_variable(expander, pointees.objects[i]), value);
   }
   return like->type.kind == TYPE_BOOL ? truth(graph, value) : value;
 }

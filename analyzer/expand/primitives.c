@@ -7,13 +7,20 @@ static Value *operand_in(const Value *use, Key key) {
                                                                      : NULL;
 }
 
+// -1 if an operand gives it, and is not a constant.
+static int64_t size_accessed(const Value *use) {
+  const Value *size = operand_in(use, KEY_SIZE);
+  return !size ? use->number : is_constant(size) ? size->number : -1;
+}
+
 Value *slot_value(Expander *expander, const Value *use, Key key) {
   Slot slot = use->model->slots[key];
   if (slot.kind == SLOT_NUMBER)
     return constant(expander->graph, INT_TYPE, slot.number);
   Value *operand = operand_in(use, key);
+  Value like = {.type = OTHER_TYPE, .place = use->place, .number = size_accessed(use)};
   if (operand && (slot.kind == SLOT_POINTEE || slot.kind == SLOT_REFERENCE))
-    return expand_load(expander, &(Value){.type = OTHER_TYPE, .place = use->place}, operand);
+    return expand_load(expander, &like, operand);
   return operand;
 }
 
@@ -59,12 +66,9 @@ static Scope scope_of(const Value *use) {
 
 static Value described(const Value *use) {
   const Slot *slots = use->model->slots;
-  const Value *size = operand_in(use, KEY_SIZE);
   return (Value){.type = use->type,
                  .place = use->place,
-                 .number = !size               ? 0
-                           : is_constant(size) ? size->number
-                                               : -1,
+                 .number = size_accessed(use),
                  .order = order_of(use),
                  .scope = scope_of(use),
                  .update = slots[KEY_UPDATE].number,
@@ -105,7 +109,11 @@ static Value *expand_synchronization(Expander *expander, const Value *use, Op op
   Value like = described(use);
   if (op == OP_FENCE && like.order == ORDER_RELAXED)
     like.scope = SCOPE_THREAD;
-  like.name = use->model->slots[KEY_WIDTH].kind ? COUNTED_BARRIER : NULL;
+  const Slot *slots = use->model->slots;
+  like.number = slots[KEY_PART].number;
+  if (op == OP_BARRIER && (like.number || slots[KEY_WIDTH].kind || slots[KEY_NUMBER].kind))
+    return add_counted_barrier(expander, like, slot_value(expander, use, KEY_NUMBER),
+                               slot_value(expander, use, KEY_WIDTH));
   Value *operand = slot_value(expander, use, like.scope == SCOPE_WARP ? KEY_MASK : KEY_VALUE);
   return add_instruction(expander, &like, op, operand != NULL, &operand);
 }
@@ -140,7 +148,8 @@ static Value *expand_effect(Expander *expander, const Value *use) {
   case EFFECT_FENCE: return expand_synchronization(expander, use, OP_FENCE);
   case EFFECT_BARRIER: return expand_synchronization(expander, use, OP_BARRIER);
   case EFFECT_COLLECTIVE: return expand_collective(expander, use);
-  case EFFECT_UNKNOWN: return expand_opaque(expander, use, OP_UNKNOWN, NULL);
+  case EFFECT_UNKNOWN: return expand_opaque(expander, use, OP_UNKNOWN, use->name);
+  case EFFECT_ASYNCHRONOUS: return expand_opaque(expander, use, OP_OPAQUE, use->name ? use->name : "call");
   case EFFECT_DEVICE_QUERY: return expand_opaque(expander, use, OP_CALL, DEVICE_QUERY);
   case EFFECT_LAUNCH: return expand_launch(expander, use);
   case EFFECT_ALLOCATE: return expand_allocation(expander, use);

@@ -44,8 +44,13 @@ static bool steps_may_meet(const AddressPath *a, const AddressPath *b, bool comp
       return false;
     if (i == a->field_count || i == b->field_count)
       return true;
-    if (a->steps[i].field->operands[1] != b->steps[i].field->operands[1])
-      return a->steps[i].field->number;
+    const Value *first = a->steps[i].field, *second = b->steps[i].field;
+    // Two records that are laid over the same bytes.
+    if (first->layout && second->layout && first->layout->record != second->layout->record &&
+        first->layout->offset == second->layout->offset)
+      return true;
+    if (first->operands[1] != second->operands[1])
+      return first->number;
   }
 }
 
@@ -56,7 +61,7 @@ static bool is_choice(const Value *root) {
 static bool roots_may_meet(Value *a, Value *b, unsigned depth) {
   a = address_root(a);
   b = address_root(b);
-  if (same_value(a, b))
+  if (same_value(a, b) || (is_dynamic_shared(a) && is_dynamic_shared(b)))
     return true;
   // Two entries of one table of pointers.
   if (a->op == OP_LOAD && b->op == OP_LOAD)
@@ -113,10 +118,33 @@ static bool is_mapped(const Subject *subject, Value *root) {
   return false;
 }
 
-Space space_of(const Subject *subject, Value *address) {
+// One of the objects that a pointer from a branch, or from an array of the thread's, leads into.
+static Value *some_origin(Value *address) {
+  enum { DEEPEST = 12 };
   Value *root = address_root(address);
-  for (unsigned depth = 0; is_choice(root) && depth < DEEPEST_CHOICE; depth++)
-    root = address_root(root->operands[root->op == OP_SELECT]);
+  for (unsigned depth = 0; depth < DEEPEST; depth++) {
+    bool is_of_own_array =
+        root->op == OP_MEMBER && root->operands[1]->op != OP_NAME && !is_named_object(root);
+    if (is_choice(root) || is_of_own_array)
+      root = address_root(root->operands[root->op == OP_SELECT]);
+    else if (root->op == OP_AGGREGATE || root->op == OP_WITH)
+      root = address_root(root->operands[root->operand_count - 1]);
+    else
+      break;
+  }
+  return root;
+}
+
+bool has_known_origin(Value *address) {
+  const Value *root = address_root(address);
+  while (root->op == OP_MEMBER || root->op == OP_LOAD)
+    root = address_root(root->operands[0]);
+  return !is_untraced(root) && root->op != OP_CALL && root->op != OP_OPAQUE &&
+         root->op != OP_UNKNOWN && root->op != OP_AGGREGATE && root->op != OP_UNDEFINED;
+}
+
+Space space_of(const Subject *subject, Value *address) {
+  Value *root = some_origin(address);
   Space declared = root->op == OP_GLOBAL ? root->variable->space : SPACE_UNKNOWN;
   if (subject->side == SIDE_HOST)
     return declared == SPACE_MAPPED || is_mapped(subject, root) ? SPACE_MAPPED : SPACE_HOST;
@@ -132,7 +160,7 @@ static const char *joined(Arena *arena, const char *owner, const char *separator
     return is_constant(key) ? arena_printf(arena, "%s[%" PRId64 "]", owner, key->number)
                             : arena_printf(arena, "%s[...]", owner);
   int length = (int)strcspn(key->name, "#");
-  if (!strcmp(owner, "this"))
+  if (!*owner || !strcmp(owner, "this"))
     return arena_strndup(arena, key->name, (size_t)length);
   return arena_printf(arena, "%s%s%.*s", owner, separator, length, key->name);
 }
@@ -140,7 +168,7 @@ static const char *joined(Arena *arena, const char *owner, const char *separator
 static const char *name_of_value(Arena *arena, Value *value, unsigned depth) {
   if (value->op == OP_PARAMETER && *value->name)
     return value->name;
-  if (value->op == OP_MEMBER && value->operands[0]->op != OP_MIX)
+  if (value->op == OP_MEMBER && !is_untraced(value->operands[0]))
     return joined(arena, name_of_value(arena, value->operands[0], depth), ".", value->operands[1]);
   if (value->op == OP_LOAD)
     return name_of(arena, value->operands[0]);
@@ -157,6 +185,10 @@ const char *name_of(Arena *arena, Value *address) {
   if (!is_address_step(address))
     return arena_printf(arena, "*%s", name_of_value(arena, address, 0));
   Value *outer = address->operands[0];
+  // A base class, or bytes that are laid over with a record.
+  if (address->op == OP_FIELD && outer->op == OP_OFFSET && outer->number == 1 &&
+      is_constant(outer->operands[1]))
+    outer = outer->operands[0];
   bool is_object = outer->op == OP_GLOBAL || is_address_step(outer);
   return joined(arena, is_object ? name_of(arena, outer) : name_of_value(arena, outer, 0),
                 is_object ? "." : "->", address->operands[1]);

@@ -52,6 +52,7 @@ typedef struct {
   Spans callers;
   bool is_on_device;
   bool may_repeat;
+  bool may_start_early;      // It overlaps the kernel ahead of it.
   bool is_bounded_by_device; // The grid's size may come from a look at the GPU's.
   bool is_sized_by_problem;  // It is a quotient, with no such look.
 } Launch;
@@ -76,21 +77,25 @@ typedef struct {
   Launches launches;           // Those that have this shape.
   bool has_cooperative_launch; // Of any shape.
   bool starts_one_thread_once;
-  bool may_try;            // False for the later instantiations and launches of a kernel with many.
-  bool is_always_lockstep; // The code is compiled only for targets before sm_70.
-  unsigned target;         // The lowest virtual architecture; 0 if none was stated.
-  const Map *locked_writes; // See note_locked_writes().
+  bool is_like_earlier_ones; // Many instantiations and launches of the kernel came before it.
+  bool is_always_lockstep;   // The code is compiled only for targets before sm_70.
+  unsigned target;           // The lowest virtual architecture; 0 if none was stated.
+  const Map *locked_writes;  // See note_locked_writes().
   Values writes;
   VEC(Wait) waits;
   VEC(Lock) locks;
-  Threads *threads; // See threads_of().
-  Trial *trial;     // See trial_of().
-  Map *derivations; // What derived_from() has found.
-  Waiters waiters;  // In the other functions of the file.
+  Threads *threads;   // See threads_of().
+  Trial *trial;       // See trial_of().
+  Map *derivations;   // What derived_from() has found.
+  Waiters waiters;    // In the other functions of the file.
+  Coverage *coverage; // See record_gap().
 } Subject;
 
 // Runs the analyses below, in order.
 void find_facts(Subject *subject);
+
+// Every surrender goes through this call.
+void record_gap(const Subject *subject, GapKind kind, Place place, const char *message);
 
 // values.c
 void describe_values(Subject *subject);
@@ -112,6 +117,8 @@ bool may_alias(Value *a, Value *b);
 bool may_alias_unknown(Value *a, Value *b);
 bool is_written(const Subject *subject, Value *address);
 Space space_of(const Subject *subject, Value *address);
+// False for a pointer that an unknown function or a computation on integers gave.
+bool has_known_origin(Value *address);
 // The memory, as the user would write it.
 const char *name_of(Arena *arena, Value *address);
 
@@ -129,8 +136,11 @@ bool is_release_of(const Lock *lock, const Value *instruction);
 bool is_free_at_zero(const Lock *lock);
 
 // launches.c
-void find_launches(Arena *arena, const Subject *subject, bool attribute_may_be_set,
-                   Launches *launches);
+// Which launch attributes a list that cannot be read may hold.
+typedef struct {
+  bool cooperative, early_start;
+} OpenAttributes;
+void find_launches(Arena *arena, const Subject *subject, OpenAttributes open, Launches *launches);
 bool same_shape(const LaunchShape *a, const LaunchShape *b);
 bool has_one_block(const LaunchShape *shape);
 bool has_one_thread(const LaunchShape *shape);

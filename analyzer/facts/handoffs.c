@@ -7,15 +7,6 @@ static bool is_global(const Subject *subject, const Value *access) {
   return space_of(subject, access->operands[0]) != SPACE_SHARED;
 }
 
-// What an unknown function returns may be any memory, so nothing shows that two uses of it meet.
-static bool has_known_origin(const Value *access) {
-  const Value *root = address_root(access->operands[0]);
-  while (root->op == OP_MEMBER || root->op == OP_LOAD)
-    root = address_root(root->operands[0]);
-  return root->op != OP_MIX && root->op != OP_CALL && root->op != OP_OPAQUE &&
-         root->op != OP_UNKNOWN && root->op != OP_AGGREGATE && root->op != OP_UNDEFINED;
-}
-
 static bool is_lock_operation(const Subject *subject, const Value *access) {
   EACH (lock, subject->locks)
     if (lock->acquire == access || is_release_of(lock, access))
@@ -47,8 +38,12 @@ static bool follows(const Subject *subject, const Value *first, const Value *sec
 
 static bool is_for_others(const Subject *subject, const Value *signal);
 
+// Such a signal ends a path, so only the last writes are asked.
 static bool announces_with_plain_store(const Subject *subject) {
+  enum { LAST_WRITES = 32 };
   EACH (signal, subject->writes) {
+    if (subject->writes.items + subject->writes.count - signal > LAST_WRITES)
+      continue;
     if ((*signal)->order != ORDER_WEAK || !is_global(subject, *signal) ||
         (*signal)->operands[0]->varies & VARIES_BY_THREAD)
       continue;
@@ -292,10 +287,11 @@ static bool diagnose(Subject *subject, Handoff *handoff) {
 static void judge_data(Subject *subject, Handoff candidate, Handoff *worst) {
   EACH (write, subject->writes) {
     candidate.data = *write;
-    if (*write == candidate.signal || !is_global(subject, *write) || !has_known_origin(*write) ||
-        is_word_of(*write, candidate.signal) || is_lock_operation(subject, *write) ||
-        is_under_lock(subject, *write) || !follows(subject, *write, candidate.signal) ||
-        is_poll(subject, *write) || ((*write)->op == OP_ATOMIC && (*write)->last_use))
+    if (*write == candidate.signal || !is_global(subject, *write) ||
+        !has_known_origin((*write)->operands[0]) || is_word_of(*write, candidate.signal) ||
+        is_lock_operation(subject, *write) || is_under_lock(subject, *write) ||
+        !follows(subject, *write, candidate.signal) || is_poll(subject, *write) ||
+        ((*write)->op == OP_ATOMIC && (*write)->last_use))
       continue;
     candidate.reader = candidate.observer ? find_reader(subject, &candidate) : NULL;
     if ((candidate.reader || !candidate.observer) && diagnose(subject, &candidate) &&
@@ -327,6 +323,35 @@ static bool observes(const Subject *subject, const Value *read, const Value *sig
          (is_poll(subject, read) || (read->last_use && !is_write(read))) &&
          (!is_lock_operation(subject, read) || gives_lock_to(subject, signal, read)) &&
          may_alias(read->operands[0], signal->operands[0]) && can_end_wait(subject, signal, read);
+}
+
+static bool passes_on(Subject *subject, Handoff handoff, const Value *later) {
+  const Value *observer = handoff.observer;
+  const Loop *loop = observer->block->loop;
+  while (loop && loop->parent)
+    loop = loop->parent;
+  if (!observes(subject, observer, handoff.signal) ||
+      !(follows(subject, observer, later) || (loop && loop_holds(loop, later->block))))
+    return false;
+  return handoff.data == handoff.signal || !is_write(handoff.data) || !diagnose(subject, &handoff);
+}
+
+bool has_sound_handoff(Subject *subject, Value *earlier, const Value *later, Scope distance) {
+  EACH (signal, subject->writes) {
+    if ((*signal)->order == ORDER_WEAK ||
+        (*signal != earlier && !follows(subject, earlier, *signal)))
+      continue;
+    spend(subject->graph, subject->graph->values.count);
+    EACH_INSTR (read, subject->graph)
+      if (passes_on(subject,
+                    (Handoff){.data = earlier,
+                              .signal = *signal,
+                              .observer = *read,
+                              .scope = distance > SCOPE_BLOCK ? distance : SCOPE_BLOCK},
+                    later))
+        return true;
+  }
+  return false;
 }
 
 // A word that the kernel sets last and never reads is taken for the flag that someone else awaits.
@@ -368,7 +393,7 @@ Handoffs find_faulty_handoffs(Subject *subject) {
     if (subject->side != SIDE_DEVICE || (*signal)->order == ORDER_WEAK ||
         !is_global(subject, *signal) || is_lock_operation(subject, *signal) ||
         is_poll(subject, *signal) || is_in_library_code((*signal)->place) ||
-        !has_known_origin(*signal))
+        !has_known_origin((*signal)->operands[0]))
       continue;
     Handoff handoff = judge_signal(subject, *signal);
     // A fence before the first signal serves the later ones too.

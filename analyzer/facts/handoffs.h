@@ -24,6 +24,9 @@ typedef VEC(Handoff) Handoffs;
 
 // Those with a fault, one for each signal.
 Handoffs find_faulty_handoffs(Subject *subject);
+// Whether a signal follows one access, with the fences and barriers that it needs, and is awaited
+// before the other.
+bool has_sound_handoff(Subject *subject, Value *earlier, const Value *later, Scope distance);
 void note_waiter(const Subject *subject, Waiters *waiters);
 // False if the write stores a constant that keeps the wait on `read` going.
 bool can_end_wait(const Subject *subject, const Value *signal, const Value *read);

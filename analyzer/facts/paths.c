@@ -196,7 +196,9 @@ static bool is_first_visit(Walk *walk, const Block *block, const Fact *facts) {
     return false;
   *seen = walk;
   unsigned visits = ++*visits_of(walk, block);
-  walk->was_cut |= visits > MOST_VISITS_OF_A_BLOCK;
+  if (visits == MOST_VISITS_OF_A_BLOCK + 1)
+    record_gap(walk->subject, GAP_PATHS, block->end_place,
+               "too many paths lead here to follow all");
   return visits <= MOST_VISITS_OF_A_BLOCK;
 }
 

@@ -35,7 +35,6 @@ struct Walk {
   bool changes_thread;   // At a barrier, go on as any thread of the block.
 
   bool reached_end; // Of the function, or of `within`.
-  bool was_cut;     // There were too many paths to follow all.
   Map seen;
 };
 

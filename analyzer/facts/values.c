@@ -67,6 +67,9 @@ static unsigned own_variance(const Subject *subject, const Value *value, unsigne
   case OP_REM:
   case OP_AND:
   case OP_MIX:
+  case OP_WITH:
+  case OP_PART:
+  case OP_BLEND:
     return inherited & VARIES_BY_BLOCK ? VARIES_WITH_REPEATS : 0;
   case OP_PHI:
     return value->block->dominator && value->block->dominator->end == END_BRANCH

@@ -103,7 +103,7 @@ static bool may_write(const Value *instruction, const Value *read) {
   if (is_write(instruction))
     return read->op == OP_LOAD ? may_alias_unknown(instruction->operands[0], read->operands[0])
                                : may_alias(instruction->operands[0], read->operands[0]);
-  return instruction->op == OP_OPAQUE && instruction->operand_count;
+  return instruction->op == OP_OPAQUE && (instruction->operand_count || instruction->name);
 }
 
 // When all threads read one flag and only some get to write it, the rest have no help of their own.
@@ -390,6 +390,9 @@ static void judge_turn(Search *search, const Fact *facts, const Fact *bindings, 
 static void search_from(Search *search, Block *block, const Fact *facts, const Fact *bindings) {
   const Subject *subject = search->subject;
   if (search->turns >= MOST_TURNS || search->length == LONGEST_TURN) {
+    if (!search->wait.can_progress)
+      record_gap(search->subject, GAP_PATHS, search->loop->header->loop_place,
+                 "this loop has too many paths to tell whether it waits");
     search->wait.can_progress = true;
     return;
   }

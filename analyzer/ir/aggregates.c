@@ -23,6 +23,8 @@ static unsigned find_key(const Value *aggregate, const Value *key) {
 
 Value *member_of(Graph *graph, Value *aggregate, Value *key) {
   key = exact_key(graph, key);
+  if (aggregate->op == OP_WITH && aggregate->operands[1] == key)
+    return aggregate->operands[2];
   if (aggregate->op == OP_AGGREGATE && is_exact_key(key)) {
     unsigned at = find_key(aggregate, key);
     if (at < aggregate->operand_count)
@@ -40,7 +42,10 @@ Value *with_member(Graph *graph, Value *aggregate, Value *key, Value *member) {
   unsigned count = is_listed ? aggregate->operand_count : 1;
   unsigned at = is_listed ? find_key(aggregate, key) : 1;
   if (!is_exact_key(key) || at == MOST_OPERANDS)
-    return mix(graph, "with", OTHER_TYPE, 3, (Value *[]){aggregate, key, member});
+    return pure_value(graph, &(Value){.op = OP_WITH,
+                                      .type = OTHER_TYPE,
+                                      .operand_count = 3,
+                                      .operands = (Value *[]){aggregate, key, member}});
   Value *operands[MOST_OPERANDS];
   memcpy(operands, is_listed ? aggregate->operands : &aggregate, count * sizeof(Value *));
   operands[at] = key;

@@ -33,7 +33,7 @@ enum { WARP_SIZE = 32, AXES = 3 };
 #define ALL_LANES 0xffffffffU
 // A member that only closures have.
 #define CLOSURE_MARK "[]"
-// The name of a barrier that may join just some threads of its block.
+// The name of a barrier that may join just some threads of its block. See BarrierOperand.
 #define COUNTED_BARRIER "counted"
 // The name of an active mask that stands for a coalesced group.
 #define COALESCED_GROUP "coalesced"
@@ -94,6 +94,13 @@ typedef enum {
   COLLECTIVE_ACTIVE_MASK,
 } Collective;
 
+typedef enum { BARRIER_WHOLE, BARRIER_ARRIVE, BARRIER_WAIT } BarrierPart;
+// Of a counted barrier. The count is undefined for all threads, and so is a number that is not
+// known.
+typedef enum { BARRIER_PREDICATE, BARRIER_NUMBER, BARRIER_COUNT, BARRIER_OPERANDS } BarrierOperand;
+// The hardware has sixteen. The numbers from here on stand for the cluster's, and for wide tiles'.
+enum { CLUSTER_BARRIER_NUMBER = 16, FIRST_TILE_BARRIER_NUMBER };
+
 typedef enum {
   GROUP_UNKNOWN,
   GROUP_LANES,
@@ -106,7 +113,8 @@ typedef enum {
 typedef enum {
   LAUNCH_KERNEL = 0,
   LAUNCH_COOPERATIVE = 1,
-  LAUNCH_GRID = 2,
+  LAUNCH_STARTS_EARLY = 2, // Before the kernel ahead of it in its stream has ended.
+  LAUNCH_GRID = 3,
   LAUNCH_BLOCK = LAUNCH_GRID + AXES,
   LAUNCH_ARGUMENTS = LAUNCH_BLOCK + AXES,
 } LaunchOperand;
@@ -140,8 +148,15 @@ typedef VEC(Block *) Blocks;
 typedef struct {
   const char *name;
   Space space;
-  int64_t size; // 0 if it is not known.
+  int64_t size;    // 0 if it is not known.
+  bool is_dynamic; // All `extern __shared__` variables start at one address.
 } Variable;
+
+// Where a field lies in its record.
+typedef struct {
+  int64_t offset, size;
+  const void *record; // Tells records apart.
+} FieldLayout;
 
 // One inlined call. The root has no caller.
 typedef struct Frame {
@@ -167,6 +182,7 @@ struct Value {
     Function *function;
     const Variable *variable;
     const Model *model;
+    const FieldLayout *layout; // NULL in a template's pattern.
   };
 
   Block *block;
@@ -262,7 +278,6 @@ struct Function {
   unsigned local_count; // Local 0 holds the result.
 
   Summary summaries[SIDE_DEVICE]; // For the host, then the device. See summary_of().
-  bool has_protocol;              // See has_protocol().
   unsigned queued_sides;          // On which it has been made a root.
   void *source;                   // The frontend's own.
 };
@@ -272,6 +287,7 @@ typedef VEC(Function *) Functions;
 Value *new_value(Graph *graph, Op op, Type type, unsigned count, Value *const *operands);
 Value *pure_value(Graph *graph, const Value *pattern);
 Value *constant(Graph *graph, Type type, int64_t number);
+Value *real_constant(Graph *graph, Type type, double number);
 Value *undefined(Graph *graph);
 Value *name_value(Graph *graph, const char *name);
 Value *special(Graph *graph, unsigned which);
@@ -285,6 +301,7 @@ Value *mix(Graph *graph, const char *name, Type type, unsigned count, Value *con
 Value *field_address(Graph *graph, Value *address, const char *name);
 Value *indexed(Graph *graph, Op op, Value *address, Value *index, int64_t element_size);
 Value *group_value(Graph *graph, GroupKind kind, Value *extent);
+int64_t fit_to_type(Type type, uint64_t number);
 // Computes an operation from OP_CAST to OP_NOT. False for a division by zero.
 bool compute(const Value *operation, int64_t left, int64_t right, int64_t *result);
 
@@ -313,6 +330,9 @@ bool dominates(const Block *a, const Block *b);
 // Whether `to` can follow `from` without going round any loop that holds both.
 bool reaches_forward(const Graph *graph, const Block *from, const Block *to);
 
+// check.c. Returns NULL, or what no expanded graph should hold.
+const char *check_graph(const Graph *graph);
+
 // print.c
 void print_graph(FILE *out, const char *title, const Graph *graph);
 
@@ -335,6 +355,14 @@ static inline Value *address_root(Value *address) {
   while (is_address_step(address))
     address = address->operands[0];
   return address;
+}
+static inline bool is_dynamic_shared(const Value *value) {
+  return value->op == OP_GLOBAL && value->variable->is_dynamic;
+}
+// A function that is not known, or bytes of the thread's own that are read as another type.
+static inline bool is_untraced(const Value *value) {
+  return value->op == OP_MIX || value->op == OP_WITH || value->op == OP_PART ||
+         value->op == OP_BLEND;
 }
 static inline Value *without_casts(Value *value) {
   while (value->op == OP_CAST)

@@ -31,6 +31,7 @@ static const struct {
     {KEY_SCOPE, SCOPE_THREAD, "thread"}, {KEY_SCOPE, SCOPE_WARP, "warp"},
     {KEY_SCOPE, SCOPE_BLOCK, "block"}, {KEY_SCOPE, SCOPE_CLUSTER, "cluster"},
     {KEY_SCOPE, SCOPE_DEVICE, "device"}, {KEY_SCOPE, SCOPE_SYSTEM, "system"},
+    {KEY_PART, BARRIER_ARRIVE, "arrive"}, {KEY_PART, BARRIER_WAIT, "wait"},
     {KEY_ACCESS, ACCESS_NON_COHERENT, "non-coherent"},
     {KEY_ACCESS, ACCESS_BYPASSES_L1, "bypasses-l1"},
     {KEY_KIND, COLLECTIVE_BALLOT, "ballot"}, {KEY_KIND, COLLECTIVE_VOTE, "any all uni"},

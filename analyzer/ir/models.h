@@ -9,10 +9,12 @@
 #define EFFECTS(X)                                                                                 \
   X(LOAD, "load") X(STORE, "store") X(ATOMIC, "atomic") X(COMPARE_EXCHANGE, "compare-exchange")    \
   X(FENCE, "fence") X(BARRIER, "barrier") X(COLLECTIVE, "collective") X(UNKNOWN, "unknown")        \
+  X(ASYNCHRONOUS, "asynchronous")                                                                  \
   X(GROUP_SYNC, "group-sync") X(LAUNCH, "launch")                                                  \
   X(NODE_ATTRIBUTE, "node-attribute") X(DEVICE_QUERY, "device-query") X(ALLOCATE, "allocate")      \
   X(GROUP, "group") X(GROUP_RANK, "group-rank") X(GROUP_SIZE, "group-size")                        \
-  X(TILE_RANK, "tile-rank") X(BLOCK_RANK, "block-rank") X(BLOCK_COUNT, "block-count")              \
+  X(TILE_RANK, "tile-rank") X(TILE_COUNT, "tile-count")                                            \
+  X(BLOCK_RANK, "block-rank") X(BLOCK_COUNT, "block-count")              \
   X(COORDINATES, "coordinates") X(IS_COOPERATIVE, "is-cooperative") X(LANE, "lane")                \
   X(POPCOUNT, "popcount") X(FIRST_SET, "first-set") X(LEADING_ZEROS, "leading-zeros")              \
   X(MIN, "min") X(MAX, "max") X(MULTIPLY, "multiply") X(COPY, "copy") X(CLOCK, "clock")            \
@@ -23,7 +25,8 @@
   X(UPDATE, "update") X(ORDER, "order") X(SCOPE, "scope") X(LIBRARY_SCOPE, "library-scope")        \
   X(ACCESS, "access") X(BLOCKS, "blocks") X(KIND, "kind") X(MASK, "mask") X(LANE, "lane")          \
   X(WIDTH, "width") X(GROUP, "group") X(KERNEL, "kernel") X(GRID, "grid") X(BLOCK, "block")        \
-  X(CONFIG, "config") X(ARGUMENTS, "arguments") X(REST, "rest") X(SIZE, "size")
+  X(CONFIG, "config") X(ARGUMENTS, "arguments") X(REST, "rest") X(SIZE, "size")   \
+  X(PART, "part") X(NUMBER, "number")
 // clang-format on
 
 #define EFFECT_ENUMERATOR(name, text) EFFECT_##name,

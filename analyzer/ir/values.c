@@ -41,7 +41,7 @@ static Value *share(Graph *graph, const Value *pattern) {
   return *slot;
 }
 
-static int64_t fit(Type type, uint64_t number) {
+int64_t fit_to_type(Type type, uint64_t number) {
   if (type.kind == TYPE_BOOL)
     return number != 0;
   if (type.kind != TYPE_INTEGER || type.bits >= 64)
@@ -96,7 +96,7 @@ static uint64_t compute_bits(const Value *operation, int64_t left, int64_t right
 bool compute(const Value *operation, int64_t left, int64_t right, int64_t *result) {
   if ((operation->op == OP_DIV || operation->op == OP_REM) && !right)
     return false;
-  *result = fit(operation->type, compute_bits(operation, left, right));
+  *result = fit_to_type(operation->type, compute_bits(operation, left, right));
   return true;
 }
 
@@ -108,6 +108,8 @@ static bool is_object_address(Value *address) {
 static Value *simplify_equality(Graph *graph, Value *left, Value *right) {
   if (left == right)
     return constant(graph, BOOL_TYPE, 1);
+  if (left->op == OP_LOCAL && right->op == OP_LOCAL)
+    return constant(graph, BOOL_TYPE, 0);
   if (!is_constant(right))
     return NULL;
   if (left->op == OP_CAST && left->operands[0]->type.kind == TYPE_BOOL)
@@ -147,7 +149,7 @@ static Value *simplify_arithmetic(Graph *graph, const Value *pattern) {
   case OP_SUB:
     if (left == right && pattern->op == OP_SUB)
       return constant(graph, pattern->type, 0);
-    if (left->type.kind == TYPE_POINTER && right->type.kind == TYPE_INTEGER &&
+    if (left->type.kind == TYPE_POINTER && right->type.kind != TYPE_POINTER &&
         pattern->op == OP_ADD)
       return indexed(graph, OP_OFFSET, left, right, 1);
     return is_number(right, 0) ? left : NULL;
@@ -212,8 +214,17 @@ Value *pure_value(Graph *graph, const Value *pattern) {
 }
 
 Value *constant(Graph *graph, Type type, int64_t number) {
-  return share(graph,
-               &(Value){.op = OP_CONSTANT, .type = type, .number = fit(type, (uint64_t)number)});
+  return share(
+      graph,
+      &(Value){.op = OP_CONSTANT, .type = type, .number = fit_to_type(type, (uint64_t)number)});
+}
+
+Value *real_constant(Graph *graph, Type type, double number) {
+  if (number > INT32_MIN && number < INT32_MAX && number == (double)(int32_t)number)
+    return constant(graph, type, (int32_t)number);
+  Value pattern = {.op = OP_REAL, .type = type};
+  memcpy(&pattern.number, &number, sizeof number);
+  return share(graph, &pattern);
 }
 
 Value *undefined(Graph *graph) {

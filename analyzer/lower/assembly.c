@@ -56,6 +56,8 @@ static Value *special_register(Assembly *assembly, const char *name) {
   }
   Value *lane = special(graph, SPECIAL_LANE), *one = constant(graph, UNSIGNED_TYPE, 1);
   Value *own_bit = binary(graph, OP_SHL, UNSIGNED_TYPE, one, lane);
+  Value *below = binary(graph, OP_SUB, UNSIGNED_TYPE, own_bit, one);
+  Value *up_to = binary(graph, OP_OR, UNSIGNED_TYPE, own_bit, below);
   if (!strcmp(name, "%laneid"))
     return lane;
   if (!strcmp(name, "%warpid"))
@@ -63,10 +65,15 @@ static Value *special_register(Assembly *assembly, const char *name) {
   if (!strcmp(name, "%lanemask_eq"))
     return own_bit;
   if (!strcmp(name, "%lanemask_lt"))
-    return binary(graph, OP_SUB, UNSIGNED_TYPE, own_bit, one);
+    return below;
+  if (!strcmp(name, "%lanemask_le"))
+    return up_to;
+  if (!strcmp(name, "%lanemask_ge") || !strcmp(name, "%lanemask_gt"))
+    return binary(graph, OP_XOR, UNSIGNED_TYPE, strstr(name, "_ge") ? below : up_to,
+                  constant(graph, UNSIGNED_TYPE, ALL_LANES));
   if (strstr(name, "clock") || strstr(name, "globaltimer"))
     return emit(assembly->lowering, assembly->statement, OP_CLOCK, INDEX_TYPE, 0, NULL);
-  Value *source = strstr(name, "lanemask") ? lane : special(graph, SPECIAL_BLOCK_INDEX);
+  Value *source = special(graph, SPECIAL_BLOCK_INDEX);
   return mix(graph, name, UNSIGNED_TYPE, 1, &source);
 }
 
@@ -156,11 +163,34 @@ static Value *lower_comparison(Graph *graph, const PtxInstruction *instruction, 
   return test->meaning & NEGATES ? negation(graph, result) : result;
 }
 
+// NULL for a form that is no combination of the IR's operations.
+static Value *lower_integer_form(Graph *graph, const PtxInstruction *instruction, Type type,
+                                 Values inputs) {
+  const char *opcode = instruction->opcode;
+  Value *const *in = inputs.items;
+  if (inputs.count == 1 && !strcmp(opcode, "not"))
+    return binary(graph, OP_XOR, type, in[0], constant(graph, type, -1));
+  if (inputs.count == 1 && !strcmp(opcode, "neg"))
+    return binary(graph, OP_SUB, type, constant(graph, type, 0), in[0]);
+  if (inputs.count == 1 && (!strcmp(opcode, "popc") || !strcmp(opcode, "clz")))
+    return unary(graph, *opcode == 'p' ? OP_POPCOUNT : OP_LEADING_ZEROS, UNSIGNED_TYPE, in[0]);
+  if (inputs.count == 3 && !strcmp(opcode, "shf") && ptx_has_qualifier(instruction, "wrap"))
+    return mix(graph, ptx_has_qualifier(instruction, "l") ? "funnelshift_l" : "funnelshift_r", type,
+               3, in);
+  bool adds = inputs.count == 3 && !strcmp(opcode, "mad");
+  if (!adds && (inputs.count != 2 || strcmp(opcode, "mul") != 0))
+    return NULL;
+  type = ptx_has_qualifier(instruction, "wide") ? INDEX_TYPE : type;
+  Value *product = ptx_has_qualifier(instruction, "hi") ? mix(graph, "mulhi", type, 2, in)
+                                                        : binary(graph, OP_MUL, type, in[0], in[1]);
+  return adds ? binary(graph, OP_ADD, type, product, in[2]) : product;
+}
+
 static Value *lower_arithmetic(Graph *graph, const PtxInstruction *instruction, Values inputs) {
-  static const Word binaries[] = {{"add", OP_ADD}, {"sub", OP_SUB}, {"mul", OP_MUL},
-                                  {"div", OP_DIV}, {"rem", OP_REM}, {"shl", OP_SHL},
-                                  {"shr", OP_SHR}, {"and", OP_AND}, {"or", OP_OR},
-                                  {"xor", OP_XOR}, {"min", OP_MIN}, {"max", OP_MAX}};
+  static const Word binaries[] = {{"add", OP_ADD}, {"sub", OP_SUB}, {"div", OP_DIV},
+                                  {"rem", OP_REM}, {"shl", OP_SHL}, {"shr", OP_SHR},
+                                  {"and", OP_AND}, {"or", OP_OR},   {"xor", OP_XOR},
+                                  {"min", OP_MIN}, {"max", OP_MAX}};
   const char *opcode = instruction->opcode;
   Type type = result_type(instruction);
   Value *result = !strcmp(opcode, "setp") ? lower_comparison(graph, instruction, inputs) : NULL;
@@ -171,13 +201,12 @@ static Value *lower_arithmetic(Graph *graph, const PtxInstruction *instruction, 
     result = negation(graph, inputs.items[0]);
   if (inputs.count == 3 && !strcmp(opcode, "selp"))
     result = selection(graph, inputs.items[2], inputs.items[0], inputs.items[1]);
-  bool is_plain =
-      inputs.count == 2 && type.kind != TYPE_OTHER && !ptx_has_qualifier(instruction, "hi");
+  if (!result && type.kind == TYPE_INTEGER)
+    result = lower_integer_form(graph, instruction, type, inputs);
+  bool is_plain = !result && inputs.count == 2 && type.kind != TYPE_OTHER;
   for (size_t i = 0; is_plain && i < COUNT_OF(binaries); i++)
     if (!strcmp(opcode, binaries[i].word))
-      result = binary(graph, binaries[i].meaning,
-                      ptx_has_qualifier(instruction, "wide") ? INDEX_TYPE : type, inputs.items[0],
-                      inputs.items[1]);
+      result = binary(graph, binaries[i].meaning, type, inputs.items[0], inputs.items[1]);
   return result ? result : mix(graph, opcode, type, (unsigned)inputs.count, inputs.items);
 }
 
@@ -200,6 +229,7 @@ static Value *lower_access(Assembly *assembly, const PtxInstruction *instruction
     return emit_here(assembly, OP_UNKNOWN, OTHER_TYPE, 0, NULL);
   Value *operands[] = {inputs.items[0], inputs.items[count - 1], inputs.items[count / 2]};
   Value *access = emit_here(assembly, op, result_type(instruction), count, operands);
+  access->number = ptx_access_size(instruction);
   access->update = update;
   access->order = orders[instruction->order];
   access->scope = scopes[instruction->scope];
@@ -213,37 +243,103 @@ static Value *lower_access(Assembly *assembly, const PtxInstruction *instruction
   return access;
 }
 
-static Value *lower_barrier(Assembly *assembly, Scope scope, Value *operand) {
-  Value *barrier = emit_here(assembly, OP_BARRIER, INT_TYPE, operand != NULL, &operand);
-  barrier->scope = scope;
+static Value *lower_barrier(Assembly *assembly, const PtxInstruction *instruction, Values inputs) {
+  Graph *graph = assembly->lowering->graph;
+  bool is_for_cluster = instruction->scope == PTX_SCOPE_CLUSTER;
+  Value *none = undefined(graph);
+  bool votes = instruction->has_result && inputs.count;
+  Value *operands[BARRIER_OPERANDS] = {votes ? LAST(inputs) : none,
+                                       is_for_cluster
+                                           ? constant(graph, INT_TYPE, CLUSTER_BARRIER_NUMBER)
+                                       : inputs.count ? inputs.items[0]
+                                                      : none,
+                                       inputs.count > 1U + votes ? inputs.items[1] : none};
+  bool is_counted = !is_number(operands[BARRIER_NUMBER], 0) || operands[BARRIER_COUNT] != none;
+  Value *barrier =
+      emit_here(assembly, OP_BARRIER, INT_TYPE, is_counted ? BARRIER_OPERANDS : votes, operands);
+  barrier->name = is_counted ? COUNTED_BARRIER : NULL;
+  barrier->scope = is_for_cluster ? SCOPE_CLUSTER : SCOPE_BLOCK;
+  barrier->order = orders[instruction->order];
+  barrier->number = !(instruction->effects & PTX_WAITS)     ? BARRIER_ARRIVE
+                    : !(instruction->effects & PTX_ARRIVES) ? BARRIER_WAIT
+                                                            : BARRIER_WHOLE;
   return barrier;
 }
 
 static Value *lower_collective(Assembly *assembly, const PtxInstruction *instruction,
                                Values inputs) {
-  static const Word kinds[] = {{"ballot", COLLECTIVE_BALLOT},    {"idx", COLLECTIVE_SHUFFLE},
-                               {"up", COLLECTIVE_SHUFFLE_UP},    {"down", COLLECTIVE_SHUFFLE_DOWN},
-                               {"bfly", COLLECTIVE_SHUFFLE_XOR}, {NULL, COLLECTIVE_VOTE}};
+  static const Collective kinds[] = {[PTX_SHUFFLE_INDEX] = COLLECTIVE_SHUFFLE,
+                                     [PTX_SHUFFLE_UP] = COLLECTIVE_SHUFFLE_UP,
+                                     [PTX_SHUFFLE_DOWN] = COLLECTIVE_SHUFFLE_DOWN,
+                                     [PTX_SHUFFLE_XOR] = COLLECTIVE_SHUFFLE_XOR,
+                                     [PTX_BALLOT] = COLLECTIVE_BALLOT,
+                                     [PTX_VOTE] = COLLECTIVE_VOTE,
+                                     [PTX_MATCH] = COLLECTIVE_MATCH,
+                                     [PTX_REDUCE] = COLLECTIVE_VOTE,
+                                     [PTX_ELECT] = COLLECTIVE_ELECT,
+                                     [PTX_ACTIVE_MASK] = COLLECTIVE_ACTIVE_MASK,
+                                     [PTX_MATRIX] = COLLECTIVE_OTHER};
   Graph *graph = assembly->lowering->graph;
-  const char *opcode = instruction->opcode;
   Value *none = undefined(graph);
-  Value *operands[] = {inputs.count ? LAST(inputs) : none, inputs.count ? inputs.items[0] : none,
+  bool has_mask = inputs.count && ptx_has_qualifier(instruction, "sync");
+  Value *operands[] = {has_mask ? LAST(inputs) : none, inputs.count ? inputs.items[0] : none,
                        inputs.count > 1 ? inputs.items[1] : none, none};
-  if (!strncmp(opcode, "bar", strlen("bar")))
-    return lower_barrier(assembly, SCOPE_WARP, operands[0]);
-  Collective kind = !strcmp(opcode, "elect")        ? COLLECTIVE_ELECT
-                    : !strcmp(opcode, "activemask") ? COLLECTIVE_ACTIVE_MASK
-                    : !strcmp(opcode, "match")      ? COLLECTIVE_MATCH
-                    : strstr(opcode, "m")           ? COLLECTIVE_OTHER
-                                                    : qualifier_among(instruction, kinds)->meaning;
-  if (kind == COLLECTIVE_OTHER) {
-    operands[0] = constant(graph, UNSIGNED_TYPE, ALL_LANES);
-    operands[1] = mix(graph, opcode, OTHER_TYPE, (unsigned)inputs.count, inputs.items);
+  if (instruction->collective == PTX_WARP_BARRIER) {
+    Value *barrier = emit_here(assembly, OP_BARRIER, INT_TYPE, 1, operands);
+    barrier->scope = SCOPE_WARP;
+    return barrier;
   }
+  if (instruction->collective == PTX_MATRIX) {
+    operands[0] = constant(graph, UNSIGNED_TYPE, ALL_LANES);
+    operands[1] = mix(graph, instruction->opcode, OTHER_TYPE, (unsigned)inputs.count, inputs.items);
+    operands[2] = none;
+  }
+  // The upper bits of a shuffle's third input are the lane bits that stay within a segment.
+  if (ptx_is_shuffle(instruction) && inputs.count > 2)
+    operands[3] =
+        binary(graph, OP_SUB, INT_TYPE, constant(graph, INT_TYPE, WARP_SIZE),
+               binary(graph, OP_SHR, INT_TYPE, inputs.items[2], constant(graph, INT_TYPE, 8)));
   Value *collective =
       emit_here(assembly, OP_COLLECTIVE, result_type(instruction), COUNT_OF(operands), operands);
-  collective->number = kind;
+  collective->number = kinds[instruction->collective];
   return collective;
+}
+
+// The warp acts as one, and eight of its lanes name the rows of each matrix.
+static Value *lower_matrix_access(Assembly *assembly, const PtxInstruction *instruction,
+                                  Values inputs) {
+  static const Word rows[] = {{"x2", 16}, {"x4", 32}, {NULL, 8}};
+  Lowering *lowering = assembly->lowering;
+  Graph *graph = lowering->graph;
+  Value *row = address_of(lowering, as_value(undefined(graph)));
+  Block *names_row = new_block(graph), *after = new_block(graph);
+  lower_collective(assembly, instruction, (Values){0});
+  branch(lowering, span_of(lowering->parse, assembly->statement),
+         binary(graph, OP_LESS, BOOL_TYPE, special(graph, SPECIAL_LANE),
+                constant(graph, UNSIGNED_TYPE, qualifier_among(instruction, rows)->meaning)),
+         names_row, after);
+  lowering->block = names_row;
+  Value *access = lower_access(assembly, instruction, inputs);
+  if (access->op == OP_LOAD)
+    store_local(lowering, row, access);
+  jump_and_enter(lowering, after);
+  Value *loaded = load_local(lowering, row, OTHER_TYPE);
+  return lower_collective(assembly, instruction, (Values){&loaded, 1, 1});
+}
+
+static Value *lower_unmodelled(Assembly *assembly, const PtxInstruction *instruction,
+                               Values inputs) {
+  Arena *arena = assembly->lowering->graph->arena;
+  if (instruction->class == PTX_UNKNOWN && !instruction->effects)
+    return emit_here(assembly, OP_OPAQUE, OTHER_TYPE, (unsigned)inputs.count, inputs.items);
+  // What an asynchronous instruction signals, other threads learn of only at an mbarrier.
+  bool may_order = instruction->effects & (PTX_ARRIVES | PTX_WAITS) ||
+                   (instruction->class != PTX_UNKNOWN && instruction->class != PTX_MBARRIER);
+  Value *result = emit_here(assembly, may_order ? OP_UNKNOWN : OP_OPAQUE, OTHER_TYPE, 0, NULL);
+  result->name = instruction->qualifiers.count ? arena_printf(arena, "%s.%s", instruction->opcode,
+                                                              instruction->qualifiers.items[0])
+                                               : instruction->opcode;
+  return result;
 }
 
 static Value *lower_effect(Assembly *assembly, const PtxInstruction *instruction) {
@@ -258,26 +354,20 @@ static Value *lower_effect(Assembly *assembly, const PtxInstruction *instruction
   case PTX_STORE:
   case PTX_ATOMIC:
   case PTX_REDUCTION:
-    return lower_access(assembly, instruction, inputs);
+    return (instruction->collective ? lower_matrix_access : lower_access)(assembly, instruction,
+                                                                          inputs);
   case PTX_FENCE: {
     Value *fence = emit_here(assembly, OP_FENCE, OTHER_TYPE, 0, NULL);
     fence->order = orders[instruction->order];
     fence->scope = fence->order == ORDER_WEAK ? SCOPE_THREAD : scopes[instruction->scope];
     return fence;
   }
-  case PTX_BARRIER: {
-    bool is_for_cluster = instruction->scope == PTX_SCOPE_CLUSTER;
-    Value *barrier = lower_barrier(assembly, is_for_cluster ? SCOPE_CLUSTER : SCOPE_BLOCK,
-                                   instruction->has_result && inputs.count ? LAST(inputs) : NULL);
-    if (!is_for_cluster &&
-        (inputs.count != 1U + instruction->has_result || !is_number(inputs.items[0], 0)))
-      barrier->name = COUNTED_BARRIER;
-    return barrier;
-  }
+  case PTX_BARRIER:
+    return lower_barrier(assembly, instruction, inputs);
   case PTX_COLLECTIVE:
     return lower_collective(assembly, instruction, inputs);
   default:
-    return emit_here(assembly, OP_UNKNOWN, OTHER_TYPE, 0, NULL);
+    return lower_unmodelled(assembly, instruction, inputs);
   }
 }
 
@@ -364,7 +454,8 @@ void lower_assembly(Lowering *lowering, CXCursor statement) {
   if (ptx_parse_inline(parse->arena,
                        take_string(parse, clang_Cursor_getGCCAssemblyTemplate(statement)), &body))
     emit(lowering, statement, OP_UNKNOWN, OTHER_TYPE, (unsigned)assembly.operands.count,
-         assembly.operands.items);
+         assembly.operands.items)
+        ->name = "asm that does not parse";
   else if (!body.statements.count && is_compiler_barrier)
     emit(lowering, statement, OP_FENCE, OTHER_TYPE, 0, NULL);
   else

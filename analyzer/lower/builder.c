@@ -1,6 +1,8 @@
 // Appends instructions and edges to the function being lowered.
 #include "analyzer/lower/lowering.h"
 
+#include <limits.h>
+
 static Value *add(Lowering *lowering, Op op, Type type, unsigned count, Value *const *operands) {
   return append(lowering->graph, lowering->block,
                 new_value(lowering->graph, op, type, count, operands));
@@ -37,6 +39,10 @@ static void describe_access(Lowering *lowering, Value *access, CXCursor source) 
   if (address_root(access->operands[0])->op == OP_LOCAL)
     return;
   access->place.span = span_of(lowering->parse, source);
+  CXCursor field =
+      source.kind == CXCursor_MemberRefExpr ? clang_getCursorReferenced(source) : source;
+  if (field.kind == CXCursor_FieldDecl && clang_Cursor_isBitField(field))
+    access->number = (clang_getFieldDeclBitWidth(field) + CHAR_BIT - 1) / CHAR_BIT;
   if (clang_isVolatileQualifiedType(type)) {
     access->access = ACCESS_VOLATILE;
     access->order = ORDER_RELAXED;

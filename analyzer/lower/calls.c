@@ -114,6 +114,53 @@ static bool copies_memberwise(CXCursor callee) {
   return copies && (clang_CXXMethod_isDefaulted(callee) || is_in_library(callee));
 }
 
+static bool is_number_class(CXType type) {
+  return type.kind == CXType_Record && size_of(type) && size_of(type) <= (int64_t)sizeof(uint64_t);
+}
+
+// The likes of __half are declared with no bodies. Their functions read what they are given by
+// reference, and write it unless it is const, so they are given copies.
+static Operand lower_on_copies(Lowering *lowering, const Call *call) {
+  Arena *arena = lowering->graph->arena;
+  Values operands = {0};
+  Operand changed = {0};
+  Value *copy = NULL;
+  PUSH(arena, operands, function_value(lowering, call->callee));
+  bool has_object = call->object.value;
+  for (unsigned i = 0; i < call->arguments.count + has_object; i++) {
+    bool is_object = has_object && !i;
+    CXType type =
+        is_object ? (CXType){0} : parameter_type(lowering->parse, call->callee, i - has_object);
+    Operand operand = is_object ? call->object
+                                : lower_expression(lowering, call->arguments.items[i - has_object]);
+    bool is_changed = !copy && (is_object ? !clang_CXXMethod_isConst(call->callee)
+                                          : is_reference(type) && !is_read_only(type));
+    Value *value = is_object && call->callee.kind == CXCursor_Constructor
+                       ? undefined(lowering->graph)
+                       : read_operand(lowering, operand);
+    if (is_changed) {
+      changed = operand;
+      value = copy = address_of(lowering, as_value(value));
+    }
+    PUSH(arena, operands, value);
+  }
+  Value *result = emit(lowering, call->cursor, OP_CALL, ir_type(type_of(call->cursor)),
+                       (unsigned)operands.count, operands.items);
+  if (copy)
+    write_operand(lowering, changed, load_local(lowering, copy, OTHER_TYPE));
+  return copy && is_reference(clang_getCursorResultType(call->callee)) ? changed : as_value(result);
+}
+
+static bool works_on_number_class(Parse *parse, const Call *call) {
+  EACH (argument, call->arguments)
+    if (is_defaulted(*argument))
+      return false;
+  if (call->object.value)
+    return is_number_class(type_of(call->object.source));
+  CXType first = parameter_type(parse, call->callee, 0);
+  return call->arguments.count && is_reference(first) && is_number_class(element_type(first));
+}
+
 static Operand lower_direct_call(Lowering *lowering, const Call *call) {
   if (copies_memberwise(call->callee) && call->arguments.count && call->object.value) {
     write_operand(lowering, call->object, lower_value(lowering, call->arguments.items[0]));
@@ -125,6 +172,9 @@ static Operand lower_direct_call(Lowering *lowering, const Call *call) {
                            : NULL;
   if (model && (callee->is_library || !callee->has_body || model->is_users))
     return lower_primitive(lowering, call, model);
+  if (callee->is_library && !callee->has_body && callee->sides & SIDE_DEVICE &&
+      works_on_number_class(lowering->parse, call))
+    return lower_on_copies(lowering, call);
   int64_t number = 0;
   if (!call->arguments.count && !call->object.value && evaluate_integer(call->cursor, &number))
     return as_value(constant(lowering->graph, ir_type(type_of(call->cursor)), number));
@@ -155,10 +205,11 @@ static CXType object_type_of(Parse *parse, CXCursor object) {
 }
 
 static void take_object_from_member(Lowering *lowering, Call *call, CXCursor member) {
-  Cursors object = expressions_in(lowering->parse, member);
-  call->object = as_place(lower_object(lowering, member), object.count ? object.items[0] : member);
-  if (object.count)
-    call->object_type = object_type_of(lowering->parse, object.items[0]);
+  CXCursor object = written_object(lowering->parse, member);
+  bool is_written = !clang_Cursor_isNull(object);
+  call->object = as_place(lower_object(lowering, member), is_written ? object : member);
+  if (is_written)
+    call->object_type = object_type_of(lowering->parse, object);
 }
 
 static void take_object_from_arguments(Lowering *lowering, Call *call) {
@@ -232,6 +283,11 @@ static Operand lower_open_call(Lowering *lowering, Call *call, Cursors children)
                    signature.kind == CXType_Pointer ? element_type(signature) : signature);
 }
 
+// Cursors for one expression differ if they were reached from different parents.
+static bool is_same_expression(CXCursor a, CXCursor b) {
+  return a.kind == b.kind && clang_equalRanges(clang_getCursorExtent(a), clang_getCursorExtent(b));
+}
+
 Operand lower_call(Lowering *lowering, CXCursor cursor, Value *destination) {
   Parse *parse = lowering->parse;
   Call call = {.cursor = cursor, .callee = clang_getCursorReferenced(cursor)};
@@ -250,7 +306,7 @@ Operand lower_call(Lowering *lowering, CXCursor cursor, Value *destination) {
   if (!is_function(call.callee))
     return lower_open_call(lowering, &call, children);
   CXCursor target = stripped(parse, children.items[0]);
-  bool is_operator = count > 0 && clang_equalCursors(children.items[0], call.arguments.items[0]);
+  bool is_operator = count > 0 && is_same_expression(children.items[0], call.arguments.items[0]);
   if (!is_operator && target.kind == CXCursor_CallExpr)
     return lower_open_call(lowering, &call, children);
   if (takes_this(call.callee) && is_operator)

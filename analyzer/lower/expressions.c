@@ -37,16 +37,12 @@ static Value *lower_literal(Lowering *lowering, CXCursor literal) {
              NULL);
 }
 
-// Whole numbers are kept, since flags are sometimes floats. Others are only told apart.
 static Value *lower_float(Lowering *lowering, CXCursor literal) {
   CXEvalResult result = clang_Cursor_Evaluate(literal);
   double number = result ? clang_EvalResult_getAsDouble(result) : 0.5;
   if (result)
     clang_EvalResult_dispose(result);
-  Type type = ir_type(type_of(literal));
-  if (number < INT32_MAX && number == (double)(int32_t)number)
-    return constant(lowering->graph, type, (int32_t)number);
-  return mix(lowering->graph, arena_printf(lowering->graph->arena, "%g", number), type, 0, NULL);
+  return real_constant(lowering->graph, ir_type(type_of(literal)), number);
 }
 
 // An implicit conversion that keeps the type may or may not read its operand. The place is kept,
@@ -57,6 +53,14 @@ static Operand lower_conversion(Lowering *lowering, CXCursor conversion, CXCurso
   bool is_explicit = conversion.kind != CXCursor_UnexposedExpr;
   if (to.kind == CXType_Void || is_dependent(to) || to.kind == CXType_Invalid)
     return operand;
+  bool follows_inheritance = !is_explicit || conversion.kind == CXCursor_CXXStaticCastExpr;
+  if (follows_inheritance && to.kind == CXType_Pointer && from.kind == CXType_Pointer &&
+      element_type(to).kind == CXType_Record && !is_same_type(element_type(to), element_type(from)))
+    return as_value(
+        as_class(lowering, read_operand(lowering, operand), element_type(from), element_type(to)));
+  if (follows_inheritance && operand.is_place && to.kind == CXType_Record &&
+      !is_same_type(to, from))
+    return as_place(as_class(lowering, operand.value, from, to), conversion);
   // An explicit cast to a value has an implicit one under it, which does the reading.
   bool is_read = inner.kind == CXCursor_UnexposedExpr && from.kind != CXType_Record;
   if (is_explicit && operand.is_place && !is_read && !is_dependent(from) && !is_array(from))
@@ -119,11 +123,28 @@ static bool is_reached_by_arrow(Lowering *lowering, CXCursor member, CXCursor ob
   return at < tokens.count && !strcmp(tokens.items[at], "->");
 }
 
+// The arguments of a member template are children too, but they stand after the name.
+CXCursor written_object(Parse *parse, CXCursor member) {
+  Cursors children = expressions_in(parse, member);
+  bool has_object =
+      children.count &&
+      (type_of(children.items[0]).kind == CXType_Record ||
+       type_of(children.items[0]).kind == CXType_Pointer ||
+       clang_equalLocations(clang_getRangeStart(clang_getCursorExtent(member)),
+                            clang_getRangeStart(clang_getCursorExtent(children.items[0]))));
+  return has_object ? children.items[0] : clang_getNullCursor();
+}
+
+static CXType class_of(CXCursor member) {
+  return type_of(clang_getCursorSemanticParent(member));
+}
+
 Value *lower_object(Lowering *lowering, CXCursor member) {
-  Cursors children = expressions_in(lowering->parse, member);
-  if (!children.count)
-    return this_pointer(lowering);
-  CXCursor object = children.items[0];
+  CXCursor object = written_object(lowering->parse, member);
+  const FunctionSource *source = lowering->function->source;
+  if (clang_Cursor_isNull(object))
+    return as_class(lowering, this_pointer(lowering), class_of(source->cursor),
+                    class_of(clang_getCursorReferenced(member)));
   return is_reached_by_arrow(lowering, member, object) ? lower_value(lowering, object)
                                                        : lower_address(lowering, object);
 }

@@ -73,6 +73,8 @@ Value *lower_value(Lowering *lowering, CXCursor expression);
 Value *lower_address(Lowering *lowering, CXCursor expression);
 // Evaluates the operands, and gives an instruction that may do anything with them.
 Value *lower_unknown(Lowering *lowering, CXCursor expression);
+// The null cursor for a member of the implicit `this`.
+CXCursor written_object(Parse *parse, CXCursor member);
 Value *lower_object(Lowering *lowering, CXCursor member);
 const char *dependent_member_name(Lowering *lowering, CXCursor member);
 
@@ -100,6 +102,8 @@ Value *this_pointer(Lowering *lowering);
 
 // objects.c
 Value *member_address(Lowering *lowering, Value *object, CXCursor field);
+// The same object as one of a base class, or of a derived one.
+Value *as_class(Lowering *lowering, Value *object, CXType from, CXType to);
 void initialize(Lowering *lowering, Value *address, CXType type, CXCursor initializer);
 void construct_by_default(Lowering *lowering, CXCursor at, Value *address, CXType type);
 void initialize_members(Lowering *lowering, CXCursor constructor);

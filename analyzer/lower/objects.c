@@ -2,6 +2,8 @@
 // initialiser, default member initialisers) are made here.
 #include "analyzer/lower/lowering.h"
 
+#include <limits.h>
+
 enum { MOST_ELEMENTS = 64 };
 
 Value *member_address(Lowering *lowering, Value *object, CXCursor field) {
@@ -15,20 +17,36 @@ Value *member_address(Lowering *lowering, Value *object, CXCursor field) {
   Value *bare_union =
       is_overlaid || owner.kind != CXCursor_UnionDecl ? NULL : local_of(lowering, owner);
   is_overlaid |= bare_union != NULL;
-  Value *operands[] = {bare_union ? bare_union : object,
+  Value *operands[] = {bare_union && address_root(object)->op != OP_GLOBAL ? bare_union : object,
                        name_value(graph, field_name(lowering->parse, field))};
   return pure_value(graph, &(Value){.op = OP_FIELD,
                                     .type = POINTER_TYPE,
                                     .number = is_overlaid,
+                                    .layout = layout_of(lowering->parse, field),
                                     .operand_count = 2,
                                     .operands = operands});
 }
 
-static void store_at(Lowering *lowering, CXCursor at, Value *address, Value *value) {
+Value *as_class(Lowering *lowering, Value *object, CXType from, CXType to) {
+  if (from.kind != CXType_Record || to.kind != CXType_Record)
+    return object;
+  int64_t up = offset_of_base(lowering->parse, from, to);
+  int64_t down = up < 0 ? offset_of_base(lowering->parse, to, from) : 0;
+  if ((up <= 0 && down <= 0) || address_root(object)->op == OP_LOCAL)
+    return object;
+  return pure_value(lowering->graph, &(Value){.op = OP_BASE,
+                                              .type = POINTER_TYPE,
+                                              .number = up > 0 ? up : -down,
+                                              .operand_count = 1,
+                                              .operands = &object});
+}
+
+static void store_at(Lowering *lowering, CXCursor at, Value *address, CXType type, Value *value) {
   if (address_root(address)->op == OP_LOCAL)
     store_local(lowering, address, value);
   else
-    emit(lowering, at, OP_STORE, value->type, 2, (Value *[]){address, value});
+    emit(lowering, at, OP_STORE, value->type, 2, (Value *[]){address, value})->number =
+        is_reference(type) ? POINTER_TYPE.bits / CHAR_BIT : size_of(type);
 }
 
 static CXCursor default_initializer(Parse *parse, CXCursor field) {
@@ -76,7 +94,8 @@ void construct_by_default(Lowering *lowering, CXCursor at, Value *address, CXTyp
     return;
   }
   EACH (base, bases)
-    construct_by_default(lowering, at, address, type_of(*base));
+    construct_by_default(lowering, at, as_class(lowering, address, type, type_of(*base)),
+                         type_of(*base));
   Cursors fields = fields_of(parse, type);
   EACH (field, fields)
     initialize_field_by_default(lowering, at, address, *field);
@@ -135,7 +154,8 @@ static void fill(Lowering *lowering, CXCursor list, Value *address, CXType type,
   Cursors bases = bases_of(lowering->parse, type), fields = fields_of(lowering->parse, type);
   EACH (base, bases)
     if (rest->count)
-      fill_subobject(lowering, list, address, type_of(*base), rest);
+      fill_subobject(lowering, list, as_class(lowering, address, type, type_of(*base)),
+                     type_of(*base), rest);
   EACH (field, fields) {
     if (rest->count && !is_designated(rest->items[0]))
       fill_subobject(lowering, list, member_address(lowering, address, *field), type_of(*field),
@@ -158,9 +178,9 @@ static void initialize_dependent(Lowering *lowering, Value *address, CXType type
   if (model)
     lower_primitive(lowering, &call, model);
   else if (class_name(lowering->parse, type) || call.arguments.count > 1)
-    store_at(lowering, list, address, lower_unknown(lowering, list));
+    store_at(lowering, list, address, type, lower_unknown(lowering, list));
   else
-    store_at(lowering, list, address,
+    store_at(lowering, list, address, type,
              call.arguments.count ? lower_value(lowering, call.arguments.items[0])
                                   : constant(lowering->graph, ir_type(type), 0));
 }
@@ -172,9 +192,9 @@ static void initialize_from_list(Lowering *lowering, Value *address, CXType type
       (!is_aggregate || clang_equalTypes(type_of(elements.items[0]), type))) {
     initialize(lowering, address, type, elements.items[0]);
   } else if (elements.count > MOST_ELEMENTS) {
-    store_at(lowering, list, address, emit(lowering, list, OP_OPAQUE, OTHER_TYPE, 0, NULL));
+    store_at(lowering, list, address, type, emit(lowering, list, OP_OPAQUE, OTHER_TYPE, 0, NULL));
   } else {
-    store_at(lowering, list, address, constant(lowering->graph, ir_type(type), 0));
+    store_at(lowering, list, address, type, constant(lowering->graph, ir_type(type), 0));
     fill(lowering, list, address, type, &elements);
   }
 }
@@ -201,7 +221,7 @@ void initialize(Lowering *lowering, Value *address, CXType type, CXCursor initia
   if (is_reference(type)) {
     Cursors inner =
         is_list || is_parenthesized ? expressions_in(lowering->parse, initializer) : (Cursors){0};
-    store_at(lowering, initializer, address,
+    store_at(lowering, initializer, address, type,
              lower_address(lowering, inner.count == 1 ? inner.items[0] : initializer));
     return;
   }
@@ -217,7 +237,7 @@ void initialize(Lowering *lowering, Value *address, CXType type, CXCursor initia
            clang_getCursorReferenced(inner).kind == CXCursor_Constructor)
     lower_call(lowering, inner, address);
   else
-    store_at(lowering, initializer, address,
+    store_at(lowering, initializer, address, type,
              unary(lowering->graph, OP_CAST, ir_type(type), lower_value(lowering, initializer)));
 }
 
@@ -239,14 +259,17 @@ void initialize_members(Lowering *lowering, CXCursor constructor) {
     if (!clang_isExpression(child.kind) || children.items[i - 1].kind == CXCursor_MemberRef ||
         type_of(child).kind != CXType_Record)
       continue;
-    initialize(lowering, lowering->self, type_of(child), child);
+    initialize(lowering, as_class(lowering, lowering->self, type, type_of(child)), type_of(child),
+               child);
     if (clang_equalTypes(type_of(child), type))
       return;
     builds_a_base = true;
   }
   EACH (base, bases)
     if (!builds_a_base)
-      construct_by_default(lowering, constructor, lowering->self, type_of(*base));
+      construct_by_default(lowering, constructor,
+                           as_class(lowering, lowering->self, type, type_of(*base)),
+                           type_of(*base));
   Cursors fields = fields_of(parse, type);
   // A template's pattern has no type to list the fields of.
   EACH (child, children)

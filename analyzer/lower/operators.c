@@ -28,9 +28,10 @@ static Value *negative(Graph *graph, Type type, Value *value) {
 }
 
 static Value *move_pointer(Graph *graph, Op op, Term pointer, Value *index) {
+  CXType element = element_type(pointer.type);
   return indexed(graph, OP_OFFSET, pointer.value,
                  op == OP_SUB ? negative(graph, INDEX_TYPE, index) : index,
-                 size_of(element_type(pointer.type)));
+                 element.kind == CXType_Void ? 1 : size_of(element));
 }
 
 // NULL if the first `length` bytes of the symbol are not an arithmetic operator.
@@ -48,7 +49,12 @@ static Value *apply(Graph *graph, const char *symbol, size_t length, Type type, 
     Value *test = binary(graph, op, BOOL_TYPE, operands[swaps], operands[!swaps]);
     return arithmetic[row].negates ? negation(graph, test) : test;
   }
-  if (type.kind == TYPE_FLOAT || (is_pointer(left.type) && is_pointer(right.type)))
+  if (is_pointer(left.type) && is_pointer(right.type)) {
+    int64_t size = size_of(element_type(left.type));
+    return binary(graph, OP_DIV, type, mix(graph, "distance", type, 2, operands),
+                  constant(graph, type, size ? size : 1));
+  }
+  if (type.kind == TYPE_FLOAT)
     return mix(graph, arithmetic[row].symbol, type, 2, operands);
   if (is_pointer(left.type))
     return move_pointer(graph, op, left, right.value);

@@ -102,6 +102,19 @@ static void repeat_until_done(Lowering *lowering, Value *attempt, Block *header)
   lowering->block = done;
 }
 
+// Of what the model's address leads to; 0 if that is not known.
+static int64_t size_accessed(const Call *call, const Model *model) {
+  Slot address = model->slots[KEY_ADDRESS];
+  bool has_object = call->object.value;
+  if (address.kind < SLOT_VALUE || address.number >= call->arguments.count + has_object)
+    return 0;
+  if (has_object && !address.number)
+    return size_of(
+        clang_getCanonicalType(clang_Type_getTemplateArgumentAsType(call->object_type, 0)));
+  CXType type = type_of(call->arguments.items[address.number - has_object]);
+  return size_of(address.kind == SLOT_VALUE ? element_type(type) : type);
+}
+
 Operand lower_primitive(Lowering *lowering, const Call *call, const Model *model) {
   Graph *graph = lowering->graph;
   Values operands = {0};
@@ -126,6 +139,9 @@ Operand lower_primitive(Lowering *lowering, const Call *call, const Model *model
   Value *result = emit(lowering, call->cursor, OP_PRIMITIVE, blocks ? INT_TYPE : ir_type(type),
                        (unsigned)operands.count, operands.items);
   result->model = model;
+  result->number = size_accessed(call, model);
+  result->name =
+      is_function(call->callee) ? function_of(lowering->parse, call->callee)->name : NULL;
   if (model->slots[KEY_SCOPE].kind == SLOT_TYPE)
     result->scope = scope_of_type(lowering->parse, call->object_type);
   if (blocks)

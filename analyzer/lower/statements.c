@@ -55,7 +55,10 @@ static void lower_scoped(Lowering *lowering, CXCursor statement) {
 // declaration. What stood between these two may have done anything.
 static void mark_dropped_code(Lowering *lowering, CXCursor compound, const CXCursor *before,
                               const CXCursor *after) {
-  if (!lowering->parse->has_errors)
+  const Function *function = lowering->function;
+  bool may_have_lost_code = function->sides == SIDE_HOST ? lowering->parse->has_errors
+                                                         : lowering->parse->unit.unread.count;
+  if (!may_have_lost_code || function->is_library)
     return;
   CXSourceRange whole = clang_getCursorExtent(compound);
   Strings tokens = tokens_in_gap(

@@ -57,6 +57,9 @@ Operand variable_operand(Lowering *lowering, CXCursor variable, CXCursor use) {
   if (!address && variable.kind == CXCursor_VarDecl && clang_isConstQualifiedType(type) &&
       !clang_isVolatileQualifiedType(type) && evaluate_integer(variable, &number))
     return as_value(constant(lowering->graph, ir_type(type), number));
+  // libclang does not expose the specialisations of a variable template.
+  if (!address && variable.kind == CXCursor_UnexposedDecl && evaluate_integer(use, &number))
+    return as_value(constant(lowering->graph, ir_type(type_of(use)), number));
   if (!address && has_static_storage(variable))
     return static_variable(lowering, variable, use);
   if (!address)
@@ -89,6 +92,9 @@ Operand lower_reference(Lowering *lowering, CXCursor reference) {
   if (target.kind == CXCursor_EnumConstantDecl && evaluate_integer(reference, &number)) {
     lowering->parse->unit.mentions_cooperative |= !strcmp(name, "cudaLaunchAttributeCooperative") ||
                                                   !strcmp(name, "CU_LAUNCH_ATTRIBUTE_COOPERATIVE");
+    lowering->parse->unit.mentions_early_start |=
+        !strcmp(name, "cudaLaunchAttributeProgrammaticStreamSerialization") ||
+        !strcmp(name, "CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION");
     return as_value(constant(graph, type, number));
   }
   return as_value(

@@ -3,6 +3,7 @@
 #include "common/base/embedded.h"
 #include "common/base/files.h"
 #include "common/base/text.h"
+#include "common/nvcc/macros.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -70,13 +71,17 @@ Strings command_line(Arena *arena, const ParseRequest *request) {
   ADD("-Xclang", arena_printf(arena, "-target-sdk-version=%u.%u", major, minor));
   ADD(arena_printf(arena, "-D__CUDACC_VER_MAJOR__=%u", major),
       arena_printf(arena, "-D__CUDACC_VER_MINOR__=%u", minor), "-D__CUDACC_VER_BUILD__=0");
-  Target target = request->compilation->target;
-  bool is_specific = target.suffix && request->architecture == target.number;
-  if (request->architecture)
-    ADD("--cuda-device-only", arena_printf(arena, "--cuda-gpu-arch=sm_%u%s", request->architecture,
-                                           is_specific ? "a" : ""));
+  ADD(arena_printf(arena, "-D__CUDA_API_VER_MAJOR__=%u", major),
+      arena_printf(arena, "-D__CUDA_API_VER_MINOR__=%u", minor));
+  Target target = request->target;
+  if (target.number)
+    ADD("--cuda-device-only", arena_printf(arena, "--cuda-gpu-arch=sm_%u%s", target.number,
+                                           target.suffix == 'a' ? "a" : ""));
   else
     ADD("--cuda-host-only");
+  Strings macros = nvcc_macros(arena, flags, request->compilation->target, target);
+  EACH (macro, macros)
+    ADD(*macro);
   EACH (definition, flags->definitions)
     ADD(*definition);
   EACH (folder, flags->folders)

@@ -7,6 +7,7 @@
 #include <clang-c/Index.h>
 
 typedef VEC(CXCursor) Cursors;
+typedef VEC(struct CXUnsavedFile) UnsavedFiles;
 
 typedef struct {
   Unit unit; // First, so that a Unit is a Parse.
@@ -15,9 +16,11 @@ typedef struct {
   const Compilation *compilation;
   CXIndex index;
   CXTranslationUnit tree;
-  Map files, functions, definitions, variables, models, destructible;
+  Map files, functions, definitions, variables, models, destructible, layouts;
+  UnsavedFiles users_files; // As clang read them. Their texts end with a NUL.
   bool has_errors;
-  VEC(Span) host_bodies; // Of the user's functions that never run on the device.
+  VEC(Span) host_bodies;   // Of the user's functions that never run on the device.
+  VEC(Span) device_bodies; // Of the others.
 } Parse;
 
 // cursors.c
@@ -58,6 +61,10 @@ Cursors fields_of(Parse *parse, CXType record);
 Cursors bases_of(Parse *parse, CXType record);
 Cursors methods_of(Parse *parse, CXType record);
 const char *field_name(Parse *parse, CXCursor field);
+// Within the nearest record that is not anonymous. NULL if that has no layout.
+const FieldLayout *layout_of(Parse *parse, CXCursor field);
+// In bytes; -1 unless `base` is `derived` or one of its bases.
+int64_t offset_of_base(Parse *parse, CXType derived, CXType base);
 // The qualified name of a class or class template; NULL for any other type.
 const char *class_name(Parse *parse, CXType type);
 
@@ -75,11 +82,16 @@ bool takes_this(CXCursor function);
 void find_functions(Parse *parse);
 
 // dialect.c
-typedef VEC(struct CXUnsavedFile) UnsavedFiles;
 enum { REPAIRED_PERCENT_SIGN = '_' };
 // Edits the text behind the errors that nvcc would not give. False if there were none.
 bool repair_errors(Parse *parse, UnsavedFiles *files);
 const char *with_joined_chevrons(Arena *arena, const char *text);
+
+// directives.c
+void find_target_tests(Parse *parse);
+// The first conditional directive that switches device code by a macro which nothing defines. Its
+// line is 0 if there is none.
+Span find_undefined_switch(Parse *parse);
 
 // losses.c
 void find_errors(Parse *parse);

@@ -175,7 +175,9 @@ const Variable *variable_of(Parse *parse, CXCursor declaration) {
   if (!*slot) {
     Variable *variable = NEW(parse->arena, Variable);
     *variable = (Variable){spelling_of(parse, declaration), space_of_variable(parse, declaration),
-                           size_of(type_of(declaration))};
+                           .size = size_of(type_of(declaration))};
+    variable->is_dynamic =
+        variable->space == SPACE_SHARED && type_of(declaration).kind == CXType_IncompleteArray;
     // Its value may be out of reach, in a template that nothing instantiates, but it never changes.
     CXType type = type_of(declaration);
     if (variable->space == SPACE_HOST && clang_isConstQualifiedType(type) &&
@@ -200,6 +202,8 @@ static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor paren
   parse->unit.has_main |= !strcmp(function->name, "main");
   if (function->sides == SIDE_HOST)
     PUSH(parse->arena, parse->host_bodies, function->at);
+  else
+    PUSH(parse->arena, parse->device_bodies, function->at);
   if (function->has_body && function->is_in_main_file && !function->is_kernel)
     PUSH(parse->arena, parse->unit.functions, function);
   return CXChildVisit_Continue;

@@ -166,6 +166,19 @@ static const char *missing_keyword(const char *message, const char *text, size_t
   return name ? "template " : NULL;
 }
 
+// nvcc takes `x = {}` where clang cannot choose among the assignments, as for half2.
+static const char *missing_type(Arena *arena, const char *message, const char *text, size_t *at) {
+  const char *type =
+      after_prefix(message, "use of overloaded operator '=' is ambiguous (with operand types '");
+  size_t brace = *at + 1 + (type ? strspn(text + *at + 1, " \t") : 0);
+  if (!type || text[*at] != '=' || text[brace] != '{')
+    return NULL;
+  const char *alias = after_prefix(type + strcspn(type, "'"), "' (aka '");
+  type = alias ? alias : type;
+  *at = brace;
+  return arena_strndup(arena, type, strcspn(type, "'"));
+}
+
 static int latest_first(const void *left, const void *right) {
   const Insertion *a = left, *b = right;
   return (a->at < b->at) - (a->at > b->at);
@@ -202,6 +215,8 @@ bool repair_errors(Parse *parse, UnsavedFiles *files) {
     Insertion insertion = {file, offset, NULL};
     const char *text = file ? clang_getFileContents(parse->tree, file, NULL) : NULL;
     insertion.word = text ? missing_keyword(message, text, &insertion.at) : NULL;
+    if (text && !insertion.word)
+      insertion.word = missing_type(parse->arena, message, text, &insertion.at);
     if (insertion.word)
       PUSH(parse->arena, insertions, insertion);
     clang_disposeDiagnostic(diagnostic);

@@ -1,8 +1,9 @@
 // Decides which of the compiler's errors cost us device code or a launch. An error in a host
-// function costs neither unless it swallowed a launch, and a missing header costs only through the
-// errors that follow from it.
+// function costs neither unless it swallowed a launch. A missing header costs through the errors
+// that follow from it, or if it may hold or switch device code.
 #include "analyzer/parse/cursors.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 typedef struct {
@@ -109,8 +110,41 @@ static const char *describe(Parse *parse, const Error *error) {
                       error->at.column, error->message);
 }
 
+// libclang points at the quote or the bracket.
+static bool is_quoted(Parse *parse, CXSourceLocation location) {
+  CXFile file = NULL;
+  unsigned offset = 0;
+  clang_getSpellingLocation(location, &file, NULL, NULL, &offset);
+  const char *text = file ? clang_getFileContents(parse->tree, file, NULL) : NULL;
+  return text && text[offset] == '"';
+}
+
+static bool may_hold_device_code(Parse *parse, const Error *header, CXSourceLocation location) {
+  return !fnmatch("*.@(cu|cuh|inl|inc)'*", header->message, FNM_EXTMATCH) ||
+         (!parse->device_bodies.count && is_quoted(parse, location));
+}
+
+static void add_unread(Parse *parse, const Error *error) {
+  enum { MOST_KEPT = 64 };
+  if (error->at.line && parse->unit.unread.count < MOST_KEPT)
+    PUSH(parse->arena, parse->unit.unread, (Gap){GAP_UNREAD, error->at, error->message});
+}
+
+static const char *describe_missing_header(Parse *parse, const Error *first,
+                                           const Error *with_code) {
+  if (with_code->message)
+    return arena_printf(parse->arena, "%s, and it may hold device code; give its folder with -I",
+                        describe(parse, with_code));
+  Error test = {find_undefined_switch(parse), "a macro that nothing defines switches device code"};
+  if (!test.at.line)
+    return NULL;
+  add_unread(parse, &test);
+  return arena_printf(parse->arena, "%s, after %s; give its folder with -I", describe(parse, &test),
+                      describe(parse, first));
+}
+
 void find_errors(Parse *parse) {
-  Error loss = {0}, missing = {0};
+  Error loss = {0}, missing = {0}, missing_code = {0};
   const Span *checked_body = NULL;
   CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(parse->tree);
   for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(diagnostics); i++) {
@@ -123,13 +157,18 @@ void find_errors(Parse *parse) {
                      take_string(parse, clang_getDiagnosticSpelling(diagnostic))};
       parse->has_errors = true;
       const Span *body = host_body_round(parse, &error.at);
-      if (is_missing_header(&error))
+      if (is_missing_header(&error)) {
         missing = missing.message ? missing : error;
-      else if (!loss.message &&
-               (!body || touches_a_launch(parse, location) ||
-                (!missing.message && has_category(parse, diagnostic, "Parse Issue")) ||
-                (body != checked_body && body_lost_code(parse, body))))
+        if (!missing_code.message && may_hold_device_code(parse, &error, location))
+          missing_code = error;
+      } else if (!loss.message &&
+                 (!body || touches_a_launch(parse, location) ||
+                  (!missing.message && has_category(parse, diagnostic, "Parse Issue")) ||
+                  (body != checked_body && body_lost_code(parse, body)))) {
         loss = error;
+      }
+      if (!body && !is_missing_header(&error))
+        add_unread(parse, &error);
       checked_body = body;
     }
     clang_disposeDiagnostic(diagnostic);
@@ -139,4 +178,6 @@ void find_errors(Parse *parse) {
                                     describe(parse, &loss), describe(parse, &missing));
   else if (loss.message)
     parse->unit.loss = describe(parse, &loss);
+  else if (missing.message)
+    parse->unit.loss = describe_missing_header(parse, &missing, &missing_code);
 }

@@ -14,18 +14,16 @@ bool is_system_header(CXTranslationUnit tree, CXFile file, const CXSourceLocatio
          clang_Location_isInSystemHeader(clang_getLocation(tree, file, 1, 1));
 }
 
-static void look_for_architecture_test(CXFile file, CXSourceLocation *stack, unsigned depth,
-                                       CXClientData data) {
-
-  static const char macro[] = "__CUDA_ARCH__";
+static void keep_users_text(CXFile file, CXSourceLocation *stack, unsigned depth,
+                            CXClientData data) {
   Parse *parse = data;
   if (is_system_header(parse->tree, file, stack, depth))
     return;
   size_t size = 0;
   const char *text = clang_getFileContents(parse->tree, file, &size);
-  if (text && !after_prefix(take_string(parse, clang_getFileName(file)), BUNDLED) &&
-      memmem(text, size, macro, strlen(macro)))
-    parse->unit.tests_architecture = true;
+  const char *path = take_string(parse, clang_getFileName(file));
+  if (text && !after_prefix(path, BUNDLED))
+    PUSH(parse->arena, parse->users_files, (struct CXUnsavedFile){path, text, size});
 }
 
 // The first text that is given for a file counts.
@@ -84,7 +82,7 @@ const char *parse_unit(Arena *arena, const ParseRequest *request, Unit **unit) {
   Parse *parse = NEW(arena, Parse);
   parse->arena = arena;
   parse->compilation = request->compilation;
-  parse->unit.architecture = request->architecture;
+  parse->unit.architecture = request->target.number;
   // A visit then skips the precompiled header, which holds none of the user's declarations, and
   // takes in the instantiations of templates.
   parse->index = clang_createIndex(true, false);
@@ -93,7 +91,8 @@ const char *parse_unit(Arena *arena, const ParseRequest *request, Unit **unit) {
     clang_disposeIndex(parse->index);
     return "libclang could not start on this file; check -std and -arch";
   }
-  clang_getInclusions(parse->tree, look_for_architecture_test, parse);
+  clang_getInclusions(parse->tree, keep_users_text, parse);
+  find_target_tests(parse);
   find_functions(parse);
   find_errors(parse);
   *unit = &parse->unit;

@@ -22,9 +22,15 @@ typedef struct {
 typedef struct {
   const Compilation *compilation;
   const char *text;
-  unsigned architecture; // What __CUDA_ARCH__ stands for, such as 90; 0 parses the host side.
-  Inputs *inputs;        // Gets what was read. NULL to use no cache.
+  Target target;  // Of the device code; none parses the host side.
+  Inputs *inputs; // Gets what was read. NULL to use no cache.
 } ParseRequest;
+
+// A test of __CUDA_ARCH__ against a number holds for the targets on one side of some cuts.
+typedef struct {
+  VEC(unsigned) cuts; // Each is the first value above it, such as 800.
+  bool are_open;      // Some test is not of that form, and may tell any two targets apart.
+} TargetTests;
 
 typedef struct {
   // The functions that the main file defines, and the kernels of the user's headers. Lowering adds
@@ -32,11 +38,14 @@ typedef struct {
   Functions functions;
   VEC(Definition *) definitions; // Of the user's functions, wherever they stand.
   const char *loss;              // Why device code or a launch was not understood; NULL if all was.
-  unsigned architecture;         // As in the request.
+  VEC(Gap) unread;               // The errors that may have cost device code.
+  unsigned architecture;         // The number of the request's target.
   unsigned errors;               // That the compiler gave.
   bool has_main;
-  bool tests_architecture;   // The user's code has a directive that names __CUDA_ARCH__.
+  bool tests_architecture; // The user's code names __CUDA_ARCH__, or a macro that rests on it.
+  TargetTests target_tests;
   bool mentions_cooperative; // A lowered function names the cooperative launch attribute.
+  bool mentions_early_start; // The same for that of a programmatic dependent launch.
 } Unit;
 
 // Returns NULL, or why the file could not be parsed at all.

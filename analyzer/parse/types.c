@@ -1,5 +1,6 @@
 #include "analyzer/parse/cursors.h"
 
+#include <limits.h>
 #include <string.h>
 
 CXType type_of(CXCursor cursor) {
@@ -35,7 +36,7 @@ Type ir_type(CXType type) {
     return (Type){TYPE_INTEGER, size < 8 ? (uint8_t)(size * 8) : 64, type.kind >= CXType_Char_S};
   }
   if ((type.kind >= CXType_Float && type.kind <= CXType_LongDouble) || type.kind == CXType_Float16)
-    return (Type){TYPE_FLOAT, 64, true};
+    return (Type){TYPE_FLOAT, type.kind == CXType_Float ? 32 : 64, true};
   if (type.kind == CXType_Pointer || type.kind == CXType_NullPtr || is_reference(type))
     return POINTER_TYPE;
   return OTHER_TYPE;
@@ -44,6 +45,8 @@ Type ir_type(CXType type) {
 int64_t size_of(CXType type) {
   // libclang cannot size its placeholder types, and is not safe to ask.
   bool has_layout = (type.kind >= CXType_Bool && type.kind <= CXType_NullPtr) ||
+                    type.kind == CXType_Float16 || type.kind == CXType_BFloat16 ||
+                    type.kind == CXType_Vector || type.kind == CXType_ExtVector ||
                     type.kind == CXType_Pointer || type.kind == CXType_Enum ||
                     type.kind == CXType_Record || type.kind == CXType_ConstantArray;
   long long size = has_layout ? clang_Type_getSizeOf(type) : 0;
@@ -96,6 +99,44 @@ const char *field_name(Parse *parse, CXCursor field) {
     return name;
   return arena_printf(parse->arena, "%s#%lld", name,
                       clang_Cursor_getTemplateArgumentValue(owner, 0));
+}
+
+static bool is_anonymous(CXCursor record) {
+  return clang_Cursor_isAnonymousRecordDecl(record) &&
+         type_of(clang_getCursorSemanticParent(record)).kind == CXType_Record;
+}
+
+const FieldLayout *layout_of(Parse *parse, CXCursor field) {
+  static const FieldLayout none;
+  const FieldLayout *known = *slot_of(parse->arena, &parse->layouts, field);
+  if (known)
+    return known == &none ? NULL : known;
+  CXCursor owner = clang_getCursorSemanticParent(field), record = owner;
+  while (is_anonymous(record))
+    record = clang_getCursorSemanticParent(record);
+  long long bits = !size_of(type_of(record)) ? -1
+                   : clang_equalCursors(owner, record)
+                       ? clang_Cursor_getOffsetOfField(field)
+                       : clang_Type_getOffsetOf(type_of(record), spelling_of(parse, field));
+  FieldLayout *layout = bits < 0 ? NULL : NEW(parse->arena, FieldLayout);
+  if (layout)
+    *layout = (FieldLayout){bits / CHAR_BIT, size_of(type_of(field)), record.data[0]};
+  *slot_of(parse->arena, &parse->layouts, field) = layout ? layout : (void *)&none;
+  return layout;
+}
+
+int64_t offset_of_base(Parse *parse, CXType derived, CXType base) {
+  if (is_same_type(derived, base))
+    return 0;
+  Cursors bases = size_of(derived) ? bases_of(parse, derived) : (Cursors){0};
+  EACH (each, bases) {
+    int64_t inner = offset_of_base(parse, type_of(*each), base);
+    long long bits =
+        inner < 0 ? -1 : clang_getOffsetOfBase(clang_getTypeDeclaration(derived), *each);
+    if (bits >= 0)
+      return bits / CHAR_BIT + inner;
+  }
+  return -1;
 }
 
 const char *class_name(Parse *parse, CXType type) {

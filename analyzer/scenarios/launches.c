@@ -85,7 +85,7 @@ typedef struct {
   Arena *arena;
   const Subject *subject;
   const Value *launch;
-  bool attribute_may_be_set;
+  OpenAttributes open;
   Launches *launches;
   bool is_tied; // To some kernel.
 } Finder;
@@ -126,7 +126,7 @@ static void add_launch(Finder *finder, const Value *kernel, const Value *is_coop
                    .cooperation = LAUNCH_IS_UNKNOWN};
   if (!launch.link_name)
     return;
-  if (is_constant(is_cooperative) || !finder->attribute_may_be_set)
+  if (is_constant(is_cooperative) || !finder->open.cooperative)
     launch.cooperation = is_constant(is_cooperative) && is_cooperative->number
                              ? LAUNCH_IS_COOPERATIVE
                              : LAUNCH_IS_PLAIN;
@@ -142,6 +142,8 @@ static void add_launch(Finder *finder, const Value *kernel, const Value *is_coop
     }
   }
   launch.callers = callers_of(finder->arena, finder->launch->place);
+  launch.may_start_early =
+      finder->open.early_start && !is_number(finder->launch->operands[LAUNCH_STARTS_EARLY], 0);
   launch.is_on_device = subject->side == SIDE_DEVICE;
   launch.may_repeat = finder->launch->block->loop || strcmp(subject->root->name, "main") != 0;
   launch.is_bounded_by_device = !launch.shape.grid[0] && asks_device(subject);
@@ -168,15 +170,13 @@ static bool visit_launch(Walk *walk, Value *instruction, const Fact *facts) {
   return instruction->block->id <= LAST(*finders).launch->block->id || instruction->block->loop;
 }
 
-void find_launches(Arena *arena, const Subject *subject, bool attribute_may_be_set,
-                   Launches *launches) {
+void find_launches(Arena *arena, const Subject *subject, OpenAttributes open, Launches *launches) {
   Finders finders = {0};
   bool needs_walk = false;
   EACH_INSTR (launch, subject->graph) {
     if ((*launch)->op != OP_LAUNCH)
       continue;
-    PUSH(subject->graph->arena, finders,
-         (Finder){arena, subject, *launch, attribute_may_be_set, launches, false});
+    PUSH(subject->graph->arena, finders, (Finder){arena, subject, *launch, open, launches, false});
     needs_walk |= depends_on_path(*launch);
   }
   if (needs_walk)

@@ -3,9 +3,8 @@
 
 #include <string.h>
 
-// Objects lie this far apart. Guessed sizes exceed any index of a block, so that rows never
-// overlap.
-enum { OBJECT_SHIFT = 24, SMALLEST_GUESS = 20011, RAGGED_END = 3, TURNS_OF_A_STRIDE = 3 };
+// Guessed sizes exceed any index of a block, so that rows never overlap.
+enum { SMALLEST_GUESS = 20011, RAGGED_END = 3, TURNS_OF_A_STRIDE = 3 };
 
 uint64_t scrambled(uint64_t a, uint64_t b) {
   uint64_t mixed = (a + 0x632be59bd9b4e019U) * 0x9e3779b97f4a7c15U;
@@ -66,6 +65,8 @@ Cell guessed_cell(TrialRun *run, const Value *value, uint64_t seed) {
   uint64_t random = scrambled(seed, run->guesses);
   if (has_role(run, value, ROLE_POINTER) || value->type.kind == TYPE_POINTER)
     return (Cell){.number = (int64_t)(random << OBJECT_SHIFT)};
+  if (value->type.kind == TYPE_FLOAT)
+    return data_cell(run, value, seed, 0);
   const Value *mode = run->plan->modes[value->id], *limit = run->plan->limits[value->id];
   Cell cell = {(int64_t)(SMALLEST_GUESS + random % SMALLEST_GUESS) | 1, 0, GUESSED};
   if (run->guesses == GUESSES_ROUND)
@@ -85,9 +86,10 @@ Cell guessed_cell(TrialRun *run, const Value *value, uint64_t seed) {
 // The choice does not depend on the set of guesses, so that both sets go the same way where they
 // can.
 static Cell chosen_outcome(TrialRun *run, uint64_t seed, uint32_t taint) {
-  run->has_choices = run->has_guessed = true;
+  run->has_choices = run->has_chosen_data = run->has_guessed = true;
+  seed = run->choices ? scrambled(seed, run->choices) : seed;
   return (Cell){(int64_t)(seed >> 17 & 1) ^ run->takes_other_way, 0,
-                (taint & ~(uint32_t)DATA) | CHOSEN};
+                (taint & ~(uint32_t)(DATA | EXCHANGED)) | CHOSEN};
 }
 
 static uint64_t identity(Cell cell) {
@@ -111,6 +113,18 @@ static int64_t special_number(const TrialRun *run, unsigned which, unsigned thre
   return which >= SPECIAL_BLOCK_SIZE ? sizes[which % AXES] : rank % sizes[which % AXES];
 }
 
+// Real sizes are small enough for their product to fit its type, so guessed ones never wrap round.
+static bool outgrows_its_type(const Value *value, Cell left, Cell right) {
+  if (((left.taint | right.taint) & (GUESSED | DATA)) != GUESSED ||
+      value->type.kind != TYPE_INTEGER || value->type.bits != 32 || left.number < 0 ||
+      right.number < 0)
+    return false;
+  bool is_wide = left.number > UINT32_MAX || right.number > UINT32_MAX;
+  return value->op == OP_MUL || (value->op == OP_ADD && value->type.is_signed) ||
+         (is_wide && value->op != OP_LEADING_ZEROS) ||
+         (value->op == OP_CAST && value->operands[0]->type.is_signed);
+}
+
 static Cell arithmetic_cell(TrialRun *run, const Value *value, Cell left, Cell right) {
   Cell result = {.taint = left.taint | right.taint};
   bool is_logic = value->type.kind == TYPE_BOOL && value->op != OP_EQUAL && value->op != OP_LESS;
@@ -132,7 +146,20 @@ static Cell arithmetic_cell(TrialRun *run, const Value *value, Cell left, Cell r
     return chosen_outcome(run, scrambled(identity(left) + value->op, identity(right)),
                           result.taint);
   }
-  if (!compute(value, left.number, right.number, &result.number))
+  if (is_real(left) || is_real(right)) {
+    if (!(result.taint & DATA))
+      return real_arithmetic(value, left, right);
+    (is_real(left) ? &left : &right)->number &= 1;
+  }
+  if (is_record(left) || is_record(right))
+    result.taint |= HIDDEN;
+  Value wide;
+  const Value *operation = value;
+  if (outgrows_its_type(value, left, right)) {
+    wide = (Value){value->op, INDEX_TYPE, .operands = value->operands};
+    operation = &wide;
+  }
+  if (!compute(operation, left.number, right.number, &result.number))
     result.taint |= HIDDEN;
   // The order of the operands does not count, so that a butterfly leaves all lanes with equal data.
   if (result.taint & DATA)
@@ -148,9 +175,12 @@ static Cell arithmetic_cell(TrialRun *run, const Value *value, Cell left, Cell r
 }
 
 static Cell address_cell(const Value *address, Cell base, Cell index) {
+  // Where a template's pattern has no layout, each field is an object of its own.
   if (address->op == OP_FIELD) {
+    uint64_t start = (uint64_t)base.number;
     base.number =
-        (int64_t)(scrambled((uint64_t)base.number, address->operands[1]->id) << OBJECT_SHIFT);
+        (int64_t)(address->layout ? start + (uint64_t)address->layout->offset
+                                  : scrambled(start, address->operands[1]->id) << OBJECT_SHIFT);
     return base;
   }
   uint64_t size = address->number ? (uint64_t)address->number : 1;
@@ -163,33 +193,70 @@ static Cell address_cell(const Value *address, Cell base, Cell index) {
                 base.salt + index.salt, base.taint | index.taint};
 }
 
-static bool is_setting(const Value *value) {
-  while (value->op == OP_MEMBER)
-    value = value->operands[0];
-  return value->op == OP_PARAMETER || (value->op == OP_AGGREGATE && is_setting(value->operands[0]));
-}
-
 // A function that we do not know: of data it gives data, and of settings a setting.
 static Cell opaque_cell(TrialRun *run, const Value *value, Column *const *operands,
                         unsigned thread) {
   uint64_t seed = 0;
   uint32_t taint = 0;
   for (unsigned i = 0; i < value->operand_count; i++) {
+    // What a blend is laid over may never have been written.
+    if (value->operands[i]->op == OP_UNDEFINED && value->op == OP_BLEND)
+      continue;
     seed += identity(cell_of(operands[i], thread));
-    taint |= cell_of(operands[i], thread).taint;
+    taint |= whole_taint(run, cell_of(operands[i], thread));
   }
-  bool is_part = value->op == OP_MEMBER;
-  bool is_of_local_array =
-      is_part ? value->operands[0]->op == OP_AGGREGATE || value->operands[1]->op > OP_NAME
-              : !strcmp(value->name, "with") || !strcmp(value->name, "part");
-  if (is_part && is_setting(value) && !is_of_local_array)
-    return guessed_cell(run, value, value->id);
-  if (taint == GUESSED && !is_of_local_array && !(value->varies & VARIES_BY_THREAD))
+  bool is_setting = taint == GUESSED || (!taint && value->varies == VARIES_BY_LAUNCH);
+  if (value->op == OP_MIX && is_setting && !(value->varies & VARIES_BY_THREAD))
     return guessed_cell(run, value, seed);
-  // A floating-point literal is a value with no operands.
-  bool is_data = taint & DATA || (!value->operand_count && value->type.kind == TYPE_FLOAT);
+  bool is_data = taint & DATA || value->type.kind == TYPE_FLOAT;
   return data_cell(run, value, value->operand_count ? seed : value->id,
-                   is_data && !is_of_local_array ? taint : taint | HIDDEN);
+                   is_data ? taint : taint | HIDDEN);
+}
+
+static Cell function_cell(TrialRun *run, const Value *call, Column *const *operands,
+                          unsigned thread) {
+  const Intrinsic *intrinsic = run->plan->intrinsics[call->id];
+  Cell inputs[4], result;
+  bool is_plain = intrinsic;
+  for (unsigned i = 0; is_plain && i < call->operand_count; i++) {
+    inputs[i] = cell_of(operands[i], thread);
+    is_plain = !(inputs[i].taint & DATA) && !is_record(inputs[i]);
+  }
+  return is_plain && apply_intrinsic(intrinsic, call, inputs, &result)
+             ? result
+             : opaque_cell(run, call, operands, thread);
+}
+
+static Cell member_cell(TrialRun *run, const Value *value, Cell whole, Cell key) {
+  Cell member;
+  if (find_member_cell(run, &whole, key, &member))
+    return member;
+  uint64_t seed = scrambled(identity(whole), identity(key));
+  if (whole.taint & (DATA | HIDDEN))
+    return data_cell(run, value, seed, whole.taint);
+  // A struct that was cleared.
+  if (!whole.number)
+    return whole;
+  if (!(whole.taint & GUESSED))
+    return data_cell(run, value, seed, HIDDEN);
+  return value->operands[1]->varies & VARIES_BY_THREAD ? data_cell(run, value, seed, 0)
+                                                       : guessed_cell(run, value, seed);
+}
+
+static Cell aggregate_cell(TrialRun *run, const Value *value, Column *const *operands,
+                           unsigned thread) {
+  Cell whole = cell_of(operands[0], thread);
+  for (unsigned at = 1; at < value->operand_count; at += 2)
+    whole = with_member_cell(run, whole, cell_of(operands[at], thread),
+                             cell_of(operands[at + 1], thread));
+  return whole;
+}
+
+// Each block has shared memory of its own.
+static Cell object_cell(const TrialRun *run, const Value *object) {
+  bool is_shared = object->op == OP_GLOBAL && object->variable->space == SPACE_SHARED;
+  uint64_t name = is_dynamic_shared(object) ? UINT64_MAX : object->id;
+  return (Cell){.number = (int64_t)(scrambled(name, is_shared ? run->block : 0) << OBJECT_SHIFT)};
 }
 
 static Cell pure_cell(TrialRun *run, const Value *value, Column *const *operands, unsigned thread) {
@@ -203,9 +270,13 @@ static Cell pure_cell(TrialRun *run, const Value *value, Column *const *operands
     return (Cell){.number = value->number};
   case OP_SPECIAL:
     return (Cell){.number = special_number(run, (unsigned)value->number, thread)};
+  case OP_REAL:
+    return (Cell){value->number, SALT_OF_A_REAL, 0};
   case OP_NAME:
   case OP_GLOBAL:
-    return (Cell){.number = (int64_t)(scrambled(value->id, 0) << OBJECT_SHIFT)};
+  case OP_LOCAL:
+  case OP_FUNCTION:
+    return object_cell(run, value);
   case OP_PARAMETER:
     return guessed_cell(run, value, value->id);
   case OP_SELECT: {
@@ -215,10 +286,62 @@ static Cell pure_cell(TrialRun *run, const Value *value, Column *const *operands
     return chosen;
   }
   case OP_MIX:
+    return function_cell(run, value, operands, thread);
   case OP_MEMBER:
+    return member_cell(run, value, cell_of(operands[0], thread), cell_of(operands[1], thread));
+  case OP_AGGREGATE:
+  case OP_WITH:
+    return aggregate_cell(run, value, operands, thread);
+  case OP_PART:
+  case OP_BLEND:
     return opaque_cell(run, value, operands, thread);
   default:
     return data_cell(run, value, value->id, HIDDEN);
+  }
+}
+
+// -1 if the operation needs more care.
+static inline int64_t on_small_numbers(Op op, int64_t a, int64_t b) {
+  // clang-format off
+  switch (op) {
+  case OP_CAST: return a;
+  case OP_ADD: return a + b;
+  case OP_SUB: return a - b;
+  case OP_MUL: return a * b;
+  case OP_DIV: return b ? (uint32_t)a / (uint32_t)b : INT64_C(-1);
+  case OP_REM: return b ? (uint32_t)a % (uint32_t)b : INT64_C(-1);
+  case OP_SHL: return b < 32 ? a << b : -1;
+  case OP_SHR: return b < 32 ? a >> b : -1;
+  case OP_AND: return a & b;
+  case OP_XOR: return a ^ b;
+  case OP_EQUAL: return a == b;
+  case OP_LESS: return a < b;
+  case OP_NOT: return !a;
+  default: return -1;
+  }
+  // clang-format on
+}
+
+// Nearly all of a trial's work is sums of small numbers and addresses, which need no rules.
+static void fill_column(TrialRun *run, const Value *value, Column *const *operands, Cell *cells) {
+  bool is_index = value->op == OP_ELEMENT || value->op == OP_OFFSET;
+  bool is_simple = is_arithmetic(value) && (value->type.bits >= 32 || value->op >= OP_EQUAL);
+  if (!is_index && !is_simple) {
+    for (unsigned thread = run->begin; thread < run->end; thread++)
+      cells[thread] = pure_cell(run, value, operands, thread);
+    return;
+  }
+  const Column left = *operands[0], right = *operands[value->operand_count - 1];
+  const Op op = value->op;
+  for (unsigned thread = run->begin, end = run->end; thread < end; thread++) {
+    Cell a = cell_of(&left, thread), b = cell_of(&right, thread);
+    bool is_plain = !(a.salt | b.salt | ((a.taint | b.taint) & DATA));
+    int64_t number = is_simple && is_plain && (uint64_t)(a.number | b.number) <= INT32_MAX
+                         ? on_small_numbers(op, a.number, b.number)
+                         : -1;
+    cells[thread] = (uint64_t)number <= INT32_MAX ? (Cell){number, 0, a.taint | b.taint}
+                    : is_index                    ? address_cell(value, a, b)
+                                                  : arithmetic_cell(run, value, a, b);
   }
 }
 
@@ -236,7 +359,7 @@ Column *column_of(TrialRun *run, const Value *value) {
   Column *operands[value->operand_count + 2];
   memset(operands, 0, sizeof operands);
   bool is_uniform = value->op != OP_SPECIAL || !(value->varies & VARIES_BY_THREAD);
-  for (unsigned i = 0; i < value->operand_count && value->op != OP_AGGREGATE; i++) {
+  for (unsigned i = 0; i < value->operand_count; i++) {
     operands[i] = column_of(run, value->operands[i]);
     is_uniform &= operands[i]->is_uniform;
   }
@@ -251,7 +374,27 @@ Column *column_of(TrialRun *run, const Value *value) {
   column->begin = run->begin;
   column->end = run->end;
   run->steps_left -= run->end - run->begin;
-  for (unsigned thread = run->begin; thread < run->end; thread++)
-    cells[thread] = pure_cell(run, value, operands, thread);
+  fill_column(run, value, operands, cells);
   return column;
+}
+
+void run_opaque(TrialRun *run, const Value *call) {
+  Column *operands[call->operand_count + 1];
+  bool is_uniform = true;
+  for (unsigned i = 0; i < call->operand_count; i++)
+    is_uniform &= (operands[i] = column_of(run, call->operands[i]))->is_uniform;
+  bool is_hidden =
+      call->name || has_role(run, call, ROLE_POINTER) || call->type.kind == TYPE_POINTER;
+  Cell *cells = is_uniform ? NULL : spread(run, call);
+  EACH_RUNNING (thread, run) {
+    uint64_t seed = run->now;
+    for (unsigned i = 0; i < call->operand_count; i++)
+      seed += identity(cell_of(operands[i], thread));
+    Cell cell = data_cell(run, call, seed, is_hidden ? HIDDEN : 0);
+    if (!cells) {
+      set_uniform(run, call, cell);
+      return;
+    }
+    cells[thread] = cell;
+  }
 }

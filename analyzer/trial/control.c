@@ -1,4 +1,4 @@
-// Takes a block of threads through the graph. A long counted loop runs its first and last turns.
+// Takes a block of threads through the graph. A costly counted loop runs its first and last turns.
 #include "analyzer/facts/paths.h"
 #include "analyzer/trial/run.h"
 
@@ -13,7 +13,8 @@ typedef struct {
   unsigned number;
   int64_t turns_left; // One more than the nearest bound leaves, this one included; 0 if not known.
   bool is_last;       // Its first exit is taken, whatever the test says.
-  bool has_chosen;
+  uint32_t taint;     // Of its exits' tests.
+  int64_t turns_affordable; // If its length is known.
   unsigned barriers_before, grid_epoch_before;
 } Turn;
 
@@ -142,6 +143,8 @@ static void measure_gap(TrialRun *run, const Block *block, Turn *turn, const Thr
     gap = holds_thread(staying, thread) && own < gap ? own : gap;
   }
   int64_t left_over = turn->number && visit->gap > gap ? gap / (visit->gap - gap) + 1 : 0;
+  if (!visit->taint && left_over <= turn->turns_affordable)
+    left_over = 0;
   if (left_over && (!turn->turns_left || left_over < turn->turns_left))
     turn->turns_left = left_over;
   visit->gap = gap;
@@ -174,17 +177,20 @@ static void decide(TrialRun *run, const Block *block, Turn *turn, ThreadSet ways
       note_failed_assertion(run, visit->taint);
   } else if (is_exit) {
     int way_out = loop_holds(turn->loop, block->next[0]);
-    turn->has_chosen |= visit->taint & CHOSEN;
+    turn->taint |= visit->taint;
     measure_gap(run, block, turn, &ways[!way_out]);
     const Wait *wait = run->plan->waits[turn->loop->header->id];
-    bool ends_wait = wait && wait->polls.count && visit->taint;
+    bool ends_wait =
+        wait && wait->polls.count && (visit->taint || turn->number >= MOST_CHOSEN_TURNS);
     forced = ends_wait || turn->is_last ? way_out : -1;
-    for (unsigned thread = 0; ends_wait && thread < run->size; thread++)
-      run->threads[thread].has_waited |= has_role(run, wait->polls.items->read, ROLE_WAITS);
+    if (ends_wait && has_role(run, wait->polls.items->read, ROLE_WAITS))
+      note_learning(run, WAITED);
     uint8_t taint = ends_wait ? 0 : visit->taint & CHOSEN ? CHOSEN : HIDDEN;
     if (forced >= 0 && !is_empty(run, &ways[!way_out])) {
       visit->taint |= taint;
       run->is_inexact |= !ends_wait;
+      if (taint == HIDDEN && run->plan->block_roles[turn->loop->header->id] & LOOP_HAS_WORK)
+        give_up(run, GAP_LOOP, turn->loop->header->loop_place, "this loop was left before its end");
       EACH_RUNNING (thread, run)
         visit->path_taint[thread] |= taint;
     }
@@ -193,6 +199,12 @@ static void decide(TrialRun *run, const Block *block, Turn *turn, ThreadSet ways
     ways[forced] = run->running;
     ways[!forced] = (ThreadSet){0};
   }
+  BlockLog *log = &run->logs[block->id];
+  bool took[] = {!is_empty(run, &ways[0]), !is_empty(run, &ways[1])};
+  log->took[0] |= took[0];
+  log->took[1] |= took[1];
+  log->has_split |= took[0] && took[1];
+  log->taint |= visit->taint;
 }
 
 static void inherit_path_taint(TrialRun *run, const Block *block, Visit *visit) {
@@ -215,14 +227,16 @@ static void run_instruction(TrialRun *run, Value *instruction) {
   run->now++;
   if (is_access(instruction)) {
     run_access(run, instruction);
-  } else if (instruction->op == OP_BARRIER || instruction->op == OP_COLLECTIVE) {
+  } else if (is_sync(instruction)) {
     run_sync(run, instruction);
   } else if (instruction->op == OP_UNKNOWN || instruction->op == OP_CALL) {
-    // It may be a barrier of any kind, for anyone.
-    for (unsigned thread = 0; thread < run->size; thread++)
-      run->threads[thread].has_waited = true;
-    run->epoch++;
+    note_learning(run, WAITED);
+  } else if (instruction->op == OP_OPAQUE && has_role(run, instruction, ROLE_NEEDED)) {
+    run_opaque(run, instruction);
   }
+  if (run->plan->subject->is_always_lockstep)
+    for (unsigned warp = 0; warp < run->warps; warp++)
+      emit_warp_barrier(run, warp, ALL_LANES);
 }
 
 static void run_graph_block(TrialRun *run, const Block *block, Turn *turn) {
@@ -232,6 +246,7 @@ static void run_graph_block(TrialRun *run, const Block *block, Turn *turn) {
   set_running(run, &visit->waiting);
   visit->waiting = (ThreadSet){0};
   visit->entry = ++run->entries;
+  run->logs[block->id].was_reached = true;
   run->steps_left -= run->end - run->begin;
   inherit_path_taint(run, block, visit);
   EACH (instruction, block->instructions)
@@ -253,27 +268,59 @@ static void run_range(TrialRun *run, unsigned first, unsigned last, Turn *turn);
 
 // What the skipped turns did is unknown, so nothing before them is compared with anything after.
 static void account_for_skip(TrialRun *run, const Turn *turn) {
+  const Block *header = turn->loop->header;
+  if (!turns_to_skip(turn))
+    return;
   unsigned syncs = run->grid_epoch - turn->grid_epoch_before;
   run->grid_epoch += syncs * (unsigned)turns_to_skip(turn);
-  if (!turns_to_skip(turn) || run->barriers == turn->barriers_before)
-    return;
-  run->epoch++;
-  for (unsigned thread = 0; thread < run->size; thread++)
-    run->threads[thread].synced_at = ++run->now;
+  run->logs[header->id].was_skipped = true;
+  if (run->barriers != turn->barriers_before) {
+    if (run->plan->splits_roles)
+      lose_order(run, header->loop_place);
+    emit_block_barrier(run);
+  } else if (!turn->taint && !run->block && run->plan->block_roles[header->id] & LOOP_USES_SHARED) {
+    give_up(run, GAP_LOOP, header->loop_place, "only the first and last turns of this loop ran");
+  }
+}
+
+// Its one exit is taken at once.
+static void pass_over(TrialRun *run, const Loop *loop) {
+  ThreadSet threads = run->visits[loop->header->id].waiting;
+  run->visits[loop->header->id].waiting = (ThreadSet){0};
+  for (unsigned id = loop->header->id; id <= loop->last->id && !is_empty(run, &threads); id++) {
+    const Block *block = run->graph->blocks.items[id];
+    run->logs[id].was_reached = true;
+    for (unsigned slot = 0; slot < successor_count(block); slot++)
+      if (!loop_holds(loop, block->next[slot]) && !block->next[slot]->is_doomed) {
+        set_running(run, &threads);
+        inherit_path_taint(run, loop->header, &run->visits[id]);
+        take_edge(run, block, slot, &threads, NULL);
+      }
+  }
 }
 
 static void run_loop(TrialRun *run, const Loop *loop) {
   const ThreadSet *waiting = &run->visits[loop->header->id].waiting;
-  bool has_chosen = false;
+  int64_t end_of_allowance = run->steps_left - run->steps_of_a_loop, cost = 1;
+  uint32_t taint = 0;
+  bool was_last = false;
   for (unsigned number = 0; run->steps_left > 0 && !is_empty(run, waiting); number++) {
-    Turn turn = {loop, number, .is_last = number >= (has_chosen ? MOST_CHOSEN_TURNS : MOST_TURNS),
+    int64_t before = run->steps_left;
+    Turn turn = {loop, number, .turns_affordable = (before - end_of_allowance) / cost,
                  .barriers_before = run->barriers, .grid_epoch_before = run->grid_epoch};
+    turn.is_last = number >= (taint & CHOSEN ? MOST_CHOSEN_TURNS : MOST_TURNS) &&
+                   (taint || before < end_of_allowance - run->steps_of_a_loop);
     run_graph_block(run, loop->header, &turn);
     run_range(run, loop->header->id + 1, loop->last->id, &turn);
     account_for_skip(run, &turn);
-    has_chosen |= turn.has_chosen;
-    if (number > MOST_TURNS)
+    taint |= turn.taint;
+    cost = before > run->steps_left ? before - run->steps_left : 1;
+    if (was_last && number > MOST_TURNS && !is_empty(run, waiting) && run->steps_left > 0) {
+      give_up(run, GAP_LOOP, loop->header->loop_place, "the trial found no way out of this loop");
+      run->is_abandoned = true;
       run->steps_left = 0;
+    }
+    was_last = turn.is_last;
   }
 }
 
@@ -281,7 +328,7 @@ static void run_range(TrialRun *run, unsigned first, unsigned last, Turn *turn) 
   for (unsigned id = first; id <= last && run->steps_left > 0; id++) {
     const Block *block = run->graph->blocks.items[id];
     if (is_header(block)) {
-      run_loop(run, block->loop);
+      (run->plan->block_roles[id] & LOOP_MATTERS ? run_loop : pass_over)(run, block->loop);
       id = block->loop->last->id;
     } else {
       run_graph_block(run, block, turn);
@@ -294,5 +341,7 @@ void run_block_of_threads(TrialRun *run) {
     run->visits[0].waiting.warps[thread / WARP_SIZE] |= 1U << thread % WARP_SIZE;
   run_range(run, 0, (unsigned)run->graph->blocks.count - 1, NULL);
   run->is_inexact |= run->steps_left <= 0;
+  if (run->steps_left <= 0 && !run->is_abandoned)
+    give_up(run, GAP_LIMIT, (Place){0}, "it takes more steps than a trial has");
   settle_absences(run);
 }

@@ -7,21 +7,34 @@ static bool is_shared(const Subject *subject, const Value *access) {
   return space_of(subject, access->operands[0]) == SPACE_SHARED;
 }
 
+static void require_stores(TrialPlan *plan, MemoryObject *object) {
+  if (object->is_read_back)
+    return;
+  object->is_read_back = true;
+  EACH (write, object->accesses) {
+    if (!is_write(*write))
+      continue;
+    plan->roles[(*write)->id] |= ROLE_READ_BACK;
+    require_value(plan, (*write)->operands[0]);
+    if ((*write)->op == OP_STORE && (*write)->type.kind != TYPE_FLOAT)
+      require_value(plan, (*write)->operands[1]);
+  }
+}
+
 // Floating-point values are left out where they pass through memory: they seldom steer a thread,
 // and they are most of the work.
 void require_value(TrialPlan *plan, const Value *value) {
   if (plan->roles[value->id] & ROLE_NEEDED)
     return;
   plan->roles[value->id] |= ROLE_NEEDED;
+  if (value->op == OP_MIX)
+    plan->intrinsics[value->id] = intrinsic_of(value);
   EACH_OPERAND (operand, value)
-    if (value->op != OP_AGGREGATE && (!is_access(value) || operand == value->operands))
+    if (is_access(value) ? operand == value->operands
+                         : value->op != OP_CALL && value->op != OP_UNKNOWN)
       require_value(plan, *operand);
-  if (value->op != OP_LOAD || value->type.kind == TYPE_FLOAT || !is_shared(plan->subject, value))
-    return;
-  spend(plan->subject->graph, plan->subject->writes.count);
-  EACH (write, plan->subject->writes)
-    if ((*write)->op == OP_STORE && may_alias((*write)->operands[0], value->operands[0]))
-      require_value(plan, (*write)->operands[1]);
+  if (value->op == OP_LOAD && value->type.kind != TYPE_FLOAT && is_shared(plan->subject, value))
+    require_stores(plan, plan->objects[value->id]);
 }
 
 static void mark_pointer(TrialPlan *plan, Value *address) {
@@ -34,44 +47,30 @@ static void mark_pointer(TrialPlan *plan, Value *address) {
     mark_pointer(plan, root->operands[i]);
 }
 
-static bool is_narrow(const Value *access) {
-  return access->order != ORDER_WEAK && !(access->access & ACCESS_VOLATILE) &&
-         access->scope <= SCOPE_CLUSTER;
+// Looks through the thread's own arrays for the loads that an index is.
+static void mark_table_index(TrialPlan *plan, Value *index) {
+  index = without_casts(index);
+  if (plan->roles[index->id] & ROLE_TABLE_INDEX)
+    return;
+  plan->roles[index->id] |= ROLE_TABLE_INDEX;
+  if (index->op == OP_MEMBER && index->operands[1]->op != OP_NAME)
+    mark_table_index(plan, index->operands[0]);
+  bool is_array = index->op == OP_WITH || index->op == OP_AGGREGATE;
+  for (unsigned i = 0; (is_array || (index->op == OP_PHI && index->type.kind == TYPE_OTHER)) &&
+                       i < index->operand_count;
+       i += 1U + is_array)
+    mark_table_index(plan, index->operands[i]);
 }
 
-// Plain stores to global memory alone, and atomics alone, make no fault that a rule knows.
-static bool may_conflict(const Subject *subject, const Value *write, const Value *other) {
-  bool is_harmless = write->op == other->op && (write->op == OP_ATOMIC || !subject->locks.count);
-  return (is_shared(subject, write) || !is_harmless || is_narrow(write) || is_narrow(other)) &&
-         may_alias(write->operands[0], other->operands[0]);
-}
-
-static bool is_watched(const Subject *subject, const Value *write, TrialPlan *plan) {
-  bool found = false;
-  spend(subject->graph, subject->graph->values.count / 4);
-  EACH_INSTR (other, subject->graph) {
-    if (!is_access(*other) || !may_conflict(subject, write, *other))
-      continue;
-    if (!plan)
-      return true;
-    plan->roles[(*other)->id] |= ROLE_WATCHED;
-    found = true;
+// Reads alone cannot conflict, nor can atomics that reach the whole device.
+static void watch_object(TrialPlan *plan, const MemoryObject *object) {
+  bool is_written = false, is_all_atomic = true;
+  EACH (access, object->accesses) {
+    is_written |= is_write(*access);
+    is_all_atomic &= is_atomic(*access) && (*access)->scope >= SCOPE_DEVICE;
   }
-  return found;
-}
-
-static bool is_sync(const Value *instruction) {
-  return instruction->op == OP_BARRIER || instruction->op == OP_COLLECTIVE;
-}
-
-bool deserves_trial(const Subject *subject) {
-  EACH_INSTR (instruction, subject->graph)
-    if (is_sync(*instruction))
-      return true;
-  EACH (write, subject->writes)
-    if (is_watched(subject, *write, NULL))
-      return true;
-  return false;
+  EACH (access, object->accesses)
+    plan->roles[(*access)->id] |= is_written && !is_all_atomic ? ROLE_WATCHED : 0;
 }
 
 static void mark_protocols(TrialPlan *plan) {
@@ -103,43 +102,146 @@ static void mark_protocols(TrialPlan *plan) {
     Values section = accesses_under(subject, lock);
     EACH (access, section) {
       plan->nests_locks |= plan->roles[(*access)->id] & ROLE_LOCKED;
-      plan->roles[(*access)->id] |= ROLE_LOCKED;
+      plan->roles[(*access)->id] |=
+          plan->roles[(*access)->id] & ROLE_LOCKED ? ROLE_TWICE_LOCKED : ROLE_LOCKED;
     }
     EACH (release, lock->releases)
       plan->roles[(*release)->id] |= ROLE_PROTOCOL;
   }
 }
 
-static bool is_checked_again(const TrialPlan *plan, const Value *read) {
-  spend(plan->subject->graph, plan->subject->graph->values.count / 4);
-  EACH_INSTR (each, plan->subject->graph) {
-    const Value *later = *each;
-    if (!is_access(later) || !stands_before(read, later) ||
-        !same_value(later->operands[0], read->operands[0]))
+// Going backwards, keeps for each address what checks it again later.
+static void mark_peeks(TrialPlan *plan, const MemoryObject *object) {
+  enum { BY_SWAP = 1, BY_ATOMIC_OR_LOCK = 2 };
+  Arena *arena = plan->subject->graph->arena;
+  Map later_checks = {0};
+  for (size_t i = object->accesses.count; i--;) {
+    const Value *access = object->accesses.items[i], *address = access->operands[0]->twin;
+    bool is_locked = plan->roles[access->id] & ROLE_LOCKED;
+    const unsigned *checks = map_get(&later_checks, &address, sizeof address);
+    if (access->op == OP_LOAD && !is_locked && checks && (*checks & BY_SWAP || access->last_use))
+      plan->roles[access->id] |= ROLE_PEEK;
+    if (access->op != OP_ATOMIC && (access->op != OP_LOAD || !is_locked))
       continue;
-    if (later->op == OP_ATOMIC
-            ? later->update == UPDATE_CAS || read->last_use
-            : later->op == OP_LOAD && read->last_use && plan->roles[later->id] & ROLE_LOCKED)
-      return true;
+    unsigned **slot = (unsigned **)map_slot(arena, &later_checks, &address, sizeof address);
+    *slot = *slot ? *slot : NEW(arena, unsigned);
+    **slot |= access->update == UPDATE_CAS ? BY_SWAP : BY_ATOMIC_OR_LOCK;
   }
-  return false;
 }
 
 // A strong read that steers the thread may be the end of a hand-off.
 static void mark_access(TrialPlan *plan, Value *access) {
-  uint8_t *roles = &plan->roles[access->id];
+  uint16_t *roles = &plan->roles[access->id];
   mark_pointer(plan, access->operands[0]);
   *roles |= is_shared(plan->subject, access) ? ROLE_SHARED : 0;
   if (access->last_use && !(*roles & ROLE_PROTOCOL) &&
-      (access->op == OP_ATOMIC || (!is_weak_read(access) && !(access->access & ACCESS_VOLATILE))))
+      (access->op == OP_ATOMIC || (!is_weak_read(access) && !(access->access & ACCESS_VOLATILE)))) {
     *roles |= ROLE_WAITS;
+    if (access->op == OP_ATOMIC)
+      PUSH(plan->subject->graph->arena, plan->draws, access);
+  }
   if (!(*roles & ROLE_WATCHED))
     return;
   require_value(plan, access->operands[0]);
-
+  for (Value *step = access->operands[0]; is_address_step(step); step = step->operands[0])
+    if (step->op == OP_ELEMENT && *roles & ROLE_SHARED && !is_dynamic_shared(address_root(step)))
+      mark_table_index(plan, step->operands[1]);
   plan->watches_global |= !(*roles & ROLE_SHARED);
-  if (access->op == OP_LOAD && !(*roles & ROLE_LOCKED) && is_checked_again(plan, access))
-    *roles |= ROLE_PEEK;
+}
+
+static void mark_sync(TrialPlan *plan, const Value *sync) {
+  bool is_barrier = sync->op == OP_BARRIER;
+  for (unsigned i = 0; i < sync->operand_count; i++)
+    if (!is_barrier ? i != 1 : sync->scope == SCOPE_WARP || i != BARRIER_PREDICATE)
+      require_value(plan, sync->operands[i]);
+  plan->syncs_grid |= is_barrier && sync->scope == SCOPE_DEVICE;
+  plan->has_barrier |= is_barrier && sync->scope >= SCOPE_BLOCK;
+  plan->splits_roles |= is_barrier && sync->name && sync->block->controllers.count;
+}
+
+static bool may_signal(const TrialPlan *plan, const Value *instruction) {
+  if (instruction->op == OP_BARRIER)
+    return instruction->name || instruction->scope == SCOPE_CLUSTER;
+  if (!is_write(instruction))
+    return instruction->op == OP_UNKNOWN || instruction->op == OP_CALL ||
+           (instruction->op == OP_OPAQUE && instruction->name);
+  bool is_polled = false;
+  EACH (wait, plan->subject->waits)
+    EACH (poll, wait->polls)
+      is_polled |= plan->objects[poll->read->id] == plan->objects[instruction->id] &&
+                   may_alias(poll->read->operands[0], instruction->operands[0]);
+  return is_polled || instruction->order != ORDER_WEAK;
+}
+
+// A back edge brings what its header has, so each round serves one more level of loops.
+static void look_ahead(TrialPlan *plan) {
+  const Graph *graph = plan->subject->graph;
+  bool *leads_to_signal = NEW_ARRAY(graph->arena, bool, graph->blocks.count);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (size_t id = graph->blocks.count; id--;) {
+      const Block *block = graph->blocks.items[id];
+      bool has_signal = false, has_work = plan->block_roles[id] & BLOCK_HAS_WORK;
+      for (unsigned slot = 0; slot < successor_count(block); slot++) {
+        has_signal |= leads_to_signal[block->next[slot]->id];
+        has_work |= plan->block_roles[block->next[slot]->id] & BLOCK_LEADS_TO_WORK;
+      }
+      for (size_t i = block->instructions.count; i--;) {
+        has_signal = has_signal || may_signal(plan, block->instructions.items[i]);
+        plan->roles[block->instructions.items[i]->id] |= has_signal ? ROLE_SIGNAL_AHEAD : 0;
+      }
+      changed |= has_signal != leads_to_signal[id] ||
+                 has_work != !!(plan->block_roles[id] & BLOCK_LEADS_TO_WORK);
+      leads_to_signal[id] = has_signal;
+      plan->block_roles[id] |= has_work ? BLOCK_LEADS_TO_WORK : 0;
+    }
+  }
+}
+
+static void mark_loops(TrialPlan *plan, const Block *block, unsigned roles) {
+  for (const Loop *loop = block->loop; loop; loop = loop->parent)
+    plan->block_roles[loop->header->id] |= (uint8_t)roles;
+}
+
+static bool has_effect(const TrialPlan *plan, const Block *block) {
+  bool found = false;
+  EACH (phi, block->phis)
+    found |= plan->roles[(*phi)->id] & ROLE_NEEDED;
+  EACH (each, block->instructions)
+    found |= (*each)->op == OP_UNKNOWN || (*each)->op == OP_CALL ||
+             plan->roles[(*each)->id] & (ROLE_NEEDED | ROLE_WAITS | ROLE_PROTOCOL);
+  return found;
+}
+
+static unsigned count_exits(const Graph *graph, const Loop *loop) {
+  unsigned exits = 0;
+  for (unsigned id = loop->header->id; id <= loop->last->id; id++) {
+    const Block *block = graph->blocks.items[id];
+    for (unsigned slot = 0; slot < successor_count(block); slot++)
+      exits += !loop_holds(loop, block->next[slot]) && !block->next[slot]->is_doomed;
+  }
+  return exits;
+}
+
+void find_loops_that_matter(TrialPlan *plan) {
+  const Graph *graph = plan->subject->graph;
+  for (bool changed = true; changed;) {
+    changed = false;
+    spend(graph, graph->values.count);
+    for (size_t id = graph->blocks.count; id--;) {
+      const Block *block = graph->blocks.items[id];
+      const uint8_t *roles = block->loop ? &plan->block_roles[block->loop->header->id] : NULL;
+      if (roles && !(*roles & LOOP_MATTERS) && has_effect(plan, block)) {
+        mark_loops(plan, block, LOOP_MATTERS);
+        changed = true;
+      }
+      if (block->end == END_BRANCH && (!roles || *roles & LOOP_MATTERS) &&
+          !(plan->roles[block->condition->id] & ROLE_NEEDED)) {
+        require_value(plan, block->condition);
+        changed = true;
+      }
+    }
+  }
 }
 
 static void mark_arguments(TrialPlan *plan, const Value *test) {
@@ -154,40 +256,59 @@ static void mark_arguments(TrialPlan *plan, const Value *test) {
   }
 }
 
+static void mark_block(TrialPlan *plan, const Block *block) {
+  EACH (each, block->instructions) {
+    Value *instruction = *each;
+    if (is_access(instruction))
+      mark_access(plan, instruction);
+    if (is_sync(instruction))
+      mark_sync(plan, instruction);
+    plan->has_fence |= instruction->op == OP_FENCE;
+    unsigned roles = plan->roles[instruction->id];
+    if (!is_sync(instruction) && !(roles & ROLE_WATCHED))
+      continue;
+    plan->has_work = true;
+    plan->block_roles[block->id] |= BLOCK_HAS_WORK;
+    mark_loops(plan, block,
+               LOOP_MATTERS | LOOP_HAS_WORK | (roles & ROLE_SHARED ? LOOP_USES_SHARED : 0));
+  }
+  plan->branches_by_block |= block->end == END_BRANCH && block->condition->varies & VARIES_BY_BLOCK;
+}
+
 TrialPlan plan_trial(Subject *subject) {
   const Graph *graph = subject->graph;
   Arena *arena = graph->arena;
   size_t count = graph->values.count;
-  TrialPlan plan = {subject,
-                    NEW_ARRAY(arena, uint8_t, count),
-                    NEW_ARRAY(arena, const Lock *, count),
-                    NEW_ARRAY(arena, const Value *, count),
-                    NEW_ARRAY(arena, const Value *, count),
+  TrialPlan plan = {.subject = subject,
+                    .roles = NEW_ARRAY(arena, uint16_t, count),
+                    .block_roles = NEW_ARRAY(arena, uint8_t, graph->blocks.count),
+                    .objects = find_objects(subject),
+                    .intrinsics = NEW_ARRAY(arena, const Intrinsic *, count),
+                    .locks = NEW_ARRAY(arena, const Lock *, count),
+                    .limits = NEW_ARRAY(arena, const Value *, count),
+                    .modes = NEW_ARRAY(arena, const Value *, count),
                     .waits = NEW_ARRAY(arena, const Wait *, graph->blocks.count)};
-  EACH (write, subject->writes)
-    if (is_watched(subject, *write, &plan))
-      plan.roles[(*write)->id] |= ROLE_WATCHED;
   mark_protocols(&plan);
-  EACH (block, graph->blocks) {
-    EACH (each, (*block)->instructions) {
-      Value *instruction = *each;
-      if (is_access(instruction))
-        mark_access(&plan, instruction);
-      if (is_sync(instruction) && instruction->operand_count)
-        require_value(&plan, instruction->operands[0]);
-      if (instruction->op == OP_COLLECTIVE) {
-        require_value(&plan, instruction->operands[2]);
-        require_value(&plan, instruction->operands[3]);
-      }
-      plan.syncs_grid |= instruction->op == OP_BARRIER && instruction->scope == SCOPE_DEVICE;
-      plan.has_barrier |= instruction->op == OP_BARRIER && instruction->scope >= SCOPE_BLOCK;
+  EACH_INSTR (access, graph) {
+    const MemoryObject *object = plan.objects[(*access)->id];
+    if (object && object->accesses.items[0] == *access) {
+      watch_object(&plan, object);
+      mark_peeks(&plan, object);
     }
-    if ((*block)->end == END_BRANCH)
-      require_value(&plan, (*block)->condition);
   }
-  EACH (value, graph->values)
-    if (((*value)->op == OP_EQUAL || (*value)->op == OP_LESS) &&
-        plan.roles[(*value)->id] & ROLE_NEEDED)
-      mark_arguments(&plan, *value);
+  EACH (block, graph->blocks)
+    mark_block(&plan, *block);
+  if (!plan.has_work)
+    return plan;
+  look_ahead(&plan);
+  EACH (loop, graph->loops)
+    if (count_exits(graph, *loop) != 1)
+      mark_loops(&plan, (*loop)->header, LOOP_MATTERS);
+  find_loops_that_matter(&plan);
+  for (size_t id = 0; id < count; id++) {
+    const Value *value = graph->values.items[id];
+    if ((value->op == OP_EQUAL || value->op == OP_LESS) && plan.roles[id] & ROLE_NEEDED)
+      mark_arguments(&plan, value);
+  }
   return plan;
 }

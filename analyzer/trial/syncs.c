@@ -56,6 +56,9 @@ static void begin_absence(TrialRun *run, Value *sync, unsigned present, unsigned
                      {run->block, absent},
                      .rests_on_sizes = branch && run->visits[branch->id].taint & GUESSED};
   absence.is_settled = !(taint & HIDDEN) && sync->scope >= SCOPE_BLOCK;
+  if (taint & HIDDEN)
+    give_up(run, GAP_BRANCH, sync->place,
+            "which threads come here rests on a value that is not followed");
   PUSH(run->arena, run->open, absence);
   if (!(taint & HIDDEN) && !run->threads[absent].open_absence) {
     run->threads[absent].open_absence = run->open.count;
@@ -86,35 +89,63 @@ void settle_absences(TrialRun *run) {
       add_absence(run, *absence);
 }
 
+static unsigned lowest(uint32_t lanes) {
+  return (unsigned)__builtin_ctz(lanes);
+}
+
+static void run_counted_barrier(TrialRun *run, const Value *barrier) {
+  const Value *count = barrier->operands[BARRIER_COUNT];
+  const Column *numbers = column_of(run, barrier->operands[BARRIER_NUMBER]);
+  for (unsigned warp = 0; warp < run->warps; warp++) {
+    if (!run->running.warps[warp])
+      continue;
+    unsigned thread = warp * WARP_SIZE + lowest(run->running.warps[warp]);
+    Cell number = cell_of(numbers, thread);
+    Cell expected = count->op == OP_UNDEFINED ? (Cell){.number = (int64_t)run->warps * WARP_SIZE}
+                                              : cell_of(column_of(run, count), thread);
+    bool suits_any_shape = !run->plan->splits_roles && !is_constant(count);
+    if (number.taint || expected.taint || run->path_taint[thread] & (CHOSEN | HIDDEN) ||
+        (!run->knows_shape && !suits_any_shape))
+      lose_order(run, barrier->place);
+    else
+      emit_counted_barrier(run, barrier, warp, (unsigned)number.number, (unsigned)expected.number);
+  }
+  unsigned learning = 0;
+  for (unsigned warp = 0; warp < run->warps; warp++)
+    learning |= run->learning[warp];
+  if (learning || barrier->scope == SCOPE_CLUSTER)
+    note_learning(run, learning);
+}
+
 static void run_block_barrier(TrialRun *run, Value *barrier) {
-  bool is_counted = barrier->name || barrier->scope == SCOPE_CLUSTER;
   unsigned present = run->begin;
   while (!holds_thread(&run->running, present))
     present++;
   for (unsigned index = run->size; index--;) {
     TrialThread *thread = &run->threads[index];
-    bool is_here = holds_thread(&run->running, index);
-    thread->has_ticket |= thread->has_waited || is_counted;
-    thread->has_waited = is_counted;
-    if (is_here && thread->open_absence && !is_counted) {
+    if (!holds_thread(&run->running, index)) {
+      thread->is_lost = true;
+      begin_absence(run, barrier, present, index);
+    } else if (thread->open_absence) {
       Absence *absence = take_absence(run, thread);
       absence->is_settled = true;
       absence->kind = absence->sync->scope >= SCOPE_BLOCK ? ABSENT_AT_OTHER_BARRIER : absence->kind;
     }
-    if (is_here || is_counted)
-      continue;
-    thread->is_lost = true;
-    begin_absence(run, barrier, present, index);
   }
-  run->epoch++;
-  run->grid_epoch += barrier->scope == SCOPE_DEVICE;
-  run->last_grid_sync = barrier->scope == SCOPE_DEVICE ? barrier : run->last_grid_sync;
-  if (has_role(run, barrier, ROLE_NEEDED))
-    set_uniform(run, barrier, data_cell(run, barrier, run->now, 0));
-}
-
-static unsigned lowest(uint32_t lanes) {
-  return (unsigned)__builtin_ctz(lanes);
+  if (run->path_taint[present] & HIDDEN)
+    give_up(run, GAP_BRANCH, barrier->place,
+            "which threads come here rests on a value that is not followed");
+  emit_block_barrier(run);
+  for (unsigned warp = 0; warp < run->warps; warp++)
+    run->learning[warp] &= EVER_WAITED;
+  // Which blocks form a cluster is not known.
+  if (barrier->scope == SCOPE_CLUSTER)
+    note_learning(run, 0);
+  if (barrier->scope != SCOPE_DEVICE)
+    return;
+  run->has_arrived_at_grid = barrier->number == BARRIER_ARRIVE;
+  run->grid_epoch += !run->has_arrived_at_grid;
+  run->last_grid_sync = barrier;
 }
 
 static unsigned source_lane(TrialRun *run, const Value *shuffle, unsigned thread) {
@@ -143,8 +174,12 @@ static void check_source(TrialRun *run, Value *shuffle, unsigned thread, uint32_
   unsigned lane = thread % WARP_SIZE, source = source_lane(run, shuffle, thread);
   bool is_used = shuffle->number == COLLECTIVE_SHUFFLE ||
                  (shuffle->number != COLLECTIVE_SHUFFLE_UP && lane == lowest(members));
-  if (is_used && !(members >> source & 1) && thread - lane + source < run->size &&
-      !cell_of(column_of(run, shuffle->operands[2]), thread).taint && !run->path_taint[thread])
+  if (!is_used || members >> source & 1 || thread - lane + source >= run->size)
+    return;
+  if (cell_of(column_of(run, shuffle->operands[2]), thread).taint || run->path_taint[thread])
+    give_up(run, GAP_DATA, shuffle->place,
+            "for some sizes or data, this reads a lane that takes no part");
+  else
     add_absence(run, (Absence){shuffle,
                                ABSENT_SOURCE,
                                NULL,
@@ -169,15 +204,19 @@ static void check_mask(TrialRun *run, Value *sync, unsigned first) {
   if (written && sync->op == OP_COLLECTIVE && written->op == OP_UNDEFINED)
     return;
   uint32_t here = run->running.warps[first / WARP_SIZE], missing = 0;
-  uint32_t existing = run->size - first < WARP_SIZE ? (1U << (run->size - first)) - 1 : ALL_LANES;
+  uint32_t existing = lanes_of_warp(run, first / WARP_SIZE);
   bool is_paid = false;
   unsigned present = 0;
   for (uint32_t left = here; left; left &= left - 1) {
     unsigned thread = first + lowest(left);
     Cell mask = written && written->op != OP_UNDEFINED ? cell_of(column_of(run, written), thread)
                                                        : (Cell){.number = ALL_LANES};
-    if (mask.taint & (DATA | HIDDEN) || run->path_taint[thread] & HIDDEN)
+    if (mask.taint & (DATA | HIDDEN) || run->path_taint[thread] & HIDDEN) {
+      give_up(
+          run, GAP_BRANCH, sync->place,
+          "which lanes come here, or which the mask names, rests on a value that is not followed");
       return;
+    }
     uint32_t own = (uint32_t)mask.number & existing & ~here;
     present = own && !missing ? thread : present;
     missing |= own;
@@ -221,7 +260,7 @@ static Cell collective_result(TrialRun *run, const Value *sync, unsigned thread)
                      scrambled(run->now, sync->number == COLLECTIVE_VOTE
                                              ? (uint64_t)first << 32 | here
                                              : thread),
-                     sync->number == COLLECTIVE_VOTE ? 0 : HIDDEN);
+                     sync->number == COLLECTIVE_VOTE || own.taint & DATA ? 0 : HIDDEN);
   for (; here; here &= here - 1) {
     Cell other = cell_of(values, first + lowest(here));
     bool is_match = other.number == own.number && other.salt == own.salt;
@@ -233,21 +272,39 @@ static Cell collective_result(TrialRun *run, const Value *sync, unsigned thread)
   return result;
 }
 
+static void join_lanes(TrialRun *run, const Value *sync, unsigned warp) {
+  const Value *written = sync->operand_count ? sync->operands[0] : NULL;
+  for (uint32_t left = run->running.warps[warp]; left;) {
+    Cell mask = written ? cell_of(column_of(run, written), warp * WARP_SIZE + lowest(left))
+                        : (Cell){.number = ALL_LANES};
+    uint32_t lanes =
+        mask.taint & (DATA | HIDDEN) ? ALL_LANES : (uint32_t)mask.number | (left & -left);
+    emit_warp_barrier(run, warp, lanes);
+    left &= ~lanes;
+  }
+}
+
 void run_sync(TrialRun *run, Value *sync) {
   bool is_barrier = sync->op == OP_BARRIER;
   run->barriers += is_barrier;
   run->steps_left -= run->end - run->begin;
   if (is_barrier && sync->scope >= SCOPE_BLOCK) {
-    run_block_barrier(run, sync);
+    if (sync->name)
+      run_counted_barrier(run, sync);
+    else
+      run_block_barrier(run, sync);
+    if (has_role(run, sync, ROLE_NEEDED))
+      set_uniform(run, sync, data_cell(run, sync, run->now, 0));
     return;
   }
-  for (unsigned first = run->begin; first < run->end; first += WARP_SIZE)
+  for (unsigned first = run->begin; first < run->end; first += WARP_SIZE) {
     check_mask(run, sync, first);
-  Cell *results = !is_barrier && has_role(run, sync, ROLE_NEEDED) ? spread(run, sync) : NULL;
-  EACH_RUNNING (thread, run) {
     // The instructions that work on matrices make the whole warp wait.
     if (is_barrier || sync->number == COLLECTIVE_OTHER)
-      run->threads[thread].synced_at = run->now;
+      join_lanes(run, sync, first / WARP_SIZE);
+  }
+  Cell *results = !is_barrier && has_role(run, sync, ROLE_NEEDED) ? spread(run, sync) : NULL;
+  EACH_RUNNING (thread, run) {
     if (is_barrier || sync->number != COLLECTIVE_ACTIVE_MASK)
       run->threads[thread].collective_at = run->now;
     if (results)

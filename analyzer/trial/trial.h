@@ -1,5 +1,6 @@
 // A trial runs a kernel's IR for a few whole blocks, with guesses for its arguments and its data,
-// and records what went wrong. A fault counts only if it shows under two unrelated sets of guesses.
+// and shows its accesses to the judge in common/order. A fault counts only if it shows under two
+// unrelated sets of guesses.
 #ifndef CUDALINT_TRIAL_H
 #define CUDALINT_TRIAL_H
 
@@ -41,11 +42,11 @@ typedef struct {
 struct Trial {
   VEC(Conflict) conflicts; // The widest for each pair of accesses.
   VEC(Absence) absences;
+  VEC(Conflict) handed_over; // A wait and a signal may stand between the two.
+  Coverage coverage;
 };
 
 // Computed at the first call. Empty for a function that is no kernel.
 const Trial *trial_of(Subject *subject);
-// Whether there is anything for a trial to watch.
-bool deserves_trial(const Subject *subject);
 
 #endif

@@ -179,7 +179,7 @@ const char *write_fixes(const Project *project) {
     else if (access(name, W_OK) || !replace_file(arena, name, source->text, strlen(source->text)))
       problem = arena_printf(arena, "cannot write %s: %s", name, strerror(errno));
     else
-      say("fixed %s", name);
+      say_progress("fixed %s", name);
   }
   return problem;
 }

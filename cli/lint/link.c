@@ -2,6 +2,7 @@
 
 #include "cli/lint/suppressions.h"
 #include "common/base/files.h"
+#include "common/report/coverage.h"
 
 #include <string.h>
 
@@ -149,6 +150,25 @@ static void add_unused_suppressions(Linker *linker, const Job *job) {
   }
 }
 
+static void merge_kernel(Arena *arena, FileResult *into, Kernel kernel) {
+  EACH (known, into->kernels) {
+    if (known->at.line == kernel.at.line && !strcmp(known->at.file, kernel.at.file) &&
+        !strcmp(known->spelling ? known->spelling : "", kernel.spelling ? kernel.spelling : "")) {
+      merge_coverage(arena, &known->coverage, &kernel.coverage);
+      return;
+    }
+  }
+  PUSH(arena, into->kernels, kernel);
+}
+
+// The build that was understood worst speaks, with the kernels of all.
+static void merge_file(Arena *arena, FileResult *into, FileResult other) {
+  FileResult minor = other.status > into->status ? *into : other;
+  *into = other.status > into->status ? other : *into;
+  EACH (kernel, minor.kernels)
+    merge_kernel(arena, into, *kernel);
+}
+
 // A file that is built in several ways has a job for each, and they follow each other.
 static void add_file(Linker *linker, const Job *job, bool judges_headers) {
   Report *report = &linker->report;
@@ -164,7 +184,7 @@ static void add_file(Linker *linker, const Job *job, bool judges_headers) {
   if (job->request.compilation.focus)
     file = (FileResult){file.file, file.status, file.reason, file.target, .flags = file.flags};
   if (report->files.count && LAST(report->files).file == job->path) {
-    LAST(report->files) = file.status > LAST(report->files).status ? file : LAST(report->files);
+    merge_file(linker->sources->arena, &LAST(report->files), file);
     return;
   }
   PUSH(linker->sources->arena, report->files, file);

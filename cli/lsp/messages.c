@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LARGEST_MESSAGE = 256 << 20, LSP_ERROR = 1, LSP_WARNING, LSP_INFORMATION };
+enum { LARGEST_MESSAGE = 256 << 20, LSP_ERROR = 1, LSP_WARNING, LSP_INFORMATION, LSP_HINT };
 
 static bool is_escape_of(const char *text, const char *digits) {
   return !fnmatch(digits, text, FNM_CASEFOLD | FNM_EXTMATCH);
@@ -109,14 +109,16 @@ static json_t *marked_range(Sources *sources, Span at) {
   return editor_range(sources, first_line_of(sources, at));
 }
 
+static json_t *related_place(Sources *sources, Span at, const char *message) {
+  return json_pack("{s{ss so} so}", "location", "uri", uri_of_path(sources, at.file), "range",
+                   marked_range(sources, at), "message", json_text(message));
+}
+
 json_t *finding_to_diagnostic(Sources *sources, const Finding *finding) {
   static const int severities[] = {LSP_INFORMATION, LSP_WARNING, LSP_ERROR};
   json_t *related = json_array();
   EACH (note, finding->notes)
-    json_array_append_new(related, json_pack("{s{ss so} so}", "location", "uri",
-                                             uri_of_path(sources, note->at.file), "range",
-                                             marked_range(sources, note->at), "message",
-                                             json_text(note->message)));
+    json_array_append_new(related, related_place(sources, note->at, note->message));
   const char *message =
       finding->fix ? arena_printf(sources->arena, "%s\nfix: %s", finding->message, finding->fix)
                    : finding->message;
@@ -129,6 +131,20 @@ json_t *unread_file_diagnostic(Arena *arena, const char *reason) {
   return json_pack("{so si ss so}", "range", range_of((Span){NULL, 1, 1, 1, 1}), "severity",
                    LSP_INFORMATION, "source", "cudalint", "message",
                    json_text(arena_printf(arena, "not linted in full: %s", reason)));
+}
+
+json_t *coverage_to_diagnostic(Sources *sources, const WrittenKernel *kernel) {
+  json_t *related = json_array();
+  EACH (gap, kernel->coverage.gaps)
+    json_array_append_new(related, related_place(sources, gap->at, gap->message));
+  const char *message = describe_shortfall(sources->arena, kernel);
+  if (kernel->coverage.gaps.count)
+    message =
+        arena_printf(sources->arena, "%s: line %u: %s", message,
+                     kernel->coverage.gaps.items->at.line, kernel->coverage.gaps.items->message);
+  return json_pack("{so si ss ss so so}", "range", marked_range(sources, kernel->at), "severity",
+                   LSP_HINT, "code", "coverage", "source", "cudalint", "message",
+                   json_text(message), "relatedInformation", related);
 }
 
 json_t *finding_to_action(Sources *sources, const Finding *finding, json_t *uris) {

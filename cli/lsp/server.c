@@ -59,6 +59,12 @@ static json_t *diagnose(Server *server, Arena *arena) {
     if (file->status != FILE_COMPLETE)
       append_at(lists, editor_uri(&sources, uris, file->file),
                 unread_file_diagnostic(arena, reason_of(file)));
+  CoverageTally tally = tally_coverage(arena, &report);
+  EACH (kernel, tally.kernels) {
+    uri = editor_uri(&sources, uris, kernel->at.file);
+    if (kernel->coverage.status != COVERAGE_CHECKED && json_object_get(server->buffers, uri))
+      append_at(lists, uri, coverage_to_diagnostic(&sources, kernel));
+  }
   json_object_clear(server->actions);
   EACH (finding, report.findings) {
     uri = editor_uri(&sources, uris, finding->at.file);

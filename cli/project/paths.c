@@ -20,11 +20,17 @@ bool is_cuda_source(const char *path) {
     return false;
   bool is_cuda = has_cuda_suffix(path);
   Arena scratch = {0};
-  const char *text = is_cuda || is_special_file(path)
-                         ? NULL
-                         : read_file_within(&scratch, path, (size_t)LARGEST_SOURCE_MIB << 20, NULL);
+  size_t size = 0, kept = 0;
+  char *text =
+      is_cuda || is_special_file(path)
+          ? NULL
+          : (char *)read_file_within(&scratch, path, (size_t)LARGEST_SOURCE_MIB << 20, &size);
+  // Without its NULs a file in UTF-16 shows its signs too, and can then fail by name.
+  for (size_t at = 0; text && at < size; at++)
+    if (text[at])
+      text[kept++] = text[at];
   for (size_t i = 0; text && i < COUNT_OF(signs); i++)
-    is_cuda = is_cuda || strstr(text, signs[i]);
+    is_cuda = is_cuda || memmem(text, kept, signs[i], strlen(signs[i]));
   arena_free(&scratch);
   return is_cuda;
 }

@@ -109,12 +109,27 @@ bool split_command(Arena *arena, const char *text, Strings *words) {
   return split(arena, text, false, words);
 }
 
-void say(const char *format, ...) {
+static void say_list(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+static void say_list(const char *format, va_list arguments) {
   Arena scratch = {0};
-  va_list arguments;
-  va_start(arguments, format);
   fprintf(stderr, "cudalint: %s\n",
           printable(&scratch, arena_vprintf(&scratch, format, arguments)));
-  va_end(arguments);
   arena_free(&scratch);
+}
+
+void say(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  say_list(format, arguments);
+  va_end(arguments);
+}
+
+bool hides_progress;
+
+void say_progress(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  if (!hides_progress)
+    say_list(format, arguments);
+  va_end(arguments);
 }

@@ -29,5 +29,8 @@ bool split_words(Arena *arena, const char *text, Strings *words);
 bool split_command(Arena *arena, const char *text, Strings *words);
 // Progress and trouble, as one line on stderr.
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+// The same for what is no trouble, unless `hides_progress` is set.
+void say_progress(const char *format, ...) __attribute__((format(printf, 1, 2)));
+extern bool hides_progress;
 
 #endif

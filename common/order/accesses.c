@@ -103,7 +103,12 @@ static unsigned place_for(const Access *access) {
   if (used != all)
     return (unsigned)__builtin_ctz(all & ~used) / CHAR_BIT;
   Places reads = all & ~places_with(word, MARK_CHANGES);
-  return oldest_of(word, reads ? reads : all);
+  // A listener numbers each turn of a loop anew, and one thread's turns must not crowd out others.
+  Places own = 0;
+  for (unsigned place = 0; has_thread && access->detector->listener && place < ACCESSES_IN_WORD;
+       place++)
+    own |= (Places)(word->threads[place] == access->step->thread_id) << place * CHAR_BIT;
+  return oldest_of(word, own & reads ? own & reads : reads ? reads : all);
 }
 
 static void remember(const Access *access, bool is_agreed) {
@@ -172,7 +177,8 @@ static void check_write(const Access *access) {
       word->marks |= (uint32_t)MARK_AGREED << place * CHAR_BIT;
   EACH_PLACE (place, (is_agreed ? writes : overlapping) & ~same & ~peers_of(access))
     if (check_pair(access, place) && !is_strong(access->step->operation) && !is_agreed &&
-        !(bytes_in(word, place) & ~access->bytes))
+        !(bytes_in(word, place) & ~access->bytes) &&
+        !operation_in(access, place)->outlasts_overwriting)
       set_marks(word, place, 0);
   remember(access, is_agreed);
 }

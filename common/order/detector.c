@@ -74,6 +74,18 @@ void free_detector(Detector *detector) {
   arena_free(&arena);
 }
 
+void listen_for_races(Detector *detector, RaceListener *listener, void *data) {
+  detector->listener = listener;
+  detector->listener_data = data;
+}
+
+void reset_detector(Detector *detector) {
+  forget_past(detector);
+  empty_table(&detector->race_by_pair);
+  detector->operations.count = detector->is_peek.count = detector->grids.count = 0;
+  detector->host_memory.count = detector->races.count = detector->times_forgotten = 0;
+}
+
 uint32_t add_operation(Detector *detector, Operation operation) {
   PUSH(&detector->arena, detector->operations, operation);
   PUSH(&detector->arena, detector->is_peek, false);

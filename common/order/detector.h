@@ -33,9 +33,10 @@ typedef struct {
   Action action;
   PtxOrder order;
   PtxScope scope;
-  unsigned size;         // Bytes, at most 32. With 0 it only synchronises, as an mbarrier does.
-  unsigned roles;        // Role bits.
-  uint32_t unused_bytes; // A bit for each that the compiler added to a read.
+  unsigned size;             // Bytes, at most 32. With 0 it only synchronises, as an mbarrier does.
+  unsigned roles;            // Role bits.
+  uint32_t unused_bytes;     // A bit for each that the compiler added to a read.
+  bool outlasts_overwriting; // It is remembered beside a write that is ordered after it.
 } Operation;
 
 // Marks an address in shared memory. Its low 32 bits are unique within the cluster.
@@ -87,6 +88,12 @@ typedef struct Detector Detector;
 // proportion to that limit.
 Detector *new_detector(size_t memory_limit);
 void free_detector(Detector *detector);
+// The listener then hears of every pair that nothing orders, and no race is kept. `is_doubtful`
+// says that the search for an order was cut short.
+typedef void RaceListener(void *data, Party first, Party second, bool is_doubtful);
+void listen_for_races(Detector *detector, RaceListener *listener, void *data);
+// Forgets the operations and the grids, and all that they did.
+void reset_detector(Detector *detector);
 // Each returns the number by which events name it.
 uint32_t add_operation(Detector *detector, Operation operation);
 uint32_t add_grid(Detector *detector, GridTraits traits);

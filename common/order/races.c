@@ -91,6 +91,10 @@ void report_race(Detector *detector, const Occurrence *step, uint32_t thread, Ti
   Race race = {.first = party_of(detector, thread, operation),
                .second = party_of(detector, step->thread_id, step->event->operation),
                .address = step->event->address};
+  if (detector->listener) {
+    detector->listener(detector->listener_data, race.first, race.second, path == PATH_TOO_FAR);
+    return;
+  }
   Points sources = sources_of(detector, thread, time);
   race.is_doubtful = path == PATH_TOO_FAR ||
                      find_path(&detector->history, &sources,

@@ -128,6 +128,8 @@ struct Detector {
   Races races;
   Table race_by_pair;
   unsigned times_forgotten;
+  RaceListener *listener;
+  void *listener_data;
 
   uint32_t era; // All below is emptied when a new one begins.
   History history;

@@ -1,4 +1,5 @@
-// The order that streams, events and the host's waits impose on the launches that are logged.
+// The order that streams, events and the host's waits impose on work. The GPU back end numbers the
+// launches that it logs, and the simulator every task.
 #ifndef CUDALINT_ORDER_STREAMS_H
 #define CUDALINT_ORDER_STREAMS_H
 

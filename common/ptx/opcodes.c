@@ -6,15 +6,17 @@
 #include <string.h>
 
 typedef struct {
-  const char *name;
+  const char *opcode, *qualifier;
   PtxClass class;
   bool has_result;
-} Opcode;
+  unsigned effects;
+  PtxCollective collective;
+} Form;
 
-static const Opcode opcodes[] = {
-#define OPCODE(name, class, has_result) {name, class, has_result},
-#include "common/ptx/opcodes.def"
-#undef OPCODE
+static const Form forms[] = {
+#define FORM(...) {__VA_ARGS__},
+#include "common/ptx/effects.def"
+#undef FORM
 };
 
 typedef struct {
@@ -99,28 +101,41 @@ const PtxOperand *ptx_destination(const PtxInstruction *instruction) {
   return place < instruction->operands.count ? &instruction->operands.items[place] : NULL;
 }
 
-static int compare_opcode(const void *name, const void *opcode) {
-  return strcmp(name, ((const Opcode *)opcode)->name);
+static int compare_opcode(const void *opcode, const void *form) {
+  return strcmp(opcode, ((const Form *)form)->opcode);
+}
+
+static const Form *form_of(const PtxInstruction *instruction) {
+  static const Form unlisted = {.has_result = true,
+                                .effects = PTX_HIDES_ACCESS | PTX_SIGNALS | PTX_WAITS};
+  const Form *form =
+      bsearch(instruction->opcode, forms, COUNT_OF(forms), sizeof *forms, compare_opcode);
+  if (!form)
+    return &unlisted;
+  while (form > forms && form[-1].qualifier)
+    form--;
+  while (form->qualifier && !ptx_has_qualifier(instruction, form->qualifier))
+    form++;
+  return form;
 }
 
 static void classify(PtxInstruction *instruction) {
-  const Opcode *opcode =
-      bsearch(instruction->opcode, opcodes, COUNT_OF(opcodes), sizeof *opcodes, compare_opcode);
+  const Form *form = form_of(instruction);
   const PtxOperand *first = instruction->operands.count ? instruction->operands.items : NULL;
-  bool writes_first = !opcode || opcode->has_result;
-  instruction->class = opcode ? opcode->class : PTX_UNKNOWN;
-  if (instruction->class == PTX_BARRIER) {
-    writes_first = ptx_has_qualifier(instruction, "red");
-    if (ptx_has_qualifier(instruction, "warp"))
-      instruction->class = PTX_COLLECTIVE;
-  } else if (instruction->class == PTX_CALL) {
-    writes_first = first && first->kind == PTX_OPERAND_LIST;
-  } else if (instruction->class == PTX_STORE || instruction->class == PTX_REDUCTION) {
-    if (ptx_has_qualifier(instruction, "async") || ptx_has_qualifier(instruction, "bulk"))
-      instruction->class = PTX_UNKNOWN;
-  }
-  instruction->has_result = writes_first && first && first->kind != PTX_OPERAND_ADDRESS &&
-                            first->kind != PTX_OPERAND_NUMBER;
+  instruction->class = form->class;
+  instruction->effects = form->effects;
+  instruction->collective = form->collective;
+  instruction->has_result =
+      first && (form->class == PTX_CALL ? first->kind == PTX_OPERAND_LIST
+                                        : form->has_result && first->kind != PTX_OPERAND_ADDRESS &&
+                                              first->kind != PTX_OPERAND_NUMBER);
+}
+
+unsigned ptx_access_size(const PtxInstruction *instruction) {
+  enum { ROW_OF_A_MATRIX = 16 };
+  static const Meaning lengths[] = {{"v2", 2}, {"v4", 4}, {"v8", 8}, {NULL, 0}};
+  unsigned size = instruction->bits / 8 * qualifier_value(instruction, lengths, 1);
+  return instruction->collective == PTX_MATRIX ? ROW_OF_A_MATRIX : size ? size : 1;
 }
 
 static void decode_ordering(PtxInstruction *instruction, PtxOrder order, PtxScope scope) {
@@ -129,12 +144,9 @@ static void decode_ordering(PtxInstruction *instruction, PtxOrder order, PtxScop
 }
 
 static PtxOrder default_sync_order(const PtxInstruction *instruction) {
-  if (ptx_has_qualifier(instruction, "arrive") || ptx_has_qualifier(instruction, "arrive_drop"))
-    return PTX_ORDER_RELEASE;
-  if (ptx_has_qualifier(instruction, "wait") || ptx_has_qualifier(instruction, "test_wait") ||
-      ptx_has_qualifier(instruction, "try_wait"))
-    return PTX_ORDER_ACQUIRE;
-  return instruction->class == PTX_BARRIER ? PTX_ORDER_ACQ_REL : PTX_ORDER_RELAXED;
+  if (instruction->effects & PTX_ARRIVES)
+    return instruction->effects & PTX_WAITS ? PTX_ORDER_ACQ_REL : PTX_ORDER_RELEASE;
+  return instruction->effects & PTX_WAITS ? PTX_ORDER_ACQUIRE : PTX_ORDER_RELAXED;
 }
 
 static void decode_access(PtxInstruction *instruction) {

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 typedef enum {
-  PTX_UNKNOWN,    // Not in the table, or outside program order (cp.async): it may do anything.
+  PTX_UNKNOWN,    // Its effects say all that is known of it.
   PTX_ARITHMETIC, // Registers in, registers out.
   PTX_HINT,       // Changes no register and no memory: nanosleep, prefetch.
   PTX_LOAD,
@@ -26,6 +26,32 @@ typedef enum {
   PTX_EXIT,
   PTX_TRAP,
 } PtxClass;
+
+typedef enum {
+  PTX_ARRIVES = 1 << 0,         // At a barrier or an mbarrier.
+  PTX_WAITS = 1 << 1,           // For other threads. An instruction that is not in the table may.
+  PTX_SIGNALS = 1 << 2,         // It may pass on order in a way that no class describes.
+  PTX_IS_ASYNCHRONOUS = 1 << 3, // It issues, commits or awaits work outside program order.
+  PTX_COPIES = 1 << 4,
+  PTX_HIDES_ACCESS = 1 << 5, // To memory that no one address describes.
+  PTX_SLEEPS = 1 << 6,
+} PtxEffect;
+
+typedef enum {
+  PTX_NOT_COLLECTIVE,
+  PTX_WARP_BARRIER,
+  PTX_SHUFFLE_INDEX,
+  PTX_SHUFFLE_UP,
+  PTX_SHUFFLE_DOWN,
+  PTX_SHUFFLE_XOR,
+  PTX_BALLOT,
+  PTX_VOTE,
+  PTX_MATCH,
+  PTX_REDUCE,
+  PTX_ELECT,
+  PTX_ACTIVE_MASK,
+  PTX_MATRIX, // In a load or a store, each lane names a row that other lanes hold.
+} PtxCollective;
 
 typedef enum {
   PTX_ORDER_WEAK,
@@ -117,6 +143,8 @@ typedef struct {
   // Decoded, with PTX's defaults filled in: a bare atom is relaxed.gpu, a volatile access is
   // relaxed.sys, membar.gl is sc.gpu. A fence that orders only proxies or mbarrier set-up is weak.
   PtxClass class;
+  unsigned effects; // PtxEffect bits.
+  PtxCollective collective;
   PtxOrder order;
   PtxScope scope;
   PtxSpace space;
@@ -186,6 +214,11 @@ const char *ptx_parse_initializer(Arena *arena, const PtxModule *module, const P
                                   PtxOperands *values);
 
 bool ptx_has_qualifier(const PtxInstruction *instruction, const char *qualifier);
+// In bytes, at each lane's address.
+unsigned ptx_access_size(const PtxInstruction *instruction);
+static inline bool ptx_is_shuffle(const PtxInstruction *instruction) {
+  return instruction->collective >= PTX_SHUFFLE_INDEX && instruction->collective <= PTX_SHUFFLE_XOR;
+}
 // The first [address] operand, or NULL.
 const PtxOperand *ptx_address(const PtxInstruction *instruction);
 // The function or register that a call names, or the label of a branch; NULL for anything else.

@@ -113,6 +113,28 @@ typedef struct {
   ParameterKind kind;
 } Parameter;
 
+typedef enum {
+#define GAP(name, id, makes_file_partial, advice) GAP_##name,
+#include "common/report/gaps.def"
+#undef GAP
+  GAP_KINDS
+} GapKind;
+
+// A place where the analysis gave up.
+typedef struct {
+  GapKind kind;
+  Span at;
+  const char *message;
+} Gap;
+
+typedef enum { COVERAGE_CHECKED, COVERAGE_PARTLY, COVERAGE_UNCHECKED } CoverageStatus;
+
+typedef struct {
+  CoverageStatus status;
+  Strings scenarios; // The launches that the trial ran; none if there was nothing to watch.
+  VEC(Gap) gaps;
+} Coverage;
+
 // One entry for each instantiation.
 typedef struct {
   const char *name; // Qualified, without template arguments: "ns::push".
@@ -120,6 +142,8 @@ typedef struct {
       *spelling; // What launches it: "ns::push<int, 4>". NULL for an uninstantiated template.
   Span at;       // The whole definition.
   VEC(Parameter) parameters;
+  Coverage coverage;
+  bool has_coverage; // False in a report of release 0.1.0.
 } Kernel;
 
 typedef enum { FILE_COMPLETE, FILE_PARTIAL, FILE_FAILED } FileStatus;

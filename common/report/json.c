@@ -3,6 +3,7 @@
 
 #include "common/base/files.h"
 #include "common/base/text.h"
+#include "common/report/coverage.h"
 
 #include <string.h>
 
@@ -109,6 +110,19 @@ json_t *finding_to_json(const Finding *finding) {
   return json;
 }
 
+json_t *coverage_to_json(const Coverage *coverage) {
+  json_t *json = json_pack("{ss ss so}", "status", coverage_status_names[coverage->status],
+                           "engine", coverage->scenarios.count ? "trial" : "facts", "scenarios",
+                           strings_to_json(coverage->scenarios));
+  json_t *gaps = add_array(json, "gaps");
+  EACH (gap, coverage->gaps) {
+    json_t *entry = add_span(gaps, gap->at);
+    set_text(entry, "kind", gap_kinds[gap->kind].id);
+    set_text(entry, "message", gap->message);
+  }
+  return json;
+}
+
 json_t *file_to_json(const FileResult *file) {
   json_t *json = json_object();
   set_text(json, "file", file->file);
@@ -123,6 +137,8 @@ json_t *file_to_json(const FileResult *file) {
     json_t *entry = add_span(kernels, kernel->at);
     set_text(entry, "name", kernel->name);
     set_text(entry, "spelling", kernel->spelling);
+    if (kernel->has_coverage)
+      json_object_set_new(entry, "coverage", coverage_to_json(&kernel->coverage));
     json_t *parameters = add_array(entry, "parameters");
     EACH (parameter, kernel->parameters)
       json_array_append_new(parameters, json_pack("{so so ss}", "name", json_text(parameter->name),
@@ -243,10 +259,29 @@ bool finding_from_json(Arena *arena, json_t *json, Finding *finding) {
   return valid;
 }
 
+static bool coverage_from_json(Arena *arena, json_t *json, Coverage *coverage) {
+  bool valid = true;
+  const char *ids[GAP_KINDS];
+  for (size_t i = 0; i < COUNT_OF(ids); i++)
+    ids[i] = gap_kinds[i].id;
+  coverage->status = GET_CHOICE(json, "status", coverage_status_names, &valid);
+  coverage->scenarios = strings_from_json(arena, json_object_get(json, "scenarios"));
+  json_t *member = NULL;
+  EACH_MEMBER (member, json, "gaps") {
+    Gap gap = {GET_CHOICE(member, "kind", ids, &valid),
+               .message = get_text(arena, member, "message")};
+    valid &= span_from_json(arena, member, &gap.at) && gap.message;
+    PUSH(arena, coverage->gaps, gap);
+  }
+  return valid;
+}
+
 static bool kernel_from_json(Arena *arena, json_t *json, Kernel *kernel) {
   kernel->name = get_text(arena, json, "name");
   kernel->spelling = get_text(arena, json, "spelling");
   bool valid = span_from_json(arena, json, &kernel->at) && kernel->name;
+  kernel->has_coverage = json_object_get(json, "coverage");
+  valid &= coverage_from_json(arena, json_object_get(json, "coverage"), &kernel->coverage);
   json_t *member = NULL;
   EACH_MEMBER (member, json, "parameters") {
     Parameter parameter = {get_text(arena, member, "name"), get_text(arena, member, "type"),

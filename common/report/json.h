@@ -26,6 +26,7 @@ json_t *strings_to_json(Strings strings);
 Strings strings_from_json(Arena *arena, json_t *array);
 json_t *span_to_json(Span span);
 bool span_from_json(Arena *arena, json_t *json, Span *span);
+json_t *coverage_to_json(const Coverage *coverage);
 json_t *file_to_json(const FileResult *file);
 bool file_from_json(Arena *arena, json_t *json, FileResult *file);
 json_t *run_to_json(const Run *run);

@@ -70,6 +70,11 @@ static void add_places(Check *check, Finding *finding, const Launch *launch, con
 
 void check_grid_sync_launch(Check *check) {
   const char *kernel = check->subject->root->name;
+  bool syncs_grid = false;
+  EACH_INSTR (instruction, check->subject->graph)
+    syncs_grid |= is_grid_sync(*instruction);
+  if (!syncs_grid)
+    return;
   EACH (launch, check->subject->launches) {
     bool is_plain = launch->cooperation == LAUNCH_IS_PLAIN;
     const Value *sync =

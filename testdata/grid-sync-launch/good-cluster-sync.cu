@@ -11,3 +11,4 @@ __global__ void __cluster_dims__(2, 1, 1) swap_halves(int *a) {
 }
 
 void run(int *a) { swap_halves<<<2, 64>>>(a); }
+// gap: hand-off

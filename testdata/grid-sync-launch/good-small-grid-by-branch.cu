@@ -7,3 +7,4 @@ void run(int *p, int blocks) {
   if (blocks == 1) step<<<blocks, 32>>>(p);
   else cudaLaunchCooperativeKernel((void *)step, blocks, 32, args);
 }
+// gap: unreached

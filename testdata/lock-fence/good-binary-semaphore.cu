@@ -12,3 +12,4 @@ __global__ void remember() {
     permit.release();
   }
 }
+// gap: shape

@@ -10,3 +10,4 @@ __global__ void insert(int *state, int *keys, int *values, const int *in) {
     return;
   }
 }
+// gap: hand-off

@@ -13,3 +13,4 @@ __global__ void reduce(volatile int *turns, float *tile, int slices) {
     if (threadIdx.x == 0) turns[blockIdx.x] = slice + 1;
   }
 }
+// gap: hand-off

@@ -20,3 +20,4 @@ __global__ void insert(Slot *slots, const int *keys, const int *values, int coun
     for (unsigned at = keys[i] % 1024;; at = (at + 1) % 1024)
       if (slots[at].key == -1 && try_slot(&slots[at], keys[i], values[i])) break;
 }
+// gap: unreached

@@ -7,3 +7,4 @@ __global__ void expand(int *queued, const int *in, int *out, int *count, const i
   }
   queued[v] = 0;
 }
+// gap: hand-off

@@ -16,3 +16,4 @@ __global__ void post_or_wait(Mailbox *box) {
     box->lock.store(0, cuda::memory_order_release);
   } while (letters == 0);
 }
+// gap: loop

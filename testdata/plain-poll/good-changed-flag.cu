@@ -9,3 +9,4 @@ __global__ void relax(int *d, const int *from) {
     __syncthreads();
   } while (changed);
 }
+// gap: conflict

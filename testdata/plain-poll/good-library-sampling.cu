@@ -7,3 +7,4 @@ __global__ void draw(curandState *states, const float *limit, float *out) {
   while (curand_normal(&mine) > limit[1]) {}
   out[threadIdx.x] = x;
 }
+// gap: call

@@ -3,3 +3,4 @@ __global__ void flatten(int *parent) {
   const int v = blockIdx.x * blockDim.x + threadIdx.x;
   while (parent[v] != parent[parent[v]]) parent[v] = parent[parent[v]];
 }
+// gap: conflict

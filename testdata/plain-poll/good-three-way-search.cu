@@ -8,3 +8,4 @@ __global__ void find(const int *a, int n, int key, int *out) {
     else if (a[mid] > key) hi = mid - 1;
   }
 }
+// gap: unreached

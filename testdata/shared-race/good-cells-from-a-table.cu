@@ -6,3 +6,4 @@ __global__ void place(const int *widths, int *out) {
   out[blockIdx.x * 128 + threadIdx.x] = cells[threadIdx.x];
 }
 void run(const int *widths, int *out) { place<<<8, 128>>>(widths, out); }
+// gap: shape

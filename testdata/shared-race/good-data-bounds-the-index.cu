@@ -13,3 +13,4 @@ __global__ void scan_segments(int *values, const int *distances) {
   values[threadIdx.x] = own;
 }
 void run(int *values, const int *distances) { scan_segments<<<1, 128>>>(values, distances); }
+// gap: data

@@ -19,3 +19,4 @@ __global__ void both(float *m, unsigned char *bytes, const float *in) {
   __syncthreads();
   if (threadIdx.x == 0) *m = 0;
 }
+// gap: address

@@ -11,3 +11,4 @@ __global__ void scan(volatile int *status, int *counter, int *out) {
   if (threadIdx.x == 0) status[tile] = value;
   out[tile] = value;
 }
+// gap: data

@@ -10,3 +10,4 @@ __global__ void post(const Ring *ring) {
   while (ticket - *load_constant(&ring->credits) >= 64) {}
   atomicAdd(load_constant(&ring->tickets) + 1, 1);
 }
+// gap: address

@@ -27,3 +27,4 @@ __global__ void relax(float *a, float *b, int steps) {
     meet(mine);
   }
 }
+// gap: data

@@ -1,6 +1,8 @@
 #include "common/ptx/ptx.h"
 #include "tests/ptx/testing.h"
 
+#include <stdio.h>
+
 #define HEADER ".version 8.0\n.target sm_90a\n.address_size 64\n"
 
 static PtxFunction inline_asm(const char *text) {
@@ -55,10 +57,27 @@ TEST(orders_and_scopes_get_their_defaults) {
   }
 }
 
-TEST(every_opcode_of_the_table_is_found) {
-#define OPCODE(name, expected, has_result) assert_int_equal(instruction(name ";").class, expected);
-#include "common/ptx/opcodes.def"
-#undef OPCODE
+TEST(every_form_of_the_table_is_found) {
+  static const struct {
+    const char *opcode, *qualifier;
+    PtxClass class;
+    bool has_result;
+    unsigned effects;
+    PtxCollective collective;
+  } forms[] = {
+#define FORM(...) {__VA_ARGS__},
+#include "common/ptx/effects.def"
+#undef FORM
+  };
+  for (size_t i = 0; i < COUNT_OF(forms); i++) {
+    char text[64];
+    snprintf(text, sizeof text, "%s.%s;", forms[i].opcode,
+             forms[i].qualifier ? forms[i].qualifier : "b32");
+    PtxInstruction found = instruction(text);
+    assert_int_equal(found.class, forms[i].class);
+    assert_int_equal(found.effects, forms[i].effects);
+    assert_int_equal(found.collective, forms[i].collective);
+  }
 }
 
 TEST(operands_are_read) {
@@ -119,7 +138,7 @@ TEST(deep_nesting_is_refused) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       LISTED(orders_and_scopes_get_their_defaults),
-      LISTED(every_opcode_of_the_table_is_found),
+      LISTED(every_form_of_the_table_is_found),
       LISTED(operands_are_read),
       LISTED(a_name_belongs_to_its_scope),
       LISTED(a_module_gives_its_functions_files_and_inline_chains),

@@ -203,7 +203,7 @@ const char *build_executable(Arena *arena, const Build *build, const char **path
   Builder builder = {arena, .build = build};
   const char *name = build->units.items->path;
   *path = arena_printf(arena, "%s/program", build->folder);
-  say("building %s", name);
+  say_progress("building %s", name);
   const char *problem = compile_and_link(&builder, *path);
   EACH (unit, build->units)
     builder.links_device_code |= problem && unit->flags.is_relocatable;
@@ -221,7 +221,7 @@ const char *build_ptx(Arena *arena, const Build *build, size_t index, const char
   Builder builder = {arena, build, .links_device_code = true};
   const char *path = in_folder(&builder, "unit", index, ".ptx"),
              *name = build->units.items[index].path;
-  say("building %s", name);
+  say_progress("building %s", name);
   const char *problem = concluded(&builder, compile(&builder, index, "-ptx", path));
   *ptx = problem ? NULL : read_file(arena, path, NULL);
   return problem || *ptx ? problem : arena_printf(arena, "nvcc wrote no PTX for %s", name);

@@ -87,7 +87,7 @@ static void keep_stall(Watch *watch, const StallTracker *tracker) {
 static void note_hang(Watch *watch, const StallTracker *tracker) {
   keep_stall(watch, tracker);
   watch->has_hung = true;
-  say("a kernel hangs");
+  say_progress("a kernel hangs");
 }
 
 static void retire(Watch *watch, size_t index) {

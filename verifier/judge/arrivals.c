@@ -25,21 +25,14 @@ struct GridArrivals {
   VEC(SyncGroup *) groups;
 };
 
-ShuffleMode shuffle_mode(const PtxInstruction *shuffle) {
-  return ptx_has_qualifier(shuffle, "up")     ? SHUFFLE_UP
-         : ptx_has_qualifier(shuffle, "down") ? SHUFFLE_DOWN
-         : ptx_has_qualifier(shuffle, "bfly") ? SHUFFLE_XOR
-                                              : SHUFFLE_INDEX;
-}
-
-unsigned shuffle_source(ShuffleMode mode, unsigned lane, uint32_t b, uint32_t c, bool *is_valid) {
+unsigned shuffle_source(PtxCollective mode, unsigned lane, uint32_t b, uint32_t c, bool *is_valid) {
   int own = (int)lane, step = (int)(b % WARP_SIZE), segment = (int)((c >> 8) % WARP_SIZE);
   int limit = (own & segment) | ((int)(c % WARP_SIZE) & ~segment);
-  int source = mode == SHUFFLE_UP     ? own - step
-               : mode == SHUFFLE_DOWN ? own + step
-               : mode == SHUFFLE_XOR  ? own ^ step
-                                      : (own & segment) | (step & ~segment);
-  *is_valid = mode == SHUFFLE_UP ? source >= limit : source <= limit;
+  int source = mode == PTX_SHUFFLE_UP     ? own - step
+               : mode == PTX_SHUFFLE_DOWN ? own + step
+               : mode == PTX_SHUFFLE_XOR  ? own ^ step
+                                          : (own & segment) | (step & ~segment);
+  *is_valid = mode == PTX_SHUFFLE_UP ? source >= limit : source <= limit;
   return *is_valid ? (unsigned)source : lane;
 }
 
@@ -117,14 +110,14 @@ static void check_mask(Arrivals *arrivals, SeenAbsence absence, uint64_t operand
     blame(arrivals, absence, absence.present);
     return;
   }
-  if (strcmp(instruction->opcode, "shfl") != 0)
+  if (!ptx_is_shuffle(instruction))
     return;
   bool is_valid = false;
-  ShuffleMode mode = shuffle_mode(instruction);
+  PtxCollective mode = instruction->collective;
   unsigned source = shuffle_source(mode, lane, (uint32_t)(operands >> ARRIVAL_LANE_SHIFT),
                                    (uint32_t)(operands >> ARRIVAL_CLAMP_SHIFT), &is_valid);
   absence.kind = ABSENT_AS_SOURCE;
-  if (!(mask >> source & 1) && (mode == SHUFFLE_INDEX || lane == (unsigned)__builtin_ctz(mask)))
+  if (!(mask >> source & 1) && (mode == PTX_SHUFFLE_INDEX || lane == (unsigned)__builtin_ctz(mask)))
     blame(arrivals, absence, absence.present - lane + source);
 }
 

@@ -23,8 +23,6 @@ void note_arrival(Arrivals *arrivals, const SeenLaunch *launch, const Probe *pro
 void close_arrivals(Arrivals *arrivals, uint32_t grid, bool has_ended);
 
 // The lane that shfl reads, after the PTX ISA. `is_valid` is false where it keeps its own value.
-typedef enum { SHUFFLE_INDEX, SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_XOR } ShuffleMode;
-ShuffleMode shuffle_mode(const PtxInstruction *shuffle);
-unsigned shuffle_source(ShuffleMode mode, unsigned lane, uint32_t b, uint32_t c, bool *is_valid);
+unsigned shuffle_source(PtxCollective mode, unsigned lane, uint32_t b, uint32_t c, bool *is_valid);
 
 #endif

@@ -101,7 +101,7 @@ static void judge_stall(Server *server) {
   if (!observation->doubt) {
     observation->blockage = describe_blockage(machine->arena, machine, &observation->blocked_at);
     server->has_hung = true;
-    say("a kernel hangs");
+    say_progress("a kernel hangs");
   }
   restart_survey(machine);
 }

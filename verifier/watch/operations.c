@@ -64,20 +64,17 @@ bool is_shareable_access(const PtxInstruction *instruction) {
   const PtxOperand *address = is_access ? ptx_address(instruction) : NULL;
   return address && address->parts.count &&
          (address->parts.items->symbol || address->parts.items->kind == PTX_OPERAND_NUMBER) &&
-         space_accessed(instruction) <= PTX_SPACE_SHARED && !strstr(instruction->opcode, "matrix");
+         space_accessed(instruction) <= PTX_SPACE_SHARED && instruction->collective != PTX_MATRIX;
 }
 
 unsigned bytes_accessed(const PtxInstruction *instruction) {
   enum { WIDEST = 32 };
-  unsigned long size = instruction->bits / 8;
-  EACH (qualifier, instruction->qualifiers)
-    if (!fnmatch("v[248]", *qualifier, 0))
-      size *= strtoul(*qualifier + 1, NULL, 10);
-  return !size ? 1 : size < WIDEST ? (unsigned)size : WIDEST;
+  unsigned size = ptx_access_size(instruction);
+  return size < WIDEST ? size : WIDEST;
 }
 
 bool is_warp_barrier(const PtxInstruction *instruction) {
-  return instruction->class == PTX_COLLECTIVE && !strcmp(instruction->opcode, "bar");
+  return instruction->collective == PTX_WARP_BARRIER;
 }
 
 const PtxInstruction *only_writer(const RegisterUse *use, const PtxOperand *operand) {
@@ -98,7 +95,7 @@ bool awaits_whole_group(const PtxInstruction *instruction) {
            instruction->operands.count == (instruction->has_result ? 3 : 1);
   return instruction->class == PTX_COLLECTIVE && ptx_has_qualifier(instruction, "sync") &&
          !ptx_has_qualifier(instruction, "aligned") &&
-         instruction->operands.count >= (strcmp(instruction->opcode, "shfl") ? 1U : 5U);
+         instruction->operands.count >= (ptx_is_shuffle(instruction) ? 5U : 1U);
 }
 
 bool is_whole_barrier(const RegisterUse *use, const PtxInstruction *barrier) {
@@ -117,13 +114,7 @@ bool may_synchronise_unseen(const CallGraph *calls, const PtxInstruction *instru
     return callee && !callee->has_body &&
            fnmatch("@(vprintf|__assertfail)", callee->name, FNM_EXTMATCH);
   }
-  if (instruction->class != PTX_UNKNOWN)
-    return false;
-  // These move data that the detector does not see, and order nothing.
-  if (!strcmp(instruction->opcode, "cp"))
-    return ptx_has_qualifier(instruction, "bulk") || ptx_has_qualifier(instruction, "mbarrier");
-  return fnmatch("@(tex|tld4|txq|su@(ld|st|red|q)|wmma|wgmma|alloca|stack*|discard)",
-                 instruction->opcode, FNM_EXTMATCH);
+  return instruction->effects & PTX_SIGNALS;
 }
 
 // nvcc writes a register more than once only to carry it round a loop, or out of a branch.

@@ -283,13 +283,12 @@ static Watching watch_access(const Place *place) {
 
 static Watching watch_mbarrier(const Place *place) {
   const PtxInstruction *instruction = place->instruction;
-  bool waits =
-      ptx_has_qualifier(instruction, "try_wait") || ptx_has_qualifier(instruction, "test_wait");
+  bool waits = instruction->effects & PTX_WAITS;
   Operation operation = {waits ? ACTION_RESULT : ACTION_UPDATE, instruction->order,
                          .scope = instruction->scope};
   if (waits)
     return (Watching){LOG_ALWAYS, .after = add_probe(place, operation)};
-  if (ptx_has_qualifier(instruction, "arrive") || ptx_has_qualifier(instruction, "arrive_drop"))
+  if (instruction->effects & PTX_ARRIVES)
     return (Watching){LOG_ALWAYS, .before = add_probe(place, operation)};
   return (Watching){0};
 }
@@ -300,10 +299,10 @@ static Watching watch_barrier(const Place *place, bool may_count) {
     return (Watching){.treatment =
                           is_warp_barrier(barrier) ? COUNT_WARP_BARRIER : COUNT_BLOCK_BARRIER};
   Watching watching = {.treatment = LOG_ALWAYS};
-  if (!ptx_has_qualifier(barrier, "wait"))
+  if (barrier->effects & PTX_ARRIVES)
     watching.before =
         add_probe(place, (Operation){.action = ACTION_ARRIVE, .scope = barrier->scope});
-  if (!ptx_has_qualifier(barrier, "arrive"))
+  if (barrier->effects & PTX_WAITS)
     watching.after =
         add_probe(place, (Operation){.action = ACTION_DEPART, .scope = barrier->scope});
   return watching;

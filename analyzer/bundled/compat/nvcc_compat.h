@@ -15,6 +15,18 @@
 #undef __CUDACC__
 #define __CUDACC__ 1
 
+// The user's code sees nvcc. These headers first learn which compiler it really is, so that NVIDIA's
+// libraries use no builtin that clang lacks.
+#if __has_include(<cuda/std/__cccl/compiler.h>)
+#include <cuda/std/__cccl/compiler.h>
+#endif
+#if __has_include(<nv/target>)
+#include <nv/target>
+#endif
+#undef __NVCC__
+#define __NVCC__ 1
+#undef __CUDA__
+
 // clang always takes what these flags of nvcc allow, and its device lambdas are like any other.
 #define __CUDACC_EXTENDED_LAMBDA__ 1
 #define __CUDACC_RELAXED_CONSTEXPR__ 1

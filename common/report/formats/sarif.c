@@ -1,6 +1,7 @@
 // SARIF 2.1.0, with what GitHub's code scanning asks for.
 #include "common/base/text.h"
 #include "common/report/catalog.h"
+#include "common/report/coverage.h"
 #include "common/report/formats/formats.h"
 
 #include <string.h>
@@ -123,6 +124,16 @@ static json_t *rules(void) {
   return list;
 }
 
+static json_t *coverage_notification(Sources *sources, const WrittenKernel *kernel) {
+  Arena *arena = sources->arena;
+  json_t *places = json_pack("[o]", location(sources, kernel->at, NULL));
+  EACH (gap, kernel->coverage.gaps)
+    json_array_append_new(places, location(sources, gap->at, gap->message));
+  return json_pack("{ss so so s{so}}", "level", "note", "message",
+                   message(plain(arena, describe_shortfall(arena, kernel))), "locations", places,
+                   "properties", "coverage", coverage_to_json(&kernel->coverage));
+}
+
 static json_t *invocation(Sources *sources, const Report *report) {
   json_t *notifications = json_array();
   bool has_failed = false;
@@ -145,9 +156,17 @@ static json_t *invocation(Sources *sources, const Report *report) {
     json_array_append_new(notifications, json_pack("{ss so}", "level", "error", "message",
                                                    message(plain(sources->arena, text))));
   }
-  return json_pack("{sb so s{so*}}", "executionSuccessful", !has_failed && !run_falls_short(run),
-                   "toolExecutionNotifications", notifications, "properties", "run",
-                   run->backend ? run_to_json(run) : NULL);
+  CoverageTally tally = tally_coverage(sources->arena, report);
+  json_t *counts = json_object();
+  for (CoverageStatus status = 0; status <= COVERAGE_UNCHECKED; status++)
+    json_object_set_new(counts, coverage_status_names[status],
+                        json_integer((json_int_t)tally.counts[status]));
+  EACH (kernel, tally.kernels)
+    if (kernel->coverage.status != COVERAGE_CHECKED)
+      json_array_append_new(notifications, coverage_notification(sources, kernel));
+  return json_pack("{sb so s{so so*}}", "executionSuccessful", !has_failed && !run_falls_short(run),
+                   "toolExecutionNotifications", notifications, "properties", "coverage", counts,
+                   "run", run->backend ? run_to_json(run) : NULL);
 }
 
 json_t *report_to_sarif(Sources *sources, const Report *report) {

@@ -59,7 +59,7 @@ static void lower(PtxEdits *edits, const PtxModule *module, const PtxStatement *
                    membar_for(instruction->scope));
     break;
   case PTX_HINT:
-    if (!strcmp(instruction->opcode, "nanosleep"))
+    if (instruction->effects & PTX_SLEEPS)
       replace_text(edits, statement->begin, statement->end, "");
     break;
   default:

@@ -300,7 +300,7 @@ static void emit_word(Logging *logging, const char *into, const PtxOperand *oper
 
 static void log_arrival(Logging *logging, const PtxInstruction *meeting, uint32_t probe) {
   EMIT(logging, "mov.b32 %%cr_high, 0x80000000;\n");
-  if (!strcmp(meeting->opcode, "shfl")) {
+  if (ptx_is_shuffle(meeting)) {
     emit_word(logging, "%cr_low", &meeting->operands.items[2]);
     EMIT(logging, "bfi.b32 %%cr_high, %%cr_low, %%cr_high, 0, 5;\n");
     emit_word(logging, "%cr_low", &meeting->operands.items[3]);

@@ -64,7 +64,7 @@ static unsigned instruction_work(const PtxInstruction *instruction) {
   default:
     break;
   }
-  if (strcmp(instruction->opcode, "nanosleep") != 0 || instruction->operands.count != 1)
+  if (!(instruction->effects & PTX_SLEEPS) || instruction->operands.count != 1)
     return ACCESS_WORK;
   const PtxOperand *time = instruction->operands.items;
   uint64_t work = (uint64_t)time->value / NANOSECONDS_PER_WORK + ACCESS_WORK;

@@ -25,7 +25,7 @@ static void decode_access(Decoder *decoder, SimOp *op) {
     add_outputs(decoder, op, operand_at(decoder, 0));
   if (op->kind == OP_ATOMIC)
     choose_update(decoder, op);
-  decoder->is_lacking |= op->type.bits < 8 || strstr(instruction->opcode, "matrix") ||
+  decoder->is_lacking |= op->type.bits < 8 || instruction->collective == PTX_MATRIX ||
                          (op->kind == OP_ATOMIC && (has(op, Q_V2) || has(op, Q_V4)));
 }
 
@@ -78,18 +78,18 @@ static void decode_barrier(Decoder *decoder, SimOp *op) {
 
 // The inputs are the mask, and then the other operands.
 static void decode_collective(Decoder *decoder, SimOp *op) {
-  static const char *const opcodes[] = {[WARP_SYNC] = "bar",     [WARP_SHUFFLE] = "shfl",
-                                        [WARP_VOTE] = "vote",    [WARP_MATCH] = "match",
-                                        [WARP_REDUCE] = "redux", [WARP_ELECT] = "elect"};
+  static const SimCollective parts[] = {[PTX_WARP_BARRIER] = WARP_SYNC, [PTX_BALLOT] = WARP_VOTE,
+                                        [PTX_VOTE] = WARP_VOTE,         [PTX_MATCH] = WARP_MATCH,
+                                        [PTX_REDUCE] = WARP_REDUCE,     [PTX_ELECT] = WARP_ELECT,
+                                        [PTX_MATRIX] = WARP_SYNC};
   const PtxInstruction *instruction = decoder->instruction;
   if (instruction->has_result)
     add_outputs(decoder, op, operand_at(decoder, 0));
-  op->kind = strcmp(instruction->opcode, "activemask") ? OP_COLLECTIVE : OP_ACTIVE_MASK;
+  op->kind = instruction->collective == PTX_ACTIVE_MASK ? OP_ACTIVE_MASK : OP_COLLECTIVE;
   if (op->kind == OP_ACTIVE_MASK)
     return;
-  while (op->part < COUNT_OF(opcodes) && strcmp(opcodes[op->part], instruction->opcode) != 0)
-    op->part++;
-  decoder->is_lacking |= op->part == COUNT_OF(opcodes) || !has(op, Q_SYNC);
+  op->part = ptx_is_shuffle(instruction) ? WARP_SHUFFLE : (uint8_t)parts[instruction->collective];
+  decoder->is_lacking |= instruction->collective == PTX_MATRIX || !has(op, Q_SYNC);
   size_t last = instruction->operands.count - 1;
   add_input(decoder, op, operand_at(decoder, last), WORD);
   for (size_t i = instruction->has_result; !decoder->is_lacking && i < last; i++)
@@ -97,7 +97,7 @@ static void decode_collective(Decoder *decoder, SimOp *op) {
   if (op->part == WARP_REDUCE)
     choose_update(decoder, op);
   if (op->part == WARP_SHUFFLE)
-    op->variant = (uint8_t)shuffle_mode(instruction);
+    op->variant = (uint8_t)instruction->collective;
 }
 
 static PassedList pass_all(Decoder *decoder, const PtxOperand *list) {
@@ -178,11 +178,11 @@ static void decode_by_class(Decoder *decoder, SimOp *op) {
     break;
   case PTX_FENCE:
   case PTX_HINT:
-    op->kind = strcmp(instruction->opcode, "nanosleep") ? OP_FENCE : OP_SLEEP;
+    op->kind = instruction->effects & PTX_SLEEPS ? OP_SLEEP : OP_FENCE;
     decoder->is_lacking = false;
     break;
   default:
-    decoder->is_lacking |= strcmp(instruction->opcode, "cp") != 0;
+    decoder->is_lacking |= !(instruction->effects & PTX_COPIES);
     decode_copy(decoder, op);
   }
 }

@@ -97,6 +97,10 @@ void refuse_call(cudaError_t status);
 
 // tasks.c
 extern cudaError_t fault; // Once a kernel has failed, so does all else.
+// Returns the serial number that the next task will get.
+uint32_t make_room_for_task(void);
+// NULL for 0.
+Task *task_numbered(uint32_t serial);
 Task *submit(Task task);
 cudaError_t await_task(Task *task);
 cudaError_t query_task(Task *task);

@@ -1,4 +1,5 @@
-// Streams, events and capture.
+// Streams, events and capture. common/order/streams.c says which tasks each new one follows.
+#include "common/order/streams.h"
 #include "verifier/sim/runtime/runtime.h"
 
 #include <stdint.h>
@@ -8,8 +9,8 @@ typedef struct CUevent_st {
   unsigned flags;
 } Marker;
 
-// What destroyed streams leave behind is kept in the last two.
-static TaskStream legacy, blocking_remains, other_remains = {.flags = cudaStreamNonBlocking};
+static StreamOrder order;
+static TaskStream legacy;
 static VEC(TaskStream *) streams;
 
 _Thread_local bool is_default_per_thread;
@@ -33,12 +34,21 @@ static void follow(Task *task, Task *earlier) {
     PUSH(&arena, task->after, earlier);
 }
 
-static void follow_streams(Task *task, bool only_blocking) {
-  follow(task, blocking_remains.last);
-  follow(task, only_blocking ? NULL : other_remains.last);
-  EACH (stream, streams)
-    if (!only_blocking || !((*stream)->flags & cudaStreamNonBlocking))
-      follow(task, (*stream)->last);
+static void follow_all(Task *task) {
+  EACH (serial, order.latest)
+    follow(task, task_numbered(*serial));
+}
+
+static Task *submit_in_order(TaskStream *stream, Task task, OrderKind kind, const Marker *event) {
+  OrderRecord record = {kind,
+                        stream == &legacy                       ? STREAM_LEGACY
+                        : stream->flags & cudaStreamNonBlocking ? STREAM_NON_BLOCKING
+                                                                : STREAM_BLOCKING,
+                        (uintptr_t)stream, (uintptr_t)event, .serial = make_room_for_task()};
+  Prerequisites earlier = follow_order(&arena, &order, &record);
+  EACH (serial, earlier.launches)
+    follow(&task, task_numbered(*serial));
+  return stream->last = submit(task);
 }
 
 // The legacy stream would wait for a blocking stream, which cannot be captured.
@@ -52,11 +62,12 @@ static bool breaks_a_capture(void) {
   return is_broken;
 }
 
-Task *enqueue(cudaStream_t handle, Task task) {
+static Task *add_to_stream(cudaStream_t handle, Task task, OrderKind kind, const Marker *event) {
   TaskStream *stream = stream_of(handle);
   if (stream->capture) {
     EACH (node, stream->captured)
       follow(&task, *node);
+    follow(&task, kind == STREAM_AWAITS_EVENT ? event->place.last : NULL);
     Task *node = add_node(stream->capture, task);
     stream->captured.count = 0;
     PUSH(&arena, stream->captured, node);
@@ -64,23 +75,24 @@ Task *enqueue(cudaStream_t handle, Task task) {
   }
   if (stream == &legacy && breaks_a_capture())
     task = (Task){.kind = TASK_JOIN};
-  follow(&task, stream->last);
-  if (stream == &legacy)
-    follow_streams(&task, true);
-  else if (!(stream->flags & cudaStreamNonBlocking))
-    follow(&task, legacy.last);
-  return stream->last = submit(task);
+  return submit_in_order(stream, task, kind, event);
+}
+
+Task *enqueue(cudaStream_t handle, Task task) {
+  return add_to_stream(handle, task, STREAM_GETS_WORK, NULL);
 }
 
 void enqueue_between_all(Task task) {
-  follow_streams(&task, false);
+  follow_all(&task);
   Task *queued = enqueue(cudaStreamLegacy, task);
+  follow_order(&arena, &order, &(OrderRecord){.kind = HOST_AWAITS_ALL});
   EACH (stream, streams)
     (*stream)->last = queued;
 }
 
 void reset_streams(void) {
-  legacy.last = blocking_remains.last = other_remains.last = NULL;
+  order = (StreamOrder){0};
+  legacy.last = NULL;
   EACH (stream, streams)
     **stream = (TaskStream){.flags = (*stream)->flags};
 }
@@ -124,8 +136,7 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID id,
 
 cudaError_t await_device(void) {
   Task all = {TASK_JOIN, .record.follows_all = true};
-  follow(&all, legacy.last);
-  follow_streams(&all, false);
+  follow_all(&all);
   return await_task(submit(all));
 }
 
@@ -171,12 +182,6 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     if (streams.items[i] != stream)
       continue;
     streams.items[i] = streams.items[--streams.count];
-    TaskStream *remains =
-        stream->flags & cudaStreamNonBlocking ? &other_remains : &blocking_remains;
-    Task join = {.kind = TASK_JOIN};
-    follow(&join, remains->last);
-    follow(&join, stream->last);
-    remains->last = submit(join);
     return leave(cudaSuccess);
   }
   return leave(cudaErrorInvalidResourceHandle);
@@ -245,8 +250,9 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   enter();
-  event->place = (TaskStream){.last = enqueue(stream, (Task){.kind = TASK_JOIN}),
-                              .capture = stream_of(stream)->capture};
+  event->place = (TaskStream){
+      .last = add_to_stream(stream, (Task){.kind = TASK_JOIN}, STREAM_RECORDS_EVENT, event),
+      .capture = stream_of(stream)->capture};
   return leave(cudaSuccess);
 }
 
@@ -271,9 +277,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   if (stream->capture && stream->capture != event->place.capture)
     return leave(cudaErrorStreamCaptureIsolation);
   stream->capture = event->place.capture;
-  Task join = {.kind = TASK_JOIN};
-  follow(&join, event->place.last);
-  enqueue(handle, join);
+  add_to_stream(handle, (Task){.kind = TASK_JOIN}, STREAM_AWAITS_EVENT, event);
   return leave(cudaSuccess);
 }
 

@@ -19,7 +19,7 @@ cudaError_t fault;
 static struct {
   Tasks pending;
   Task *known; // All that the host has seen end.
-  uint32_t serials;
+  Tasks all;   // By serial number, from 1.
   unsigned waiting_threads, waits;
   bool has_acted, has_background;
   double submitted_at, stalled_since;
@@ -55,7 +55,8 @@ static bool can_start(const Task *task) {
 static Task *add_task(Task task) {
   Task *kept = NEW(&arena, Task);
   *kept = task;
-  kept->record.serial = ++queue.serials;
+  PUSH(&arena, queue.all, kept);
+  kept->record.serial = (uint32_t)queue.all.count;
   if (queue.known)
     PUSH(&arena, kept->after, queue.known);
   PUSH(&arena, queue.pending, kept);
@@ -142,9 +143,18 @@ static void advance(bool host_waits) {
   queue.waiting_threads -= host_waits;
 }
 
-Task *submit(Task task) {
+uint32_t make_room_for_task(void) {
   while (queue.pending.count > LONGEST_QUEUE)
     advance(true);
+  return (uint32_t)queue.all.count + 1;
+}
+
+Task *task_numbered(uint32_t serial) {
+  return serial ? queue.all.items[serial - 1] : NULL;
+}
+
+Task *submit(Task task) {
+  make_room_for_task();
   Task *kept = add_task(task);
   queue.submitted_at = monotonic_time();
   if (task.kind == TASK_KERNEL && seed_of_run() % 2 == 0)

@@ -20,7 +20,6 @@
 
 // Only now: with this defined, libstdc++ and glibc disagree about __float128.
 #define __CUDACC__ 1
-#define __NVCC__ 1
 
 extern "C" {
 __device__ int printf(const char *, ...);

@@ -1,0 +1,219 @@
+// The judge says that two accesses are unordered in this trial. That is a conflict unless another
+// rule answers for the pair, or it rests on something that the trial made up, which is a gap.
+#include "analyzer/facts/handoffs.h"
+#include "analyzer/trial/run.h"
+
+enum { STEPS_OF_A_PAIR = 4 };
+
+typedef struct {
+  const Use *uses[2];
+  Value *accesses[2];
+  Witness threads[2];
+  Scope distance;
+} Pair;
+
+static bool either_has(const TrialRun *run, const Pair *pair, unsigned roles) {
+  return has_role(run, pair->accesses[0], roles) || has_role(run, pair->accesses[1], roles);
+}
+
+static bool both_have(const TrialRun *run, const Pair *pair, unsigned roles) {
+  return has_role(run, pair->accesses[0], roles) && has_role(run, pair->accesses[1], roles);
+}
+
+static bool are_atomic(const Pair *pair) {
+  return is_atomic(pair->accesses[0]) && is_atomic(pair->accesses[1]);
+}
+
+// Returns true, so that it can end a test.
+static bool leave_open(const TrialRun *run, const Pair *pair, GapKind kind, const char *message) {
+  give_up(run, kind, pair->accesses[is_write(pair->accesses[1])]->place, message);
+  return true;
+}
+
+// A lane that votes or shuffles has what it read before.
+static bool is_past_a_collective(const Pair *pair) {
+  return pair->distance == SCOPE_WARP && !is_write(pair->accesses[0]) &&
+         pair->uses[1]->collective_at > pair->uses[0]->time;
+}
+
+// Such accesses make no data race. But they do not keep the lanes of a warp in step, nor stand in
+// for a lock or a barrier.
+static bool are_volatile_by_design(const TrialRun *run, const Pair *pair) {
+  const unsigned strong = ACCESS_VOLATILE | ACCESS_BYPASSES_L1 | ACCESS_UNTYPED;
+  return pair->accesses[0]->access & strong && pair->accesses[1]->access & strong &&
+         !either_has(run, pair, ROLE_LOCKED | ROLE_SHARED) && pair->distance != SCOPE_WARP &&
+         pair->uses[0]->epoch == pair->uses[1]->epoch;
+}
+
+static bool are_stores(const Pair *pair) {
+  return pair->accesses[0]->op == OP_STORE && pair->accesses[1]->op == OP_STORE;
+}
+
+static bool store_one_value(const Pair *pair) {
+  return are_stores(pair) && pair->accesses[0]->operands[1] == pair->accesses[1]->operands[1] &&
+         !(pair->accesses[0]->operands[1]->varies & (VARIES_BY_THREAD | VARIES_BY_BLOCK));
+}
+
+static bool store_alike(TrialRun *run, const Pair *pair) {
+  if (!are_stores(pair))
+    return false;
+  const Value *values[] = {pair->accesses[0]->operands[1], pair->accesses[1]->operands[1]};
+  if (!pair->uses[0]->values || !pair->uses[1]->values) {
+    require_value(run->plan, values[0]);
+    require_value(run->plan, values[1]);
+    return run->plan->wants_values = true;
+  }
+  // A floating-point result is a literal's value only by chance.
+  bool is_literal[] = {is_pure(values[0]) && !values[0]->operand_count,
+                       is_pure(values[1]) && !values[1]->operand_count};
+  if (is_literal[0] != is_literal[1] && values[0]->type.kind == TYPE_FLOAT)
+    return false;
+  Cell first = cell_of(pair->uses[0]->values, pair->threads[0].thread);
+  Cell second = cell_of(pair->uses[1]->values, pair->threads[1].thread);
+  // Groups that each keep one copy of what their threads worked out together.
+  bool may_agree = first.taint & second.taint & EXCHANGED &&
+                   pair->accesses[0] == pair->accesses[1] &&
+                   pair->accesses[0]->operands[0]->varies & VARIES_BY_THREAD;
+  if ((first.taint | second.taint) & HIDDEN || (may_agree && !is_same_cell(first, second)))
+    return leave_open(run, pair, GAP_DATA, "two threads store here, and may store the same");
+  return is_same_cell(first, second);
+}
+
+static bool may_have_learned(const TrialRun *run, const Pair *pair, unsigned side) {
+  return pair->uses[side]->learning & (pair->distance == SCOPE_DEVICE       ? EVER_WAITED
+                                       : either_has(run, pair, ROLE_SHARED) ? WAITED
+                                                                            : WAITED | DREW_TICKET);
+}
+
+// Coverage asks the facts whether the hand-off is sound.
+static bool may_be_handed_over(TrialRun *run, const Pair *pair) {
+  Value *const *accesses = pair->accesses;
+  if (!(may_have_learned(run, pair, 0) && has_role(run, accesses[1], ROLE_SIGNAL_AHEAD)) &&
+      !(may_have_learned(run, pair, 1) && has_role(run, accesses[0], ROLE_SIGNAL_AHEAD)))
+    return false;
+  unsigned key[] = {accesses[0]->id, accesses[1]->id, pair->distance, true};
+  void **is_known = map_slot(run->graph->arena, &run->conflicts, key, sizeof key);
+  if (!*is_known)
+    PUSH(run->graph->arena, run->found->handed_over,
+         (Conflict){{accesses[0], accesses[1]}, .distance = pair->distance});
+  return (*is_known = run);
+}
+
+typedef enum { DRAW_NOT_ASKED, DRAW_NONE, DRAW_OF_ONE, DRAW_OF_SOME } Draw;
+
+// Whether an atomic's result picks the threads that make the access.
+static Draw draw_behind(TrialRun *run, const Value *access) {
+  const Subject *subject = run->plan->subject;
+  uint8_t *known = &run->drawn[access->id];
+  if (*known)
+    return *known;
+  *known = DRAW_NONE;
+  Blocks branches =
+      run->plan->draws.count ? deciding_branches(subject, access->block) : (Blocks){0};
+  EACH (draw, run->plan->draws) {
+    const bool *is_derived = derived_from(subject, *draw);
+    bool decides = is_derived[access->operands[0]->id];
+    EACH (branch, branches)
+      decides |= is_derived[(*branch)->condition->id];
+    if (decides && *known != DRAW_OF_ONE)
+      *known = (*draw)->update == UPDATE_CAS || (*draw)->update == UPDATE_EXCHANGE ||
+                       counts_arrivals(subject, *draw)
+                   ? DRAW_OF_ONE
+                   : DRAW_OF_SOME;
+  }
+  return *known;
+}
+
+// The trial lets any number of threads win a draw.
+static bool are_both_drawn(TrialRun *run, const Pair *pair) {
+  if (!may_have_learned(run, pair, 0) || !may_have_learned(run, pair, 1))
+    return false;
+  Draw first = draw_behind(run, pair->accesses[0]), second = draw_behind(run, pair->accesses[1]);
+  if (first == DRAW_NONE || second == DRAW_NONE)
+    return false;
+  return (first == DRAW_OF_ONE && second == DRAW_OF_ONE) ||
+         leave_open(run, pair, GAP_DATA,
+                    "an atomic's result decides which threads come here, and two may");
+}
+
+// Where data picks the threads or the addresses, it may well keep them apart.
+static bool data_may_part(const TrialRun *run, const Pair *pair) {
+  const Value *first = pair->accesses[0], *second = pair->accesses[1];
+  const Use *a = pair->uses[0], *b = pair->uses[1];
+  bool is_same_place = same_value(first->operands[0], second->operands[0]);
+  bool both_write = is_write(first) && is_write(second);
+  if (are_atomic(pair))
+    return false;
+  // Whoever adds to a cell expects others to have added before.
+  const Value *store = is_write(first) ? first : second, *load = store == first ? second : first;
+  bool accumulates =
+      !both_write && is_same_place && store->op == OP_STORE && mentions(store->operands[1], load);
+  // Threads that each work out their own cell meet there only by a wrong guess.
+  if (both_write && a->taint & b->taint & GUESSED &&
+      first->operands[0]->varies & second->operands[0]->varies & VARIES_BY_THREAD)
+    return leave_open(run, pair, GAP_SHAPE,
+                      "two threads store to one place for the sizes that were guessed");
+  bool may_part = a->taint & b->taint & DATA
+                      ? !accumulates || !has_role(run, store, ROLE_SHARED)
+                      : (a->taint | a->path_taint) & CHOSEN &&
+                            (b->taint | b->path_taint) & CHOSEN && (both_write || is_same_place) &&
+                            (!accumulates || a->taint & CHOSEN);
+  return may_part &&
+         leave_open(run, pair, GAP_DATA, "only the data keeps two threads from meeting here");
+}
+
+static bool may_share_a_lock(const TrialRun *run, const Pair *pair) {
+  const Use *a = pair->uses[0], *b = pair->uses[1];
+  if (!both_have(run, pair, ROLE_LOCKED))
+    return false;
+  bool is_shared = are_atomic(pair);
+  for (unsigned i = 0; i < 2; i++)
+    for (unsigned j = 0; j < 2; j++)
+      is_shared |= (!i || a->locks[i].number) && (!j || b->locks[j].number) &&
+                   a->locks[i].number == b->locks[j].number;
+  if (is_shared)
+    return true;
+  return (run->plan->nests_locks || a->locks[0].taint || b->locks[0].taint || a->taint ||
+          b->taint) &&
+         leave_open(run, pair, GAP_DATA,
+                    "whether two threads hold the same lock here is not known");
+}
+
+static bool is_set_aside(TrialRun *run, const Pair *pair) {
+  // The words of waits and locks have rules of their own, and a peek is checked again.
+  if (either_has(run, pair, ROLE_PROTOCOL))
+    return !are_atomic(pair);
+  if (either_has(run, pair, ROLE_PEEK) || may_share_a_lock(run, pair))
+    return true;
+  bool are_locked = both_have(run, pair, ROLE_LOCKED);
+  if (!are_locked &&
+      (is_past_a_collective(pair) || are_volatile_by_design(run, pair) || store_one_value(pair)))
+    return true;
+  return are_both_drawn(run, pair) || may_be_handed_over(run, pair) || data_may_part(run, pair) ||
+         (!are_locked && store_alike(run, pair));
+}
+
+void weigh_conflict(TrialRun *run, const Use *const uses[2], const Witness threads[2]) {
+  Pair pair = {{uses[0], uses[1]},
+               {uses[0]->access, uses[1]->access},
+               {threads[0], threads[1]},
+               threads[0].block != threads[1].block                             ? SCOPE_DEVICE
+               : threads[0].thread / WARP_SIZE != threads[1].thread / WARP_SIZE ? SCOPE_BLOCK
+                                                                                : SCOPE_WARP};
+  bool is_swapped = pair.accesses[0]->id > pair.accesses[1]->id;
+  unsigned key[] = {pair.accesses[is_swapped]->id, pair.accesses[!is_swapped]->id, pair.distance};
+  run->steps_left -= STEPS_OF_A_PAIR;
+  if (map_get(&run->conflicts, key, sizeof key) || is_set_aside(run, &pair))
+    return;
+  Conflict conflict = {.threads = {threads[0], threads[1]},
+                       .distance = pair.distance,
+                       .has_barrier_between = uses[0]->epoch != uses[1]->epoch};
+  for (unsigned side = 0; side < 2; side++) {
+    conflict.accesses[side] = pair.accesses[side];
+    conflict.is_locked[side] = has_role(run, pair.accesses[side], ROLE_LOCKED);
+    conflict.is_scattered[side] = uses[side]->taint & DATA;
+    conflict.is_conditional[side] = uses[side]->path_taint & CHOSEN;
+  }
+  PUSH(run->graph->arena, run->found->conflicts, conflict);
+  *map_slot(run->graph->arena, &run->conflicts, key, sizeof key) = run;
+}

@@ -1,0 +1,17 @@
+// The storage is used again while other warps still read it.
+// needs: toolkit
+#include <cub/block/block_adjacent_difference.cuh>
+
+using Collective = cub::BlockAdjacentDifference<int, 128>;
+struct Differ { __device__ int operator()(int a, int b) const { return a != b; } };
+
+__global__ void twice(const int *in, int *out) {
+  __shared__ Collective::TempStorage storage;
+  int own[4], more[4];
+  for (int i = 0; i < 4; i++) own[i] = in[threadIdx.x * 4 + i];
+  Collective(storage).SubtractLeft(own, more, Differ());
+  Collective(storage).SubtractLeft(more, own, Differ()); // expect: shared-race
+  out[threadIdx.x] = own[0] + own[1] + own[2] + own[3];
+}
+
+void start(const int *in, int *out) { twice<<<1, 128>>>(in, out); }

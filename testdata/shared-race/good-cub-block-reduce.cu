@@ -1,0 +1,17 @@
+// A barrier stands between two uses of the storage.
+// needs: toolkit
+#include <cub/block/block_reduce.cuh>
+
+using Collective = cub::BlockReduce<int, 128>;
+
+__global__ void twice(const int *in, int *out) {
+  __shared__ Collective::TempStorage storage;
+  int own[4];
+  for (int i = 0; i < 4; i++) own[i] = in[threadIdx.x * 4 + i];
+  own[0] = Collective(storage).Sum(own[0]);
+  __syncthreads();
+  own[1] = Collective(storage).Sum(own[1]);
+  out[threadIdx.x] = own[0] + own[1] + own[2] + own[3];
+}
+
+void start(const int *in, int *out) { twice<<<1, 128>>>(in, out); }

@@ -1,0 +1,15 @@
+// A barrier stands between the two.
+struct View {
+  float *cells;
+  __device__ float operator[](int at) const { return cells[at]; }
+};
+__global__ void k(float *data) {
+  __shared__ float cells[128];
+  View view{cells};
+  cells[threadIdx.x] = data[threadIdx.x];
+  __syncthreads();
+  const float other = view[127 - threadIdx.x];
+  data[threadIdx.x] = other;
+}
+
+void start(float *data) { k<<<1, 128>>>(data); }
