@@ -14,7 +14,7 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        hash=$(find CMakeLists.txt cmake analyzer common rules verifier -type f -print0 |
+        hash=$(find CMakeLists.txt cmake analyzer cli common rules verifier -type f -print0 |
           sort -z | xargs -0 cat /etc/os-release | sha256sum)
         echo "hash=${hash%% *}" >>"$GITHUB_OUTPUT"
     - uses: actions/cache@v4

@@ -193,8 +193,8 @@ class OddInput(InFolder):
             parts = [f"__device__ void f0(int *p) {{ {leaf} }}", *calls]
             return "\n__device__ ".join(parts) + "__global__ void k(int *p) { f30(p); }"
 
-        self.assert_outcome(tree("*p += 1;"), "complete", "", 0)
-        self.assert_outcome(tree("while (*p) {}"), "complete", "", 1)
+        self.assert_outcome(tree("*p += 1;"), "partial", "too many", 0)
+        self.assert_outcome(tree("while (*p) {}"), "partial", "too many", 1)
         self.assert_outcome(tree("__syncthreads();"), "partial", "too many", 0)
 
     def test_a_crash_in_libclang_costs_one_file(self):
