@@ -5,8 +5,8 @@ json_t *launch_to_json(const Launch *launch) {
   json_t *arguments = json_array(), *callers = json_array(), *sizes = json_array();
   EACH (known, shape->arguments)
     json_array_append_new(arguments,
-                          json_pack("[i o I]", known->parameter, strings_to_json(known->path),
-                                    (json_int_t)known->number));
+                          json_pack("[i o I b]", known->parameter, strings_to_json(known->path),
+                                    (json_int_t)known->number, known->is_alias));
   EACH (caller, launch->callers)
     json_array_append_new(callers, span_to_json(*caller));
   for (unsigned axis = 0; axis < AXES; axis++)
@@ -61,8 +61,8 @@ static Launch launch_from_json(Arena *arena, json_t *json) {
   EACH_MEMBER (member, json, "arguments")
     PUSH(arena, launch.shape.arguments,
          (KnownArgument){(unsigned)number_at(member, 0),
-                         strings_from_json(arena, json_array_get(member, 1)),
-                         number_at(member, 2)});
+                         strings_from_json(arena, json_array_get(member, 1)), number_at(member, 2),
+                         json_is_true(json_array_get(member, 3))});
   return launch;
 }
 

@@ -1,12 +1,30 @@
 // What the rules about races, hand-offs and barriers report alike.
 #include "rules/rules.h"
 
+#include <string.h>
+
 bool is_in_shared_memory(const Check *check, const Conflict *conflict) {
   return space_of(check->subject, conflict->accesses[0]->operands[0]) == SPACE_SHARED;
 }
 
 bool is_atomic_access(const Value *access) {
   return access->order != ORDER_WEAK && !(access->access & ACCESS_VOLATILE);
+}
+
+bool is_collision(const Conflict *conflict) {
+  Value *const *accesses = conflict->accesses;
+  return same_value(accesses[0]->operands[0], accesses[1]->operands[0]) &&
+         accesses[0]->block == accesses[1]->block &&
+         (conflict->is_in_one_pass || conflict->distance == SCOPE_DEVICE ||
+          conflict->is_scattered[0] || !accesses[0]->block->loop);
+}
+
+void add_scenario_note(Check *check, Finding *finding, const char *scenario) {
+  Span at = check->subject->root->at;
+  at.end_line = at.line;
+  at.end_column = at.column;
+  if (scenario)
+    add_note(check, finding, at, "it shows in %s", scenario);
 }
 
 static void add_access(Check *check, Finding *finding, SiteRole role, const Value *access) {
@@ -20,7 +38,8 @@ static Finding *open_finding(Check *check, const Conflict *conflict, RaceWording
               *other = conflict->accesses[!wording.chief];
   bool names_blocks = conflict->distance == SCOPE_DEVICE;
   Finding *finding = report(
-      check, wording.severity, span_for(chief->place), "%s is %s by %s and %s by %s, %s",
+      check, conflict->needs_repeats ? SEVERITY_NOTE : wording.severity, span_for(chief->place),
+      "%s%s is %s by %s and %s by %s, %s", conflict->needs_repeats ? "if an index repeats, " : "",
       quoted_name(check, chief), participle_of(chief),
       describe_thread(check, conflict->threads[wording.chief], names_blocks), participle_of(other),
       describe_thread(check, conflict->threads[!wording.chief], names_blocks), wording.cause);
@@ -52,28 +71,111 @@ static bool is_open(const Conflict *conflict, const bool *is_claimed) {
          !is_claimed[conflict->accesses[1]->id];
 }
 
-void draft_conflicts(Check *check, const bool *is_claimed) {
-  enum { MOST_PLACES = 12 };
-  const WordedConflict *end = check->conflicts.items + check->conflicts.count;
-  EACH (first, check->conflicts) {
-    if (!is_open(first->conflict, is_claimed))
-      continue;
-    Finding *finding = open_finding(check, first->conflict, first->wording);
-    Value *object = address_root(first->conflict->accesses[0]->operands[0]);
-    for (WordedConflict *each = first; each < end; each++) {
-      const Conflict *other = each->conflict;
-      if (!is_open(other, is_claimed) ||
-          !may_alias(address_root(other->accesses[0]->operands[0]), object))
+typedef VEC(const Conflict *) Conflicts;
+
+static bool share_a_barrier(const Conflict *a, const Conflict *b) {
+  return a->barrier && a->barrier == b->barrier;
+}
+
+static bool are_one_fault(const Conflict *a, const Conflict *b) {
+  return a->needs_repeats == b->needs_repeats &&
+         (share_a_barrier(a, b) || may_alias(address_root(a->accesses[0]->operands[0]),
+                                             address_root(b->accesses[0]->operands[0])));
+}
+
+// Takes out of the check all that share an object or a missing barrier with the first.
+static Conflicts take_group(Check *check, WordedConflict *first, const bool *is_claimed) {
+  Conflicts group = {0};
+  PUSH(check->subject->graph->arena, group, first->conflict);
+  first->conflict = NULL;
+  for (size_t i = 0; i < group.count; i++) {
+    spend(check->subject->graph, check->conflicts.count);
+    EACH (other, check->conflicts) {
+      if (!is_open(other->conflict, is_claimed) || !are_one_fault(group.items[i], other->conflict))
         continue;
-      each->conflict = NULL;
-      for (unsigned side = 0; side < 2; side++) {
-        claim(check, other->accesses[side]);
-        if (each > first && finding->sites.count < MOST_PLACES)
-          add_access(check, finding, SITE_RIVAL, other->accesses[side]);
-      }
+      PUSH(check->subject->graph->arena, group, other->conflict);
+      other->conflict = NULL;
     }
-    add_call_notes(check, finding);
   }
+  return group;
+}
+
+static const char *barrier_name(const MissingBarrier *barrier) {
+  return barrier->scope == SCOPE_WARP ? "__syncwarp()" : "__syncthreads()";
+}
+
+static bool is_in_one_statement(const Conflict *conflict) {
+  return conflict->is_in_one_pass &&
+         span_for(conflict->accesses[0]->place).line == span_for(conflict->accesses[1]->place).line;
+}
+
+static const char *advise(Check *check, const Conflict *conflict) {
+  const MissingBarrier *barrier = conflict->barrier;
+  if (!barrier)
+    return "let one thread do it, or use an atomic";
+  if (is_in_one_statement(conflict))
+    return arena_printf(check->arena,
+                        "read into a variable, and put %s before the write and after it",
+                        barrier_name(barrier));
+  Span at = *barrier->place.span;
+  bool is_elsewhere = strcmp(at.file, span_for(conflict->accesses[1]->place).file) != 0;
+  return arena_printf(check->arena, "put %s before line %u%s%s%s", barrier_name(barrier), at.line,
+                      is_elsewhere ? " of " : "", is_elsewhere ? at.file : "",
+                      barrier->is_run_by_all ? "" : ", where all threads must pass");
+}
+
+// The edits are all or nothing.
+static void propose_barriers(Check *check, Finding *finding, Conflicts group) {
+  bool is_safe = true;
+  EACH (each, group)
+    is_safe &= (*each)->barrier && (*each)->barrier->is_run_by_all && !is_in_one_statement(*each) &&
+               !is_collision(*each);
+  EACH (each, group) {
+    const MissingBarrier *barrier = (*each)->barrier;
+    bool is_new = barrier;
+    for (const Conflict **earlier = group.items; is_new && earlier < each; earlier++)
+      is_new = !share_a_barrier(*earlier, *each);
+    if (is_new)
+      add_note(check, finding, *barrier->place.span, "%s belongs before this",
+               barrier_name(barrier));
+    if (is_new && is_safe)
+      propose_edit(check,
+                   (EditIntent){barrier->precedes_loop ? INSERT_BEFORE_LOOP : INSERT_BEFORE,
+                                barrier->place,
+                                .text = arena_printf(check->arena, "%s;", barrier_name(barrier))});
+  }
+}
+
+// A conflict within a warp yields to a wider one that the same barrier would cure.
+static bool speaks_for_group(const Conflict *conflict) {
+  return !conflict->barrier || conflict->barrier->scope == conflict->distance;
+}
+
+static void draft_group(Check *check, WordedConflict *first, const bool *is_claimed) {
+  enum { MOST_PLACES = 12 };
+  const Conflict *chief = first->conflict;
+  Finding *finding = open_finding(check, chief, first->wording);
+  Conflicts group = take_group(check, first, is_claimed);
+  EACH (each, group) {
+    for (unsigned side = 0; side < 2; side++) {
+      claim(check, (*each)->accesses[side]);
+      if (*each != chief && finding->sites.count < MOST_PLACES)
+        add_access(check, finding, SITE_RIVAL, (*each)->accesses[side]);
+    }
+  }
+  if (!finding->fix) {
+    finding->fix = advise(check, chief);
+    propose_barriers(check, finding, group);
+  }
+  add_call_notes(check, finding);
+  add_scenario_note(check, finding, chief->is_certain ? NULL : chief->scenario);
+}
+
+void draft_conflicts(Check *check, const bool *is_claimed) {
+  for (unsigned round = 0; round < 2; round++)
+    EACH (first, check->conflicts)
+      if (is_open(first->conflict, is_claimed) && (round || speaks_for_group(first->conflict)))
+        draft_group(check, first, is_claimed);
 }
 
 const char *fence_for(Scope scope) {
@@ -110,4 +212,5 @@ void add_absence_places(Check *check, Finding *finding, const Absence *absence) 
   if (absence->branch && absence->branch->end_place.span)
     add_note(check, finding, span_for(absence->branch->end_place), "the two threads part here");
   add_call_notes(check, finding);
+  add_scenario_note(check, finding, absence->is_certain ? NULL : absence->scenario);
 }

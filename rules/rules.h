@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
   Severity severity;
-  const char *cause, *fix; // The message's end, and the advice.
+  const char *cause, *fix; // The message's end, and the advice; NULL for the missing barrier.
   unsigned chief;          // Which of the two accesses to point at.
 } RaceWording;
 
@@ -67,10 +67,14 @@ void report_conflicts(Check *check, bool (*matches)(const Check *, const Conflic
 // Makes drafts of those whose accesses are not claimed, one for each object.
 void draft_conflicts(Check *check, const bool *is_claimed);
 bool is_in_shared_memory(const Check *check, const Conflict *conflict);
+// Threads update one cell in one stretch of code, so no barrier would help.
+bool is_collision(const Conflict *conflict);
 bool is_atomic_access(const Value *access);
 // The sites, notes and claims of a faulty hand-off.
 void add_handoff_places(Check *check, Finding *finding, const Handoff *handoff);
 const char *fence_for(Scope scope);
+// A note that names the launch, if the trial made some of it up.
+void add_scenario_note(Check *check, Finding *finding, const char *scenario);
 // The same for a barrier or collective that some thread misses.
 void add_absence_places(Check *check, Finding *finding, const Absence *absence);
 

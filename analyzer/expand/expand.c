@@ -17,7 +17,10 @@ static Value **root_arguments(Graph *graph, const Function *root, const LaunchSh
   if (!shape)
     return arguments;
   EACH (known, shape->arguments) {
-    if (known->parameter >= root->parameters.count ||
+    if (known->is_alias && known->parameter < root->parameters.count &&
+        arguments[known->parameter]->type.kind == TYPE_POINTER)
+      arguments[known->parameter] = arguments[known->number];
+    if (known->is_alias || known->parameter >= root->parameters.count ||
         arguments[known->parameter]->type.kind == TYPE_POINTER)
       continue;
     Value **argument = &arguments[known->parameter];

@@ -10,6 +10,7 @@ typedef struct {
   unsigned parameter;
   Strings path;
   int64_t number;
+  bool is_alias; // It is the same pointer as the earlier argument `number`.
 } KnownArgument;
 
 // What one launch fixes. A size of 0 is not known.

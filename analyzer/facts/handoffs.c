@@ -36,6 +36,14 @@ static bool follows(const Subject *subject, const Value *first, const Value *sec
              : reaches_forward(subject->graph, first->block, second->block);
 }
 
+// In the same turn, or in a later turn of a loop round both.
+static bool may_follow(const Subject *subject, const Value *first, const Value *second) {
+  const Loop *loop = first->block->loop;
+  while (loop && !loop_holds(loop, second->block))
+    loop = loop->parent;
+  return loop || follows(subject, first, second);
+}
+
 static bool is_for_others(const Subject *subject, const Value *signal);
 
 // Such a signal ends a path, so only the last writes are asked.
@@ -137,8 +145,13 @@ static Scope distance_between(Subject *subject, const Value *signal, const Value
     }
   }
   // Counters for each tile are shared by blocks that the samples miss.
-  bool may_be_unsampled = signal == observer && !has_one_block(subject->shape) &&
-                          !(signal->operands[0]->varies & VARIES_BY_THREAD);
+  // So is the flag of a tile that was drawn at run time, which another's wait looks back at.
+  bool may_be_unsampled =
+      !has_one_block(subject->shape) &&
+      (signal == observer
+           ? !(signal->operands[0]->varies & VARIES_BY_THREAD)
+           : is_poll(subject, observer) && signal->operands[0]->varies & VARIES_BY_BLOCK &&
+                 !same_value(signal->operands[0], observer->operands[0]));
   return may_be_unsampled && widest == SCOPE_THREAD ? SCOPE_DEVICE : widest;
 }
 
@@ -283,6 +296,28 @@ static bool diagnose(Subject *subject, Handoff *handoff) {
          !acquires(handoff->observer->order) && has_gap(subject, handoff->observer, &reading, true);
 }
 
+static bool have_one_index(const Value *a, const Value *b) {
+  a = a->operands[0]->op == OP_FIELD ? a->operands[0]->operands[0] : a->operands[0];
+  b = b->operands[0]->op == OP_FIELD ? b->operands[0]->operands[0] : b->operands[0];
+  return is_address_step(a) && is_address_step(b) && !is_constant(a->operands[1]) &&
+         same_value(a->operands[1], b->operands[1]);
+}
+
+// A slot's flag is set, and only then its data, which a waiter reads from the slot that it polled.
+static bool is_announced_early(const Subject *subject, const Handoff *handoff) {
+  if (!handoff->reader || !is_access(handoff->reader) || !is_poll(subject, handoff->observer) ||
+      !have_one_index(handoff->data, handoff->signal) ||
+      !have_one_index(handoff->reader, handoff->observer) ||
+      have_one_index(handoff->signal, handoff->observer))
+    return false;
+  EACH (write, subject->writes)
+    if (is_word_of(*write, handoff->signal) &&
+        (follows(subject, handoff->data, *write) ||
+         (*write != handoff->signal && follows(subject, handoff->signal, *write))))
+      return false;
+  return follows(subject, handoff->signal, handoff->data);
+}
+
 // Keeps the gravest fault over the data that precedes the signal.
 static void judge_data(Subject *subject, Handoff candidate, Handoff *worst) {
   EACH (write, subject->writes) {
@@ -290,11 +325,16 @@ static void judge_data(Subject *subject, Handoff candidate, Handoff *worst) {
     if (*write == candidate.signal || !is_global(subject, *write) ||
         !has_known_origin((*write)->operands[0]) || is_word_of(*write, candidate.signal) ||
         is_lock_operation(subject, *write) || is_under_lock(subject, *write) ||
-        !follows(subject, *write, candidate.signal) || is_poll(subject, *write) ||
-        ((*write)->op == OP_ATOMIC && (*write)->last_use))
+        is_poll(subject, *write) || ((*write)->op == OP_ATOMIC && (*write)->last_use))
+      continue;
+    bool is_before = candidate.observer ? may_follow(subject, *write, candidate.signal)
+                                        : follows(subject, *write, candidate.signal);
+    if (!is_before && !have_one_index(*write, candidate.signal))
       continue;
     candidate.reader = candidate.observer ? find_reader(subject, &candidate) : NULL;
-    if ((candidate.reader || !candidate.observer) && diagnose(subject, &candidate) &&
+    candidate.fault = HANDOFF_COMES_EARLY;
+    if ((is_before ? (candidate.reader || !candidate.observer) && diagnose(subject, &candidate)
+                   : is_announced_early(subject, &candidate)) &&
         (!worst->signal || candidate.fault < worst->fault ||
          (candidate.fault == worst->fault && worst->data->op == OP_ATOMIC)))
       *worst = candidate;
@@ -316,11 +356,19 @@ static bool reports_timeout(const Subject *subject, const Value *signal) {
   return false;
 }
 
+// A thread that looks at the cell which it alone sets learns nothing of others.
+static bool is_own_mark(const Value *read, const Value *signal) {
+  return is_word_of(read, signal) && signal->op == OP_STORE &&
+         signal->operands[0]->varies & VARIES_BY_THREAD &&
+         !(signal->operands[0]->varies & VARIES_WITH_REPEATS);
+}
+
 static bool observes(const Subject *subject, const Value *read, const Value *signal) {
   if (read == signal)
     return counts_arrivals(subject, signal);
   return is_access(read) && read->op != OP_STORE && !is_weak_read(read) &&
-         (is_poll(subject, read) || (read->last_use && !is_write(read))) &&
+         (is_poll(subject, read) ||
+          (read->last_use && !is_write(read) && !is_own_mark(read, signal))) &&
          (!is_lock_operation(subject, read) || gives_lock_to(subject, signal, read)) &&
          may_alias(read->operands[0], signal->operands[0]) && can_end_wait(subject, signal, read);
 }

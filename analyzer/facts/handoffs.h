@@ -6,6 +6,7 @@
 #include "analyzer/facts/facts.h"
 
 typedef enum {
+  HANDOFF_COMES_EARLY, // The signal is set before its data is written.
   HANDOFF_LACKS_FENCE,
   HANDOFF_HAS_NARROW_FENCE,
   HANDOFF_LACKS_BARRIER, // One thread signals for others that it has not waited for.

@@ -1,27 +1,17 @@
 #include "analyzer/facts/lanes.h"
+#include "analyzer/scenarios/shapes.h"
 
-enum { WARPS_OF_FIRST_BLOCK = 9, WARPS_OF_OTHER_BLOCKS = 2, LARGEST_BLOCK = 1024 };
+#include <string.h>
 
-// With no launch to go by, rows of a block that has them are whole warps, the commonest shape.
+enum { WARPS_OF_FIRST_BLOCK = 9, WARPS_OF_OTHER_BLOCKS = 2, USUAL_GRID = 64 };
+
+// Locks and flags serve many blocks, whether or not the kernel asks which it is in.
 static void choose_shape(SampledWarp *warp) {
   const Subject *subject = warp->subject;
-  bool has_rows = uses_special(subject->graph, SPECIAL_THREAD_INDEX + 1);
-  const uint32_t usual_block[AXES] = {has_rows ? WARP_SIZE : 256, has_rows ? 8 : 1, 1};
-  const uint32_t usual_grid[AXES] = {
-      64, uses_special(subject->graph, SPECIAL_BLOCK_INDEX + 1) ? 4 : 1, 1};
-  for (unsigned axis = 0; axis < AXES; axis++) {
-    uint32_t block = subject->shape ? subject->shape->block[axis] : 0;
-    uint32_t grid = subject->shape ? subject->shape->grid[axis] : 0;
-    warp->block_size[axis] = block && block <= LARGEST_BLOCK ? block : usual_block[axis];
-    warp->grid_size[axis] = grid ? grid : usual_grid[axis];
-  }
-}
-
-static uint32_t volume(const uint32_t *sizes, uint32_t most) {
-  uint64_t product = 1;
-  for (unsigned axis = 0; axis < AXES; axis++)
-    product = product * sizes[axis] < most ? product * sizes[axis] : most;
-  return (uint32_t)product;
+  memcpy(warp->block_size, block_shapes(subject, false).items->size, sizeof warp->block_size);
+  choose_grid(subject, warp->grid_size);
+  if (!subject->shape || !subject->shape->grid[0])
+    warp->grid_size[0] = USUAL_GRID;
 }
 
 static bool is_own_test(const Loop *loop, const Block *block) {
@@ -131,7 +121,7 @@ static Value **values_to_watch(const Subject *subject) {
 }
 
 static void sample_block(SampledWarp *warp, Threads *threads, Value *const *watched_values) {
-  uint32_t size = volume(warp->block_size, LARGEST_BLOCK), last = (size - 1) / WARP_SIZE;
+  uint32_t size = volume_of(warp->block_size, LARGEST_BLOCK), last = (size - 1) / WARP_SIZE;
   for (warp->warp = 0; warp->warp <= last; warp->warp++) {
     if (warp->warp >= (warp->block ? WARPS_OF_OTHER_BLOCKS : WARPS_OF_FIRST_BLOCK))
       warp->warp = last;
@@ -154,7 +144,7 @@ const Threads *threads_of(Subject *subject) {
                       .taken = arena_alloc(graph->arena, graph->blocks.count * sizeof *warp.taken)};
   choose_shape(&warp);
   Value **watched_values = values_to_watch(subject);
-  uint32_t last = volume(warp.grid_size, INT32_MAX) - 1;
+  uint32_t last = volume_of(warp.grid_size, INT32_MAX) - 1;
   for (warp.world = 0; warp.world < WORLDS; warp.world++) {
     for (warp.block = 0; warp.block <= last; warp.block++) {
       warp.block = warp.block < FIRST_BLOCKS ? warp.block : last;

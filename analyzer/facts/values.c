@@ -128,6 +128,8 @@ static void mark_use(Value *value, const Block *block) {
     mark_use(value->twin, block);
   if (is_pure(value) && value->twin && value->twin != value)
     mark_use(value->twin, block);
+  if (value->op == OP_BARRIER && value->scope >= SCOPE_BLOCK && value->operand_count)
+    mark_use(value->operands[BARRIER_PREDICATE], block);
   for (unsigned i = 0; i < value->operand_count && (is_pure(value) || value->op == OP_PHI); i++) {
     const Block *from = value->op == OP_PHI ? value->block->previous.items[i] : NULL;
     mark_use(value->operands[i], from && from->id >= value->block->id ? from : block);

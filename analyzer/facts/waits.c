@@ -9,7 +9,7 @@ typedef struct {
   Subject *subject;
   const Loop *loop;
   Map marks; // The values and the branches of the slice.
-  Values reads, phis, clocks, own_writes;
+  Values slice, reads, phis, clocks, own_writes;
   Value *earlier_read;
   bool is_opaque;
   Wait wait;
@@ -54,6 +54,7 @@ static void add_value(Search *search, Value *value) {
     search->earlier_read = is_read && !search->earlier_read ? value : search->earlier_read;
     return;
   }
+  PUSH(arena, search->slice, value);
   if (is_read)
     PUSH(arena, search->reads, value);
   if (value->op == OP_PHI && value->block == search->loop->header)
@@ -257,17 +258,28 @@ static bool depends_on_change(Changes *changes, const Value *value) {
   return false;
 }
 
+// Whether the value is worked out from both, or is picked by a test of the counter.
+static bool changes_with(const Value *value, const Value *counter, const Value *read) {
+  const Block *before =
+      value->op == OP_PHI && !is_header(value->block) ? value->block->dominator : NULL;
+  if (before && before->end == END_BRANCH && value->type.kind != TYPE_BOOL &&
+      mentions(before->condition, counter) && !mentions(value->operands[0], counter))
+    return true;
+  bool is_logic =
+      value->op == OP_AND || value->op == OP_OR || value->op == OP_NOT || value->op == OP_CAST;
+  return is_pure(value) && !(is_logic && value->type.kind == TYPE_BOOL) && mentions(value, read) &&
+         mentions(value, counter);
+}
+
 // Whether the value only counts turns: no read's address, and no test of a read, depends on it.
 static bool only_bounds_the_loop(const Search *search, const Value *counter) {
   EACH (read, search->reads) {
+    spend(search->subject->graph, search->slice.count);
     if (mentions((*read)->operands[0], counter))
       return false;
-    for (unsigned i = 0; i < search->length; i++) {
-      const Block *block = search->path[i];
-      if (is_marked(search, block) && mentions(block->condition, *read) &&
-          mentions(block->condition, counter))
+    EACH (value, search->slice)
+      if (changes_with(*value, counter, *read))
         return false;
-    }
   }
   return true;
 }

@@ -5,8 +5,9 @@
 #include "analyzer/ir/ir.h"
 
 typedef enum {
-  INSERT_AFTER,  // A statement that runs after `place` and before `bound`, as soon as it can.
-  INSERT_BEFORE, // One that runs after `bound`, just before `place`.
+  INSERT_AFTER,       // A statement that runs after `place` and before `bound`, as soon as it can.
+  INSERT_BEFORE,      // One that runs after `bound`, just before `place`.
+  INSERT_BEFORE_LOOP, // One that runs once, before the loop at `place`.
   REPLACE_CALL,
   STORE_ATOMICALLY,
   READ_AS_VOLATILE,

@@ -270,6 +270,7 @@ struct Function {
   Span at;
   Definition *definition;
   unsigned sides;
+  unsigned most_threads; // From __launch_bounds__; else 0.
   bool is_kernel, is_library, is_template, is_lambda, is_in_main_file, has_body;
   VEC(Parameter) parameters; // For a method, `this` comes first.
 
@@ -396,6 +397,10 @@ static inline bool stands_before(const Value *a, const Value *b) {
 }
 static inline bool is_header(const Block *block) {
   return block->loop && block->loop->header == block;
+}
+static inline bool ends_its_loop(const Block *block) {
+  return block->loop && block->end == END_BRANCH &&
+         loop_holds(block->loop, block->next[0]) != loop_holds(block->loop, block->next[1]);
 }
 static inline unsigned successor_count(const Block *block) {
   return block->end == END_BRANCH ? 2 : block->end == END_JUMP;

@@ -8,6 +8,7 @@
 
 typedef VEC(CXCursor) Cursors;
 typedef VEC(struct CXUnsavedFile) UnsavedFiles;
+typedef struct UnknownName UnknownName;
 
 typedef struct {
   Unit unit; // First, so that a Unit is a Parse.
@@ -19,6 +20,7 @@ typedef struct {
   Map files, functions, definitions, variables, models, destructible, layouts;
   UnsavedFiles users_files; // As clang read them. Their texts end with a NUL.
   bool has_errors;
+  UnknownName *unknown_names;
   VEC(Span) host_bodies;   // Of the user's functions that never run on the device.
   VEC(Span) device_bodies; // Of the others.
 } Parse;
@@ -86,6 +88,9 @@ enum { REPAIRED_PERCENT_SIGN = '_' };
 // Edits the text behind the errors that nvcc would not give. False if there were none.
 bool repair_errors(Parse *parse, UnsavedFiles *files);
 const char *with_joined_chevrons(Arena *arena, const char *text);
+
+// unknowns.c. The text of a header that declares all that the errors so far have asked for.
+const char *declare_unknown_names(Parse *parse);
 
 // directives.c
 void find_target_tests(Parse *parse);

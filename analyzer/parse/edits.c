@@ -8,6 +8,8 @@ static bool add_edits(const EditIntent *intent, Edits *edits) {
     return insert_after(intent->place, intent->bound, intent->text, edits);
   case INSERT_BEFORE:
     return insert_before(intent->place, intent->bound, intent->text, edits);
+  case INSERT_BEFORE_LOOP:
+    return insert_before_loop(intent->place, intent->text, edits);
   case REPLACE_CALL:
     return replace_call(intent->place, intent->callee, intent->text, edits);
   case STORE_ATOMICALLY:

@@ -1,4 +1,5 @@
 // The edits that add a statement. Nothing that comes from a macro is touched.
+#include "analyzer/parse/includes.h"
 #include "analyzer/parse/syntax.h"
 #include "common/base/files.h"
 #include "common/base/text.h"
@@ -129,4 +130,30 @@ bool insert_before(Place place, Place earlier, const char *text, Edits *edits) {
   const Span *own = seen_from(earlier, place.frame).span;
   return !(own && span_holds(span_of(syntax.parse, LAST(syntax.path)), own)) &&
          insert_beside(&syntax, text, false, edits);
+}
+
+// A pragma must stay next to its loop.
+static Span with_pragmas(const Syntax *syntax, Span at) {
+  while (starts_line(syntax, at) && at.line > 1) {
+    const char *line = line_text(syntax->sources, at.file, at.line - 1);
+    if (!after_directive(line, "pragma"))
+      break;
+    at.line--;
+    at.column = (unsigned)strspn(line, " \t") + 1;
+  }
+  return at;
+}
+
+bool insert_before_loop(Place place, const char *text, Edits *edits) {
+  Syntax syntax = syntax_at(place);
+  if (!rise_to_statement(&syntax) || !takes_device_code(place))
+    return false;
+  Span loop = *span_of(syntax.parse, LAST(syntax.path)), first = with_pragmas(&syntax, loop);
+  if (first.line == loop.line)
+    return insert_beside(&syntax, text, false, edits);
+  const char *break_and_indent = new_line(&syntax, loop);
+  int line_end = (int)strspn(break_and_indent, "\r\n");
+  first.column = 1;
+  return add_edit(&syntax, edits, start_point(first), break_and_indent + line_end,
+                  arena_printf(syntax.parse->arena, "%s%.*s", text, line_end, break_and_indent));
 }

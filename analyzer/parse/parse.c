@@ -7,6 +7,8 @@
 // A repair can uncover the next error in the same statement.
 enum { MOST_PARSES = 4 };
 
+#define UNKNOWN_NAMES BUNDLED "compat/cudalint/unknown_names.h"
+
 bool is_system_header(CXTranslationUnit tree, CXFile file, const CXSourceLocation *stack,
                       unsigned depth) {
   // The first test spares most headers the second, which is slow.
@@ -51,13 +53,24 @@ static bool parse_with(Parse *parse, const ParseRequest *request, const char *he
   add_text(parse, &edited, compilation->path, with_joined_chevrons(arena, request->text));
   EACH (overlay, compilation->sources->overlays)
     add_text(parse, &edited, (*overlay)->path, (*overlay)->text);
+  const char *unknowns = "";
   for (unsigned parses = 1;; parses++) {
     UnsavedFiles files = bundled;
+    if (*unknowns)
+      PUSH(arena, files, (struct CXUnsavedFile){UNKNOWN_NAMES, unknowns, strlen(unknowns)});
     EACH (file, edited)
       PUSH(arena, files, *file);
     parse->tree = run_clang(parse->index, compilation->path, words, files, 0);
-    if (!parse->tree || parses == MOST_PARSES || !repair_errors(parse, &edited))
+    if (!parse->tree || parses == MOST_PARSES)
       break;
+    const char *more = declare_unknown_names(parse);
+    if (!repair_errors(parse, &edited) && !strcmp(more, unknowns))
+      break;
+    if (*more && !*unknowns) {
+      PUSH(arena, words, "-include");
+      PUSH(arena, words, UNKNOWN_NAMES);
+    }
+    unknowns = more;
     clang_disposeTranslationUnit(parse->tree);
   }
   if (parse->tree && request->inputs)

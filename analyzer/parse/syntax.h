@@ -33,6 +33,7 @@ bool takes_device_code(Place place);
 // code has a form where that would not be safe.
 bool insert_after(Place place, Place later, const char *text, Edits *edits);
 bool insert_before(Place place, Place earlier, const char *text, Edits *edits);
+bool insert_before_loop(Place place, const char *text, Edits *edits);
 bool replace_call(Place place, const char *callee, const char *text, Edits *edits);
 bool store_atomically(Place place, Edits *edits);
 bool read_as_volatile(Place place, Edits *edits);

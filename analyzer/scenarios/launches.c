@@ -18,7 +18,8 @@ bool has_one_thread(const LaunchShape *shape) {
 }
 
 static bool same_argument(const KnownArgument *a, const KnownArgument *b) {
-  if (a->parameter != b->parameter || a->number != b->number || a->path.count != b->path.count)
+  if (a->parameter != b->parameter || a->number != b->number || a->is_alias != b->is_alias ||
+      a->path.count != b->path.count)
     return false;
   for (size_t i = 0; i < a->path.count; i++)
     if (strcmp(a->path.items[i], b->path.items[i]) != 0)
@@ -61,15 +62,38 @@ static uint32_t known_size(const Value *size) {
                                                                             : 0;
 }
 
+// Two expressions that are not understood may look alike here, and be different buffers.
+static bool is_named_buffer(Value *pointer) {
+  Value *root = address_root(pointer);
+  if (root->op == OP_LOAD || root->op == OP_MEMBER)
+    return is_named_buffer(root->operands[0]);
+  return root->op == OP_LOCAL || root->op == OP_GLOBAL || root->op == OP_PARAMETER ||
+         root->op == OP_ALLOCATION || root->op == OP_CALL ||
+         (root->op == OP_MIX && root->operand_count && root->operands[0]->op == OP_CALL);
+}
+
+static void add_alias(Arena *arena, LaunchShape *shape, Value *const *arguments,
+                      unsigned position) {
+  Value *pointer = arguments[position];
+  unsigned first = 0;
+  while (!same_value(arguments[first], pointer))
+    first++;
+  if (first < position && (pointer->type.kind == TYPE_POINTER || pointer->op == OP_MIX) &&
+      is_named_buffer(pointer))
+    PUSH(arena, shape->arguments, (KnownArgument){position, .number = first, .is_alias = true});
+}
+
 static LaunchShape shape_of(Arena *arena, const Value *launch) {
   LaunchShape shape = {0};
   for (unsigned axis = 0; axis < AXES; axis++) {
     shape.grid[axis] = known_size(launch->operands[LAUNCH_GRID + axis]);
     shape.block[axis] = known_size(launch->operands[LAUNCH_BLOCK + axis]);
   }
-  for (unsigned i = LAUNCH_ARGUMENTS; i < launch->operand_count; i++)
+  for (unsigned i = LAUNCH_ARGUMENTS; i < launch->operand_count; i++) {
     add_constants(arena, &shape, (KnownArgument){.parameter = i - LAUNCH_ARGUMENTS},
                   launch->operands[i]);
+    add_alias(arena, &shape, launch->operands + LAUNCH_ARGUMENTS, i - LAUNCH_ARGUMENTS);
+  }
   return shape;
 }
 

@@ -16,9 +16,14 @@ bool is_bounded_by_data(const TrialPlan *plan, const Value *access) {
 // False, with a gap, if nothing can be said of where the thread goes.
 static bool has_address(TrialRun *run, Value *access, Cell address, unsigned thread) {
   bool is_before_object = (address.number & OFFSET_MASK) > OFFSET_MASK / 2;
-  if (run->path_taint[thread] & CHOSEN && !address.taint && is_before_object &&
-      has_role(run, access, ROLE_SHARED) && !is_bounded_by_data(run->plan, access))
+  bool is_shared = has_role(run, access, ROLE_SHARED);
+  // A search that the data always lets succeed leaves -1 here.
+  bool is_chosen = is_shared ? run->path_taint[thread] & CHOSEN && !address.taint
+                             : address.taint & CHOSEN && !(address.taint & DATA) &&
+                                   (address.number & OFFSET_MASK) > OFFSET_MASK - LARGEST_BLOCK;
+  if (is_chosen && is_before_object && !is_bounded_by_data(run->plan, access))
     PUSH(run->graph->arena, run->plan->bounded_by_data, access);
+  run->sizes_steer_shared |= is_shared && address.taint & GUESSED;
   if (!(address.taint & HIDDEN))
     return is_in_bounds(run, access, address, thread);
   give_up(run, GAP_ADDRESS, access->place, "this address rests on a value that is not followed");
@@ -72,7 +77,8 @@ static const Column *stored_values(TrialRun *run, const Value *access) {
 
 // The shared memory of one block stands for that of all that take the same ways.
 static bool is_news(const TrialRun *run, const Value *access) {
-  return !run->block || !has_role(run, access, ROLE_SHARED) || run->plan->branches_by_block;
+  return has_role(run, access, ROLE_SHARED) ? !run->block || run->plan->branches_by_block
+                                            : !run->variation.size;
 }
 
 static void watch(TrialRun *run, Value *access, const Column *addresses) {
@@ -104,8 +110,11 @@ static void watch(TrialRun *run, Value *access, const Column *addresses) {
       use.locks[0] = run->threads[thread].locks[0];
     if (has_role(run, access, ROLE_TWICE_LOCKED))
       use.locks[1] = run->threads[thread].locks[1];
-    if (!run->was_compared[access->id])
-      run->was_compared[access->id] = is_in_its_variable(run, access, address);
+    if (!run->was_compared[access->id] || run->variation.size) {
+      bool is_within = is_in_its_variable(run, access, address);
+      run->was_compared[access->id] |= is_within;
+      run->leaves_an_array |= !is_within;
+    }
     emit_access(run, &use, thread, (uint64_t)address.number);
   }
 }

@@ -15,7 +15,8 @@ static int64_t length_of_row(const Value *step) {
 static bool leaves_its_row(TrialRun *run, const Value *step, unsigned thread) {
   int64_t length = length_of_row(step);
   Cell index = length > 1 ? cell_of(column_of(run, step->operands[1]), thread) : (Cell){0};
-  return length > 1 && !index.taint && index.number >= length;
+  bool is_sized = run->variation.size && index.taint == GUESSED;
+  return length > 1 && (!index.taint || is_sized) && index.number >= length;
 }
 
 // Whether the block's last thread takes the last cell of an array.
@@ -71,10 +72,12 @@ bool is_in_bounds(TrialRun *run, const Value *access, Cell address, unsigned thr
     blames_shape |= !run->path_taint[run->begin] || (grows_with_block(run, access, pointer) &&
                                                      !leaves_its_variable(run, step, lowest));
   }
-  run->is_misshapen |= blames_shape && !run->knows_shape && is_write(access);
+  run->is_misshapen |=
+      blames_shape && !run->knows_shape && !run->variation.size && is_write(access);
   if (!is_within && !run->path_taint[thread])
     give_up(run, GAP_SHAPE, access->place,
             "this access leaves its array in the launch that was tried");
+  run->leaves_an_array |= !is_within && !(run->path_taint[thread] & CHOSEN);
   run->fills_an_array |= fills_its_array(run, access, address, thread);
   return is_within;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 // Guessed sizes exceed any index of a block, so that rows never overlap.
-enum { SMALLEST_GUESS = 20011, RAGGED_END = 3, TURNS_OF_A_STRIDE = 3 };
+enum { SMALLEST_GUESS = 20011, SMALLEST_POWER = 1 << 14, RAGGED_END = 19, TURNS_OF_A_STRIDE = 3 };
 
 uint64_t scrambled(uint64_t a, uint64_t b) {
   uint64_t mixed = (a + 0x632be59bd9b4e019U) * 0x9e3779b97f4a7c15U;
@@ -49,20 +49,40 @@ static unsigned axis_of(const TrialRun *run, const Value *index) {
   return AXES;
 }
 
+// The loop's variable in `i`, `i - threadIdx.x` or `i + 32`; NULL if there is none.
+static const Value *counter_in(Value *index) {
+  index = without_casts(index);
+  if (index->op == OP_ADD || index->op == OP_SUB)
+    return counter_in(index->operands[0]);
+  return index->op == OP_PHI ? index : NULL;
+}
+
 // A bound of the grid's own index ends a little short of the grid, as real sizes do.
 static int64_t size_bounding(const TrialRun *run, Value *index) {
-  index = without_casts(index);
-  bool strides = index->op == OP_PHI;
-  unsigned axis = axis_of(run, strides ? index->operands[0] : index);
+  const Value *counter = counter_in(index);
+  unsigned axis = axis_of(run, counter ? counter->operands[0] : index);
   if (axis == AXES)
     return 0;
   int64_t extent = (int64_t)run->block_size[axis] * run->grid_size[axis];
-  return extent * (strides ? TURNS_OF_A_STRIDE : 1) -
-         (run->guesses == GUESSES_ROUND ? 0 : RAGGED_END);
+  uint32_t lacking = run->block_size[axis] > RAGGED_END ? RAGGED_END : run->block_size[axis] / 2;
+  return extent * (counter ? TURNS_OF_A_STRIDE : 1) - (run->guesses == GUESSES_ROUND ? 0 : lacking);
+}
+
+// Small sizes are all equal at first. They differ in the second opinion, in case some are offsets.
+static int64_t small_size(TrialRun *run, uint64_t seed) {
+  enum { LARGEST_RANK = 3 };
+  size_t rank = 0;
+  while (run->guesses && rank < run->settings.count && run->settings.items[rank] != seed)
+    rank++;
+  if (run->guesses && rank == run->settings.count && rank < LARGEST_RANK)
+    PUSH(run->graph->arena, run->settings, seed);
+  return (int64_t)run->variation.size << 2 * rank;
 }
 
 Cell guessed_cell(TrialRun *run, const Value *value, uint64_t seed) {
   uint64_t random = scrambled(seed, run->guesses);
+  if (run->variation.setting && same_value(value, run->variation.setting))
+    return (Cell){run->variation.number, 0, value->type.kind == TYPE_POINTER ? 0 : GUESSED};
   if (has_role(run, value, ROLE_POINTER) || value->type.kind == TYPE_POINTER)
     return (Cell){.number = (int64_t)(random << OBJECT_SHIFT)};
   if (value->type.kind == TYPE_FLOAT)
@@ -70,12 +90,16 @@ Cell guessed_cell(TrialRun *run, const Value *value, uint64_t seed) {
   const Value *mode = run->plan->modes[value->id], *limit = run->plan->limits[value->id];
   Cell cell = {(int64_t)(SMALLEST_GUESS + random % SMALLEST_GUESS) | 1, 0, GUESSED};
   if (run->guesses == GUESSES_ROUND)
-    cell.number = (cell.number / LARGEST_BLOCK | 1) * LARGEST_BLOCK;
+    cell.number = run->plan->wants_powers_of_two
+                      ? SMALLEST_POWER << random % 3
+                      : (cell.number / LARGEST_BLOCK | 1) * LARGEST_BLOCK;
   int64_t size = limit ? size_bounding(run, (Value *)limit) : 0;
   run->has_guessed = true;
   run->has_choices |= mode || value->type.kind == TYPE_BOOL;
   if (value->type.kind == TYPE_BOOL)
     cell.number = !run->takes_other_way;
+  else if (run->variation.size && !(mode && run->takes_other_way))
+    cell.number = small_size(run, seed);
   else if (size > 0 && size <= INT32_MAX)
     cell.number = size;
   else if (mode && run->takes_other_way)
@@ -205,12 +229,14 @@ static Cell opaque_cell(TrialRun *run, const Value *value, Column *const *operan
     seed += identity(cell_of(operands[i], thread));
     taint |= whole_taint(run, cell_of(operands[i], thread));
   }
-  bool is_setting = taint == GUESSED || (!taint && value->varies == VARIES_BY_LAUNCH);
+  bool is_template_parameter = !value->operand_count && value->type.kind != TYPE_FLOAT;
+  bool is_setting = taint == GUESSED || (!taint && value->varies == VARIES_BY_LAUNCH) ||
+                    (is_template_parameter && run->plan->subject->root->is_template);
+  seed = value->operand_count ? seed : value->id;
   if (value->op == OP_MIX && is_setting && !(value->varies & VARIES_BY_THREAD))
     return guessed_cell(run, value, seed);
   bool is_data = taint & DATA || value->type.kind == TYPE_FLOAT;
-  return data_cell(run, value, value->operand_count ? seed : value->id,
-                   is_data ? taint : taint | HIDDEN);
+  return data_cell(run, value, seed, is_data ? taint : taint | HIDDEN);
 }
 
 static Cell function_cell(TrialRun *run, const Value *call, Column *const *operands,

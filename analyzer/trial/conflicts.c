@@ -149,12 +149,12 @@ static bool data_may_part(const TrialRun *run, const Pair *pair) {
   bool accumulates =
       !both_write && is_same_place && store->op == OP_STORE && mentions(store->operands[1], load);
   // Threads that each work out their own cell meet there only by a wrong guess.
-  if (both_write && a->taint & b->taint & GUESSED &&
+  if (both_write && a->taint & b->taint & GUESSED && !run->variation.size &&
       first->operands[0]->varies & second->operands[0]->varies & VARIES_BY_THREAD)
     return leave_open(run, pair, GAP_SHAPE,
                       "two threads store to one place for the sizes that were guessed");
   bool may_part = a->taint & b->taint & DATA
-                      ? !accumulates || !has_role(run, store, ROLE_SHARED)
+                      ? !accumulates || has_owner_by_key(run->plan->subject, store)
                       : (a->taint | a->path_taint) & CHOSEN &&
                             (b->taint | b->path_taint) & CHOSEN && (both_write || is_same_place) &&
                             (!accumulates || a->taint & CHOSEN);
@@ -207,12 +207,22 @@ void weigh_conflict(TrialRun *run, const Use *const uses[2], const Witness threa
     return;
   Conflict conflict = {.threads = {threads[0], threads[1]},
                        .distance = pair.distance,
-                       .has_barrier_between = uses[0]->epoch != uses[1]->epoch};
+                       .has_barrier_between = uses[0]->epoch != uses[1]->epoch,
+                       .is_certain =
+                           run->knows_shape && !run->variation.setting && !run->variation.size};
+  Value *first = pair.accesses[0], *second = pair.accesses[1];
+  conflict.is_in_one_pass = first->block == second->block &&
+                            uses[1]->time - uses[0]->time == second->position - first->position;
+  conflict.needs_repeats = uses[0]->taint & uses[1]->taint & DATA && !are_atomic(&pair) &&
+                           !both_have(run, &pair, ROLE_LOCKED) &&
+                           !may_expect_repeats(run, is_write(first) ? first : second);
   for (unsigned side = 0; side < 2; side++) {
     conflict.accesses[side] = pair.accesses[side];
     conflict.is_locked[side] = has_role(run, pair.accesses[side], ROLE_LOCKED);
     conflict.is_scattered[side] = uses[side]->taint & DATA;
     conflict.is_conditional[side] = uses[side]->path_taint & CHOSEN;
+    conflict.rests_on_sizes |= uses[side]->taint & GUESSED;
+    conflict.is_certain &= !uses[side]->taint && !(uses[side]->path_taint & CHOSEN);
   }
   PUSH(run->graph->arena, run->found->conflicts, conflict);
   *map_slot(run->graph->arena, &run->conflicts, key, sizeof key) = run;

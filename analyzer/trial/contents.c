@@ -2,6 +2,8 @@
 #include "analyzer/trial/run.h"
 
 enum { GUESS_SPACING = 4099, WORD_SIZE = 4, LONGEST_KEPT = 64 };
+// A picked cell belongs to this lane of a warp in the middle of the block.
+enum { PICKED_LANE = 21 };
 
 // The latest store that began at an address, or that covered it with a `size` of -1.
 typedef struct {
@@ -17,6 +19,8 @@ static Cell global_content(TrialRun *run, const Value *load, Cell address) {
     return data_cell(run, load, scrambled((uint64_t)address.number, address.salt),
                      address.taint & HIDDEN);
   Cell cell = guessed_cell(run, load, (uint64_t)address.number);
+  if (has_role(run, load, ROLE_PICKS_CELL))
+    return (Cell){run->size / 2 + PICKED_LANE, 0, GUESSED};
   if (!(load->operands[0]->varies & VARIES_BY_BLOCK) || load->type.kind != TYPE_INTEGER ||
       has_role(run, load, ROLE_POINTER) || (run->plan->modes[load->id] && run->takes_other_way))
     return cell;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { MOST_TURNS = 20, MOST_CHOSEN_TURNS = 2, LAST_TURNS = 2, SHORTEST_SKIP = 3 };
+enum { STEPS_OF_A_NEST = 3000000 };
 
 // The turn that a loop is in.
 typedef struct {
@@ -143,7 +144,7 @@ static void measure_gap(TrialRun *run, const Block *block, Turn *turn, const Thr
     gap = holds_thread(staying, thread) && own < gap ? own : gap;
   }
   int64_t left_over = turn->number && visit->gap > gap ? gap / (visit->gap - gap) + 1 : 0;
-  if (!visit->taint && left_over <= turn->turns_affordable)
+  if ((!visit->taint || run->variation.size) && left_over <= turn->turns_affordable)
     left_over = 0;
   if (left_over && (!turn->turns_left || left_over < turn->turns_left))
     turn->turns_left = left_over;
@@ -280,6 +281,8 @@ static void account_for_skip(TrialRun *run, const Turn *turn) {
     emit_block_barrier(run);
   } else if (!turn->taint && !run->block && run->plan->block_roles[header->id] & LOOP_USES_SHARED) {
     give_up(run, GAP_LOOP, header->loop_place, "only the first and last turns of this loop ran");
+  } else {
+    run->sizes_steer_shared |= run->plan->block_roles[header->id] & LOOP_USES_SHARED;
   }
 }
 
@@ -309,7 +312,11 @@ static void run_loop(TrialRun *run, const Loop *loop) {
     Turn turn = {loop, number, .turns_affordable = (before - end_of_allowance) / cost,
                  .barriers_before = run->barriers, .grid_epoch_before = run->grid_epoch};
     turn.is_last = number >= (taint & CHOSEN ? MOST_CHOSEN_TURNS : MOST_TURNS) &&
-                   (taint || before < end_of_allowance - run->steps_of_a_loop);
+                   ((taint && (taint != GUESSED || !run->variation.size)) ||
+                    before < end_of_allowance - run->steps_of_a_loop);
+    // Nests of loops that data steers would use up the steps, and leave the rest untried.
+    turn.is_last |= number && run->steps_left < (taint & CHOSEN ? STEPS_OF_A_BLOCK - STEPS_OF_A_NEST
+                                                                : STEPS_OF_A_BLOCK / 2);
     run_graph_block(run, loop->header, &turn);
     run_range(run, loop->header->id + 1, loop->last->id, &turn);
     account_for_skip(run, &turn);

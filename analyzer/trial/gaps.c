@@ -60,9 +60,7 @@ bool has_unreached_work(const TrialRun *run) {
 // A branch that decides a sync must have been seen to leave it out, and to part the threads.
 static void check_ways(const TrialRun *run, const Block *branch) {
   const BlockLog *log = &run->logs[branch->id];
-  bool ends_loop = branch->loop && loop_holds(branch->loop, branch->next[0]) !=
-                                       loop_holds(branch->loop, branch->next[1]);
-  if (!log->was_reached || (ends_loop && !(log->taint & HIDDEN)))
+  if (!log->was_reached || (ends_its_loop(branch) && !(log->taint & HIDDEN)))
     return;
   for (unsigned slot = 0; slot < 2; slot++)
     if (!(run->plan->block_roles[branch->next[slot]->id] & BLOCK_LEADS_TO_WORK))
@@ -85,6 +83,21 @@ static bool has_gap_at(const TrialRun *run, Place place) {
   return false;
 }
 
+const bool *branches_that_matter(const TrialRun *run, bool counts_unreached) {
+  const Graph *graph = run->graph;
+  bool *matters = NEW_ARRAY(graph->arena, bool, graph->blocks.count);
+  for (size_t id = graph->blocks.count; id--;) {
+    const Block *block = graph->blocks.items[id];
+    bool has_work = matters[id];
+    EACH (instruction, block->instructions)
+      has_work |= run->logs[id].was_reached ? is_sync(*instruction)
+                                            : counts_unreached && is_work(run, *instruction);
+    EACH (controller, block->controllers)
+      matters[(*controller)->id] |= has_work;
+  }
+  return matters;
+}
+
 void record_untried_paths(const TrialRun *run) {
   const Graph *graph = run->graph;
   Values unreached = unreached_work(run);
@@ -97,17 +110,10 @@ void record_untried_paths(const TrialRun *run) {
               "this access leaves its array in every launch that was tried");
   if (!run->knows_shape && run->warps == 1 && run->plan->has_barrier)
     give_up(run, GAP_SHAPE, (Place){0}, "the only block that fitted has one warp");
-  bool *decides_sync = NEW_ARRAY(graph->arena, bool, graph->blocks.count);
-  for (size_t id = graph->blocks.count; id--;) {
-    const Block *block = graph->blocks.items[id];
-    bool has_sync = decides_sync[id];
-    if (has_sync)
-      check_ways(run, block);
-    EACH (instruction, block->instructions)
-      has_sync |= is_sync(*instruction) && run->logs[id].was_reached;
-    EACH (controller, block->controllers)
-      decides_sync[(*controller)->id] |= has_sync;
-  }
+  const bool *decides_sync = branches_that_matter(run, false);
+  EACH (block, graph->blocks)
+    if (decides_sync[(*block)->id])
+      check_ways(run, *block);
 }
 
 static const char *describe_sizes(Arena *arena, const uint32_t *sizes) {

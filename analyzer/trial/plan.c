@@ -62,6 +62,21 @@ static void mark_table_index(TrialPlan *plan, Value *index) {
     mark_table_index(plan, index->operands[i]);
 }
 
+// In `row[label]`, any label that the data holds is a cell that some thread of the block works on.
+static void mark_cell_pick(TrialPlan *plan, const Value *access) {
+  const Value *cell = access->operands[0];
+  if (cell->op != OP_OFFSET || cell->varies & VARIES_BY_THREAD)
+    return;
+  Value *index = without_casts(cell->operands[1]);
+  for (unsigned side = 0; side < (index->op == OP_ADD ? 2U : 1U); side++) {
+    const Value *pick = index->op == OP_ADD ? without_casts(index->operands[side]) : index;
+    const Value *row = index->op == OP_ADD ? index->operands[!side] : cell->operands[0];
+    if (pick->op == OP_LOAD && !pick->last_use && row->varies & VARIES_BY_BLOCK &&
+        !(row->varies & VARIES_WITH_REPEATS))
+      plan->roles[pick->id] |= ROLE_PICKS_CELL;
+  }
+}
+
 // Reads alone cannot conflict, nor can atomics that reach the whole device.
 static void watch_object(TrialPlan *plan, const MemoryObject *object) {
   bool is_written = false, is_all_atomic = true;
@@ -146,7 +161,10 @@ static void mark_access(TrialPlan *plan, Value *access) {
   for (Value *step = access->operands[0]; is_address_step(step); step = step->operands[0])
     if (step->op == OP_ELEMENT && *roles & ROLE_SHARED && !is_dynamic_shared(address_root(step)))
       mark_table_index(plan, step->operands[1]);
-  plan->watches_global |= !(*roles & ROLE_SHARED);
+  if (!(*roles & ROLE_SHARED)) {
+    plan->watches_global = true;
+    mark_cell_pick(plan, access);
+  }
 }
 
 static void mark_sync(TrialPlan *plan, const Value *sync) {
@@ -275,11 +293,20 @@ static void mark_block(TrialPlan *plan, const Block *block) {
   plan->branches_by_block |= block->end == END_BRANCH && block->condition->varies & VARIES_BY_BLOCK;
 }
 
+static bool tells_threads_apart(const Graph *graph) {
+  bool found = uses_special(graph, SPECIAL_LANE) || uses_special(graph, SPECIAL_WARP);
+  for (unsigned axis = 0; axis < AXES; axis++)
+    found |= uses_special(graph, SPECIAL_THREAD_INDEX + axis);
+  return found;
+}
+
 TrialPlan plan_trial(Subject *subject) {
   const Graph *graph = subject->graph;
   Arena *arena = graph->arena;
   size_t count = graph->values.count;
   TrialPlan plan = {.subject = subject,
+                    .value_count = count,
+                    .tells_threads_apart = tells_threads_apart(graph),
                     .roles = NEW_ARRAY(arena, uint16_t, count),
                     .block_roles = NEW_ARRAY(arena, uint8_t, graph->blocks.count),
                     .objects = find_objects(subject),
@@ -309,6 +336,10 @@ TrialPlan plan_trial(Subject *subject) {
     const Value *value = graph->values.items[id];
     if ((value->op == OP_EQUAL || value->op == OP_LESS) && plan.roles[id] & ROLE_NEEDED)
       mark_arguments(&plan, value);
+    if ((value->op == OP_AND || value->op == OP_XOR) && value->type.kind == TYPE_INTEGER &&
+        plan.roles[id] & ROLE_NEEDED)
+      plan.wants_powers_of_two |=
+          value->varies & VARIES_BY_LAUNCH && !is_constant(value->operands[1]);
   }
   return plan;
 }

@@ -3,9 +3,11 @@
 #ifndef CUDALINT_TRIAL_RUN_H
 #define CUDALINT_TRIAL_RUN_H
 
+#include "analyzer/scenarios/shapes.h"
 #include "analyzer/trial/trial.h"
 
-enum { LARGEST_BLOCK = 1024, MOST_WARPS = LARGEST_BLOCK / WARP_SIZE };
+enum { MOST_WARPS = LARGEST_BLOCK / WARP_SIZE };
+enum { STEPS_OF_A_BLOCK = 30000000 }; // About a fifth of a second.
 // Objects start at multiples of this.
 enum { OBJECT_SHIFT = 24, OFFSET_MASK = (1 << OBJECT_SHIFT) - 1 };
 
@@ -38,6 +40,16 @@ typedef struct EventStream EventStream;
 // Rows that overlap only when a size is odd are no race: the size is round by contract.
 typedef enum { GUESSES_ODD, GUESSES_ROUND, GUESSES_ODD_AGAIN } Guesses;
 
+// How a scenario differs from the first, whose sizes are all large.
+typedef struct {
+  const Value *setting; // If set, it is pinned to `number`.
+  int64_t number;
+  unsigned most_threads; // Of a guessed block, if not 0.
+  bool is_ragged;        // The setting cuts a warp in two, which says nothing of addresses.
+  unsigned size;         // If not 0, all sizes are this small, and only shared memory is watched.
+} Variation;
+typedef VEC(Variation) Variations;
+
 // One value, for each thread.
 typedef struct {
   Cell *cells;
@@ -63,6 +75,7 @@ typedef enum {
   ROLE_READ_BACK = 1 << 9,    // A store whose value a needed load may get.
   ROLE_TWICE_LOCKED = 1 << 10,
   ROLE_TABLE_INDEX = 1 << 11, // A load that picks a cell of an array of fixed size.
+  ROLE_PICKS_CELL = 1 << 12,  // A load that picks one cell of its block's own row.
 } ValueRole;
 
 typedef enum {
@@ -83,6 +96,7 @@ typedef struct MemoryObject {
 // What is known of the kernel before it runs. The arrays go by id.
 typedef struct {
   Subject *subject;
+  size_t value_count;
   uint16_t *roles;
   uint8_t *block_roles;         // By block id.
   MemoryObject **objects;       // That an access reaches.
@@ -96,8 +110,9 @@ typedef struct {
   Values draws;        // The atomics whose results steer a thread.
   bool has_work, watches_global, syncs_grid, has_barrier, has_fence, nests_locks;
   bool splits_roles; // Some warps pass counted barriers that others do not.
-  bool branches_by_block;
-  bool wants_values; // Two stores met whose values were not computed.
+  bool branches_by_block, tells_threads_apart;
+  bool wants_powers_of_two; // A size serves as a mask of bits.
+  bool wants_values;        // Two stores met whose values were not computed.
 } TrialPlan;
 
 typedef struct {
@@ -148,12 +163,14 @@ typedef struct {
   const Graph *graph;
   Arena *arena, *memory; // For one block of threads, and for one grid.
   uint32_t block_size[AXES], grid_size[AXES];
+  ShapeGround ground;
   Guesses guesses;
-  bool takes_other_way; // At each choice, and for each argument that selects a mode.
+  Variation variation;
+  VEC(uint64_t) settings; // The seeds of the small sizes, in the order of their first use.
+  bool takes_other_way;   // At each choice, and for each argument that selects a mode.
   bool knows_shape, runs_all_blocks;
   unsigned choices;        // Seeds the outcomes of tests of data.
   int64_t steps_of_a_loop; // A loop of known length that costs more runs its first and last turns.
-  bool prefers_flat;       // A second opinion has fewer rows and fewer columns than the first.
 
   unsigned block, size, warps;
   Column *columns; // By id.
@@ -182,7 +199,22 @@ typedef struct {
   bool has_guessed, has_choices, has_chosen_data, broke_contract, is_misshapen, is_inexact,
       is_abandoned;
   bool fills_an_array; // The guessed block's last thread writes the last cell of one.
+  bool leaves_an_array, sizes_steer_shared;
 } TrialRun;
+
+// grids.c. Tries the shapes from `first` on, and returns the one that fitted. If none did, that is
+// their count, and `found` is unchecked.
+size_t run_scenario(TrialRun *run, BlockShapes shapes, size_t first, Trial *found);
+
+// pins.c. False if none is left.
+bool find_pin(const TrialRun *run, Variations tried, Variation *pin);
+
+// barriers.c
+void place_barriers(const Subject *subject, Trial *trial);
+
+// collisions.c. For an update whose address is data.
+bool may_expect_repeats(const TrialRun *run, Value *store);
+bool has_owner_by_key(const Subject *subject, const Value *store);
 
 // objects.c
 MemoryObject **find_objects(const Subject *subject);
@@ -244,6 +276,9 @@ void weigh_conflict(TrialRun *run, const Use *const uses[2], const Witness threa
 void give_up(const TrialRun *run, GapKind kind, Place place, const char *message);
 // Whether some watched access or sync that the runs did not reach might run.
 bool has_unreached_work(const TrialRun *run);
+// By block id: whether its branch decides a sync, or with `counts_unreached` any work that did not
+// run.
+const bool *branches_that_matter(const TrialRun *run, bool counts_unreached);
 void record_untried_paths(const TrialRun *run);
 const char *describe_scenario(TrialRun *run);
 

@@ -55,6 +55,7 @@ static void begin_absence(TrialRun *run, Value *sync, unsigned present, unsigned
                      {run->block, present},
                      {run->block, absent},
                      .rests_on_sizes = branch && run->visits[branch->id].taint & GUESSED};
+  absence.is_certain = run->knows_shape && !taint;
   absence.is_settled = !(taint & HIDDEN) && sync->scope >= SCOPE_BLOCK;
   if (taint & HIDDEN)
     give_up(run, GAP_BRANCH, sync->place,
@@ -105,7 +106,8 @@ static void run_counted_barrier(TrialRun *run, const Value *barrier) {
                                               : cell_of(column_of(run, count), thread);
     bool suits_any_shape = !run->plan->splits_roles && !is_constant(count);
     if (number.taint || expected.taint || run->path_taint[thread] & (CHOSEN | HIDDEN) ||
-        (!run->knows_shape && !suits_any_shape))
+        (!run->knows_shape && !suits_any_shape &&
+         (run->plan->splits_roles || expected.number != run->size)))
       lose_order(run, barrier->place);
     else
       emit_counted_barrier(run, barrier, warp, (unsigned)number.number, (unsigned)expected.number);
@@ -176,15 +178,24 @@ static void check_source(TrialRun *run, Value *shuffle, unsigned thread, uint32_
                  (shuffle->number != COLLECTIVE_SHUFFLE_UP && lane == lowest(members));
   if (!is_used || members >> source & 1 || thread - lane + source >= run->size)
     return;
-  if (cell_of(column_of(run, shuffle->operands[2]), thread).taint || run->path_taint[thread])
+  unsigned absent = thread - lane + source;
+  const Block *branch =
+      run->path_taint[thread] == GUESSED ? parting_of(run, shuffle, thread, absent) : NULL;
+  // Those who leave early, or end a loop early, may count on a size that is round.
+  bool is_bounds_check =
+      branch && !ends_its_loop(branch) && !leads_to_return(run, branch, shuffle, absent);
+  if (cell_of(column_of(run, shuffle->operands[2]), thread).taint ||
+      (run->path_taint[thread] && !is_bounds_check))
     give_up(run, GAP_DATA, shuffle->place,
             "for some sizes or data, this reads a lane that takes no part");
   else
     add_absence(run, (Absence){shuffle,
                                ABSENT_SOURCE,
-                               NULL,
+                               branch,
                                {run->block, thread},
-                               .absent = {run->block, thread - lane + source}});
+                               .absent = {run->block, absent},
+                               .rests_on_sizes = is_bounds_check,
+                               .is_certain = run->knows_shape && !is_bounds_check});
 }
 
 // From sm_70 on, lanes on two paths may meet at two instructions of one kind.
@@ -225,10 +236,12 @@ static void check_mask(TrialRun *run, Value *sync, unsigned first) {
     // A fixed mask that all threads use says how many the block has.
     run->is_misshapen |= leaves_caller_out && !run->knows_shape && !sync->block->controllers.count;
     if (leaves_caller_out && !(mask.taint & GUESSED))
-      add_absence(
-          run,
-          (Absence){
-              sync, ABSENT_CALLER, NULL, {run->block, thread}, .absent = {run->block, thread}});
+      add_absence(run, (Absence){sync,
+                                 ABSENT_CALLER,
+                                 NULL,
+                                 {run->block, thread},
+                                 .absent = {run->block, thread},
+                                 .is_certain = !mask.taint});
     else if (is_shuffle(sync) && !mask.taint && !own)
       check_source(run, sync, thread, (uint32_t)mask.number);
     else if (is_shuffle(sync) && !mask.taint && !is_paid)
@@ -236,6 +249,17 @@ static void check_mask(TrialRun *run, Value *sync, unsigned first) {
   }
   if (missing && !is_paid)
     begin_absence(run, sync, present, first + WARP_SIZE - 1 - (unsigned)__builtin_clz(missing));
+}
+
+// Warps whose lanes hold the same values vote alike.
+static Cell vote_result(TrialRun *run, const Value *vote, unsigned first, uint32_t lanes) {
+  const Column *values = column_of(run, vote->operands[1]);
+  uint64_t seed = scrambled(run->now, lanes);
+  for (; lanes; lanes &= lanes - 1) {
+    Cell cell = cell_of(values, first + lowest(lanes));
+    seed = scrambled(seed, cell.taint & HIDDEN ? first : (uint64_t)cell.number + cell.salt);
+  }
+  return data_cell(run, vote, seed, 0);
 }
 
 static Cell collective_result(TrialRun *run, const Value *sync, unsigned thread) {
@@ -255,12 +279,10 @@ static Cell collective_result(TrialRun *run, const Value *sync, unsigned thread)
   }
   Cell mask = cell_of(column_of(run, sync->operands[0]), thread);
   here &= mask.taint & DATA ? ALL_LANES : (uint32_t)mask.number;
-  if (sync->number == COLLECTIVE_OTHER || sync->number == COLLECTIVE_VOTE)
-    return data_cell(run, sync,
-                     scrambled(run->now, sync->number == COLLECTIVE_VOTE
-                                             ? (uint64_t)first << 32 | here
-                                             : thread),
-                     sync->number == COLLECTIVE_VOTE || own.taint & DATA ? 0 : HIDDEN);
+  if (sync->number == COLLECTIVE_OTHER)
+    return data_cell(run, sync, scrambled(run->now, thread), own.taint & DATA ? 0 : HIDDEN);
+  if (sync->number == COLLECTIVE_VOTE)
+    return vote_result(run, sync, first, here);
   for (; here; here &= here - 1) {
     Cell other = cell_of(values, first + lowest(here));
     bool is_match = other.number == own.number && other.salt == own.salt;

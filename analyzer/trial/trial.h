@@ -10,7 +10,17 @@ typedef struct {
   unsigned block, thread; // Ranks.
 } Witness;
 
-// Two accesses to one location, one of them a write, that nothing orders.
+// Where a barrier belongs: before an instruction of a block, or after its last.
+typedef struct {
+  const Block *block;
+  size_t position;
+  Place place; // Of the statement that it goes before.
+  Scope scope;
+  bool precedes_loop;
+  bool is_run_by_all; // All threads come here equally often, from every caller.
+} MissingBarrier;
+
+// Two accesses to one location, one of them a write, that nothing orders. The first ran first.
 typedef struct {
   Value *accesses[2];
   Witness threads[2];
@@ -19,6 +29,12 @@ typedef struct {
   bool is_locked[2];        // If both are, the locks differ.
   bool is_scattered[2];     // Its address depends on data.
   bool is_conditional[2];   // Data decides whether it runs.
+  bool is_in_one_pass;      // No branch or loop's end came between the two.
+  bool is_certain;          // It rests on no guess and no data.
+  bool rests_on_sizes;      // Some address does.
+  bool needs_repeats;       // It needs data that repeats, and the source gives no sign of that.
+  const char *scenario;
+  const MissingBarrier *barrier; // That would order the two; NULL if none would.
 } Conflict;
 
 typedef enum {
@@ -37,6 +53,8 @@ typedef struct {
   Witness present, absent;
   bool rests_on_sizes; // It needs an argument that is no multiple of the group's size.
   bool is_settled;     // Within a run: it is one to report.
+  bool is_certain;     // It rests on no guess and no data.
+  const char *scenario;
 } Absence;
 
 struct Trial {

@@ -34,7 +34,7 @@ static bool is_same(const Splice *a, const Splice *b) {
 }
 
 // A finding's edits go in together or not at all. Two findings may ask for the same one.
-static void add_fix(Sources *sources, const Finding *finding, Splices *splices) {
+static bool add_fix(Sources *sources, const Finding *finding, Splices *splices) {
   size_t others = splices->count;
   EACH (edit, finding->edits) {
     Splice splice = splice_of(sources, edit);
@@ -48,12 +48,13 @@ static void add_fix(Sources *sources, const Finding *finding, Splices *splices) 
     }
     if (!fits) {
       splices->count = others;
-      return;
+      return false;
     }
     splice.order = splices->count;
     if (is_new)
       PUSH(sources->arena, *splices, splice);
   }
+  return true;
 }
 
 static int by_place(const void *left, const void *right) {
@@ -91,6 +92,7 @@ typedef struct {
   Counts errors;
   Fixes kept;
   Strings *refused;
+  Report first; // Before any edit of this round.
 } Round;
 
 static const char *identity_of(Sources *sources, const Finding *finding) {
@@ -100,11 +102,14 @@ static const char *identity_of(Sources *sources, const Finding *finding) {
 
 typedef VEC(Source) Saved;
 
-// Returns the sources as they were.
-static Saved make_edits(Sources *sources, Fixes fixes) {
+// Returns the sources as they were. A fix that overlaps another leaves the list, and has to wait.
+static Saved make_edits(Sources *sources, Fixes *fixes) {
   Splices splices = {0};
-  EACH (finding, fixes)
-    add_fix(sources, *finding, &splices);
+  size_t made = 0;
+  EACH (finding, *fixes)
+    if (add_fix(sources, *finding, &splices))
+      fixes->items[made++] = *finding;
+  fixes->count = made;
   Saved before = {0};
   EACH (splice, splices)
     PUSH(sources->arena, before, *splice->source);
@@ -120,27 +125,66 @@ static bool has_new_errors(const Round *round) {
   return false;
 }
 
-// Keeps those with which the code still compiles, and finds the others by halving.
+static size_t count_missed_syncs(const Report *report) {
+  size_t count = 0;
+  EACH (finding, report->findings)
+    count += finding->sites.count && finding->sites.items->role == SITE_SYNC;
+  return count;
+}
+
+static Strings identities_in(Sources *sources, const Report *report) {
+  Strings identities = {0};
+  EACH (finding, report->findings)
+    PUSH(sources->arena, identities, identity_of(sources, finding));
+  return identities;
+}
+
+static size_t count_equal(Strings texts, const char *text) {
+  size_t count = 0;
+  EACH (each, texts)
+    count += !strcmp(*each, text);
+  return count;
+}
+
+// NULL if the edits did what they were for. `after` has the identities of what `next` found.
+static const char *fault_of_edits(const Round *round, const Report *next, Strings after) {
+  Sources *sources = round->project->sources;
+  if (has_new_errors(round))
+    return "the code did not compile with it";
+  if (count_missed_syncs(next) > count_missed_syncs(&round->first))
+    return "some threads would miss the barrier";
+  Strings before = identities_in(sources, &round->first);
+  EACH (finding, round->kept) {
+    const char *identity = identity_of(sources, *finding);
+    if (count_equal(after, identity) >= count_equal(before, identity))
+      return "the finding stayed with it";
+  }
+  return NULL;
+}
+
+// Keeps those that hold when the code is linted again, and finds the others by halving.
 static void try_fixes(Round *round, const Finding **fixes, size_t count) {
   Sources *sources = round->project->sources;
+  size_t known = round->kept.count;
   for (size_t i = 0; i < count; i++)
     PUSH(sources->arena, round->kept, fixes[i]);
-  Saved before = make_edits(sources, round->kept);
+  Saved before = make_edits(sources, &round->kept);
   Report next = lint_project(round->project);
+  Strings after = identities_in(sources, &next);
   EACH (source, before)
     overlay_source(sources, source->path, source->text);
-  if (!has_new_errors(round)) {
+  const char *fault = fault_of_edits(round, &next, after);
+  if (!fault) {
     round->report = next;
     return;
   }
-  round->kept.count -= count;
+  round->kept.count = known;
   if (count > 1) {
     try_fixes(round, fixes, count / 2);
     try_fixes(round, fixes + count / 2, count - count / 2);
     return;
   }
-  say("%s:%u: the fix was left out, since the code did not compile with it", (*fixes)->at.file,
-      (*fixes)->at.line);
+  say("%s:%u: the fix was left out, since %s", (*fixes)->at.file, (*fixes)->at.line, fault);
   PUSH(sources->arena, *round->refused, identity_of(sources, *fixes));
 }
 
@@ -157,8 +201,9 @@ Report fix_in_memory(Project *project, Report report) {
     if (!wanted.count)
       break;
     round.kept = (Fixes){0};
+    round.first = round.report;
     try_fixes(&round, wanted.items, wanted.count);
-    make_edits(sources, round.kept);
+    make_edits(sources, &round.kept);
   }
   EACH (finding, round.report.findings)
     if (lists_text(refused, identity_of(sources, finding)))

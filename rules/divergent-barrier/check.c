@@ -25,8 +25,7 @@ static Finding *report_absence(Check *check, const Absence *absence) {
                       ? "a sync of the grid needs every thread"
                       : "GPUs count it as arrived, but the language does not promise that");
   bool meets_other = absence->kind == ABSENT_AT_OTHER_BARRIER;
-  return report(check, meets_other && !absence->rests_on_sizes ? SEVERITY_ERROR : SEVERITY_WARNING,
-                at,
+  return report(check, meets_other && absence->is_certain ? SEVERITY_ERROR : SEVERITY_WARNING, at,
                 "%s%s reaches this barrier while %s %s; the block may hang, or pass it too early",
                 when, present, absent, meets_other ? "goes to another" : "goes round it");
 }

@@ -40,8 +40,8 @@ static const Fact *with_null_arguments(const Subject *subject, const Fact *facts
   Value *null = constant(graph, POINTER_TYPE, 0);
   EACH (known, subject->shape->arguments)
     EACH (value, graph->values)
-      if ((*value)->op == OP_PARAMETER && (*value)->number == known->parameter &&
-          (*value)->type.kind == TYPE_POINTER)
+      if ((*value)->op == OP_PARAMETER && !known->is_alias &&
+          (*value)->number == known->parameter && (*value)->type.kind == TYPE_POINTER)
         facts = with_fact(subject, facts, *value, null);
   return facts;
 }

@@ -5,12 +5,10 @@ static bool matches(const Check *check, const Conflict *conflict) {
   Value *const *accesses = conflict->accesses;
   bool is_exchange = !is_write(accesses[0]) || !is_write(accesses[1]);
   bool is_scattered = conflict->is_scattered[0] || conflict->is_scattered[1];
-  // LaneValues that update one cell in one statement lose updates in lock step too.
-  bool is_collision = same_value(accesses[0]->operands[0], accesses[1]->operands[0]) &&
-                      !(accesses[0]->access & ACCESS_VOLATILE) &&
-                      (accesses[0] == accesses[1] || accesses[0]->block == accesses[1]->block);
-  return conflict->distance == SCOPE_WARP && !conflict->is_locked[0] && !conflict->is_locked[1] &&
-         !is_collision &&
+  // Lanes that update one cell in one statement lose updates in lock step too.
+  return conflict->distance == SCOPE_WARP && conflict->barrier &&
+         conflict->barrier->scope == SCOPE_WARP &&
+         (!is_collision(conflict) || (accesses[0]->access & ACCESS_VOLATILE)) &&
          (is_in_shared_memory(check, conflict) ||
           (is_exchange && !is_scattered && accesses[0]->op != OP_ATOMIC &&
            accesses[1]->op != OP_ATOMIC));
@@ -18,10 +16,10 @@ static bool matches(const Check *check, const Conflict *conflict) {
 
 static RaceWording describe(const Check *check, const Conflict *conflict) {
   return (RaceWording){
-      check->subject->target >= FIRST_INDEPENDENT_TARGET ? SEVERITY_ERROR : SEVERITY_WARNING,
+      check->subject->target >= FIRST_INDEPENDENT_TARGET && conflict->is_certain ? SEVERITY_ERROR
+                                                                                 : SEVERITY_WARNING,
       "of the same warp, with no __syncwarp between; from sm_70 on, lanes need not run in step",
-      "put __syncwarp() between each write and the other lanes' reads, or exchange by shuffles",
-      is_write(conflict->accesses[0]) && !is_write(conflict->accesses[1])};
+      NULL, is_write(conflict->accesses[0]) && !is_write(conflict->accesses[1])};
 }
 
 void check_implicit_warp_sync(Check *check) {

@@ -104,6 +104,13 @@ static bool leads_to_strong_poll(const Check *check, const Wait *wait, const Val
   return false;
 }
 
+static bool is_goal_of_strong_poll(const Wait *wait, const Value *read) {
+  EACH (poll, wait->polls)
+    if (!is_weak_read(poll->read) && poll->comparand && mentions(poll->comparand, read))
+      return true;
+  return false;
+}
+
 // It looks for a place that a CAS then claims, and moves on when that place is taken.
 static bool probes_for_claim(const Check *check, const Wait *wait, const Value *read) {
   bool moves_on = false;
@@ -126,7 +133,7 @@ static const Poll *find_weak_poll(const Check *check, const Wait *wait) {
         leads_to_strong_poll(check, wait, read) || is_polled_further_in(check, wait, read) ||
         probes_for_claim(check, wait, read) || !has_unfenced_turn(check, wait->loop, read))
       continue;
-    if (is_written_meanwhile(check, wait, read))
+    if (is_written_meanwhile(check, wait, read) && !is_goal_of_strong_poll(wait, read))
       return poll;
     // Of a pointer and what it points to, the later read is the flag.
     if (poll->is_alone && (!wait->can_progress || wait->has_lone_test) &&

@@ -20,6 +20,16 @@ static void report_missing_fence(Check *check, const Handoff *handoff) {
   add_handoff_places(check, finding, handoff);
 }
 
+static void report_early_signal(Check *check, const Handoff *handoff) {
+  Finding *finding =
+      report(check, SEVERITY_WARNING, span_for(handoff->signal->place),
+             "%s is set before %s is written; the reader may see the signal and stale data",
+             quoted_name(check, handoff->signal), quoted_name(check, handoff->data));
+  finding->fix = arena_printf(check->arena, "write the data first, then %s, then the signal",
+                              fence_for(handoff->scope));
+  add_handoff_places(check, finding, handoff);
+}
+
 static void report_missing_barrier(Check *check, const Handoff *handoff) {
   Finding *finding = report(check, SEVERITY_WARNING, span_for(handoff->signal->place),
                             "one thread sets %s for its group with no barrier before it, while the "
@@ -44,6 +54,8 @@ void check_publish_fence(Check *check) {
   EACH (handoff, handoffs) {
     if (handoff->fault == HANDOFF_LACKS_FENCE)
       report_missing_fence(check, handoff);
+    else if (handoff->fault == HANDOFF_COMES_EARLY)
+      report_early_signal(check, handoff);
     else if (handoff->fault == HANDOFF_LACKS_BARRIER)
       report_missing_barrier(check, handoff);
     else if (handoff->fault == HANDOFF_LACKS_READER_FENCE)

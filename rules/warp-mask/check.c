@@ -5,22 +5,28 @@ static void report_absence(Check *check, const Absence *absence) {
   Span at = span_for(absence->sync->place);
   unsigned present = absence->present.thread % WARP_SIZE,
            absent = absence->absent.thread % WARP_SIZE;
+  Severity severity = absence->is_certain ? SEVERITY_ERROR : SEVERITY_WARNING;
+  const char *when = absence->rests_on_sizes ? "for some sizes, " : "";
+  // A loop's bound is often round by contract, while a test of its own says that it is not.
+  bool may_be_round =
+      absence->rests_on_sizes &&
+      (!absence->branch || ends_its_loop(absence->branch) || absence->kind == ABSENT_AFTER_RETURN);
   Finding *finding;
   if (absence->kind == ABSENT_CALLER)
-    finding = report(check, SEVERITY_ERROR, at,
+    finding = report(check, severity, at,
                      "lane %u calls this with a mask that leaves it out; the result is undefined",
                      present);
   else if (absence->kind == ABSENT_SOURCE)
     finding = report(
-        check, SEVERITY_ERROR, at,
-        "lane %u reads from lane %u, which takes no part in this shuffle; the value is undefined",
-        present, absent);
+        check, severity, at,
+        "%slane %u reads from lane %u, which takes no part in this shuffle; the value is undefined",
+        when, present, absent);
   else
     finding =
-        report(check, absence->rests_on_sizes ? SEVERITY_NOTE : SEVERITY_WARNING, at,
+        report(check, may_be_round ? SEVERITY_NOTE : SEVERITY_WARNING, at,
                "%sthis mask names lane %u, which takes another path than lane %u and goes on; "
                "the warp may hang, or get undefined values",
-               absence->rests_on_sizes ? "for some sizes, " : "", absent, present);
+               when, absent, present);
   finding->fix =
       "name exactly the lanes that come, with a __ballot_sync before the branch, or let all come";
   add_absence_places(check, finding, absence);

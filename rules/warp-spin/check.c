@@ -189,15 +189,20 @@ static bool find_writer(Spin *spin) {
   return false;
 }
 
-static bool needs_other_lanes(const Value *instruction) {
+// The mask of a tile is its lanes' bits, shifted to where the tile starts.
+static bool joins_the_two_lanes(const Spin *spin, const Value *instruction) {
   if (instruction->op == OP_BARRIER &&
       (instruction->scope != SCOPE_WARP || !instruction->operand_count))
     return true;
   if (instruction->op != OP_BARRIER && instruction->op != OP_COLLECTIVE)
     return false;
   const Value *mask = instruction->operands[0];
-  return is_constant(mask) ? __builtin_popcount((uint32_t)mask->number) > 1
-                           : mask->op == OP_SHL && !is_number(mask->operands[0], 1);
+  if (is_constant(mask))
+    return has_lane((LaneMask)mask->number, spin->waiting_lane);
+  unsigned width = mask->op == OP_SHL && is_constant(mask->operands[0])
+                       ? (unsigned)__builtin_popcount((uint32_t)mask->operands[0]->number)
+                       : 0;
+  return width && spin->waiting_lane / width == spin->writing_lane / width;
 }
 
 // The barrier or collective at which the writer waits for the lanes that wait for it.
@@ -205,14 +210,15 @@ static const Value *meeting_point(const Spin *spin) {
   const Block *header = spin->wait->loop->header;
   if (spin->lock) {
     EACH (instruction, spin->lock->section)
-      if (!loop_holds(spin->wait->loop, (*instruction)->block) && needs_other_lanes(*instruction))
+      if (!loop_holds(spin->wait->loop, (*instruction)->block) &&
+          joins_the_two_lanes(spin, *instruction))
         return *instruction;
     return NULL;
   }
   for (const Block *block = spin->writer->block; block && block->id > spin->wait->loop->last->id;
        block = block->dominator)
     EACH (instruction, block->instructions)
-      if (needs_other_lanes(*instruction) &&
+      if (joins_the_two_lanes(spin, *instruction) &&
           (block != spin->writer->block || (*instruction)->position < spin->writer->position) &&
           reaches_forward(spin->subject->graph, header, block))
         return *instruction;

@@ -2,7 +2,7 @@
 #include <cooperative_groups.h>
 namespace cg = cooperative_groups;
 __global__ void step(int *p, int rounds) {
-  for (int r = 0; r < rounds; r++) { p[blockIdx.x]++; cg::this_grid().sync(); }
+  for (int r = 0; r < rounds; r++) { atomicAdd(&p[blockIdx.x], 1); cg::this_grid().sync(); }
 }
 int main() {
   int *p, rounds = 100; cudaMalloc(&p, 64);

@@ -2,5 +2,5 @@
 __global__ void wait(const float *x, float *out) {
   float v;
   while (isnan(v = x[blockIdx.x])) {} // expect: plain-poll
-  *out = v;
+  out[blockIdx.x] = v;
 }

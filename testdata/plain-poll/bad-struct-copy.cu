@@ -4,5 +4,5 @@ __global__ void wait(const Descriptor *d, int *out) {
   Descriptor seen;
   do seen = d[blockIdx.x]; // expect: plain-poll
   while (seen.status == 0);
-  *out = seen.value;
+  out[blockIdx.x] = seen.value;
 }

@@ -6,4 +6,3 @@ __global__ void sum_rows(float *values) {
   if (threadIdx.y >= 1) return;
   values[threadIdx.x] = __shfl_xor_sync(0xffffffff, cells[threadIdx.x] + cells[threadIdx.x + 32], 4);
 }
-// gap: shape

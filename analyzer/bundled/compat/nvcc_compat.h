@@ -38,6 +38,10 @@
 #undef __managed__
 #define __managed__ __attribute__((device, annotate("managed")))
 
+// libclang shows no argument of an attribute, but it prints this one with its value worked out.
+#undef __launch_bounds__
+#define __launch_bounds__(...) __attribute__((launch_bounds(sizeof(char[::__cudalint::__first(__VA_ARGS__)]))))
+
 // Cooperative groups hide their clusters from any compiler but nvcc, unless told this.
 #define _CG_CLUSTER_INTRINSICS_AVAILABLE
 
@@ -45,6 +49,8 @@
 #define __shared_v static __attribute__((annotate("shared")))
 
 namespace __cudalint {
+template <class... _Rest> __host__ __device__ constexpr long __first(long first, _Rest...) { return first; }
+
 // Keeps a parameter out of template argument deduction, and drops its qualifiers.
 template <class _T> struct __plain { typedef _T type; };
 template <class _T> struct __plain<const _T> : __plain<_T> {};

@@ -45,6 +45,14 @@
 #define TORCH_LIBRARY_FRAGMENT TORCH_LIBRARY
 #define TORCH_LIBRARY_IMPL(name, key, m) __CUDALINT_REGISTRAR(__LINE__, m)
 
+#define STABLE_TORCH_LIBRARY TORCH_LIBRARY
+#define STABLE_TORCH_LIBRARY_FRAGMENT TORCH_LIBRARY
+#define STABLE_TORCH_LIBRARY_IMPL TORCH_LIBRARY_IMPL
+#define STD_TORCH_CHECK TORCH_CHECK
+#define TORCH_BOX TORCH_FN
+#define THO_DISPATCH_SWITCH AT_DISPATCH_SWITCH
+#define THO_DISPATCH_CASE AT_DISPATCH_CASE
+
 #define AT_DISPATCH_SWITCH(type, name, ...)                                                        \
   [&] {                                                                                            \
     switch ((c10::ScalarType)(type)) {                                                             \

@@ -84,6 +84,21 @@ using acc_type = std::conditional_t<std::is_integral<_T>::value, int64_t, opmath
 template <class _T> C10_HOST_DEVICE constexpr _T ceil_div(_T a, _T b) { return (a + b - 1) / b; }
 template <class _T> C10_HOST_DEVICE constexpr _T round_up(_T a, _T b) { return ceil_div(a, b) * b; }
 
+struct PhiloxCudaState {
+  union Payload {
+    uint64_t val;
+    int64_t *ptr;
+  };
+  PhiloxCudaState() = default;
+  PhiloxCudaState(uint64_t, uint64_t);
+  Payload seed_, offset_;
+  uint32_t offset_intragraph_;
+  bool captured_;
+};
+namespace cuda::philox {
+C10_HOST_DEVICE std::tuple<uint64_t, uint64_t> unpack(PhiloxCudaState);
+}
+
 template <class _T> struct DefaultPtrTraits { typedef _T *PtrType; };
 template <class _T> struct RestrictPtrTraits { typedef _T *__restrict__ PtrType; };
 

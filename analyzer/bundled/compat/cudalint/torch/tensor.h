@@ -151,6 +151,13 @@ __CUDALINT_OPERATIONS(__CUDALINT_FUNCTION)
 __CUDALINT_FACTORIES(__CUDALINT_FACTORY)
 TensorOptions dtype(ScalarType), device(Device);
 optional<Device> device_of(const Tensor &);
+
+using CheckedFrom = const char *;
+struct TensorArg {
+  TensorArg(const Tensor &, const char *, int);
+};
+void checkAllSameGPU(CheckedFrom, ArrayRef<TensorArg>), checkAllSameType(CheckedFrom, ArrayRef<TensorArg>),
+    checkAllContiguous(CheckedFrom, ArrayRef<TensorArg>);
 } // namespace at
 
 namespace pybind11 {
@@ -170,4 +177,11 @@ namespace torch {
 using namespace at;
 using Dtype = ScalarType;
 using Library = pybind11::module_;
+struct CustomClassHolder {};
+namespace headeronly {
+using namespace at;
+}
+namespace stable {
+using at::Tensor;
+} // namespace stable
 } // namespace torch

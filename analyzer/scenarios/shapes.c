@@ -1,0 +1,156 @@
+#include "analyzer/scenarios/shapes.h"
+
+#include <string.h>
+
+enum { USUAL_BLOCK = 256, USUAL_LAYERS = 4, USUAL_GRID = 64, USUAL_ROWS_OF_GRID = 4 };
+
+uint32_t volume_of(const uint32_t size[AXES], uint32_t most) {
+  uint64_t product = 1;
+  for (unsigned axis = 0; axis < AXES; axis++)
+    product = product * size[axis] < most ? product * size[axis] : most;
+  return (uint32_t)product;
+}
+
+static bool is_special(Value *value, unsigned which) {
+  value = without_casts(value);
+  return value->op == OP_SPECIAL && value->number == which;
+}
+
+static bool is_block_size(const Value *value) {
+  return is_constant(value) && value->number > 1 && value->number <= LARGEST_BLOCK;
+}
+
+// In `threadIdx.y * 32 + threadIdx.x`, a row has at most 32 threads. 0 if nothing says so.
+static uint32_t longest_row(const Graph *graph) {
+  uint32_t least = 0;
+  EACH (each, graph->values) {
+    for (unsigned side = 0; (*each)->op == OP_ADD && side < 2; side++) {
+      const Value *rows = without_casts((*each)->operands[side]);
+      if (rows->op != OP_MUL || !is_special((*each)->operands[!side], SPECIAL_THREAD_INDEX) ||
+          !is_special(rows->operands[0], SPECIAL_THREAD_INDEX + 1) ||
+          !is_block_size(rows->operands[1]))
+        continue;
+      uint32_t length = (uint32_t)rows->operands[1]->number;
+      least = !(length & (length - 1)) && (!least || length < least) ? length : least;
+    }
+  }
+  return least;
+}
+
+// Of the shortest shared array that each thread writes its own cell of; 0 if there is none.
+static uint32_t cells_for_threads(const Subject *subject) {
+  int64_t least = 0;
+  EACH (write, subject->writes) {
+    const Value *cell = (*write)->operands[0];
+    if (cell->op != OP_ELEMENT || !cell->number || cell->operands[0]->op != OP_GLOBAL ||
+        cell->operands[0]->variable->space != SPACE_SHARED ||
+        !is_special(cell->operands[1], SPECIAL_THREAD_INDEX))
+      continue;
+    bool is_for_all = true;
+    EACH (branch, (*write)->block->controllers)
+      is_for_all &= !((*branch)->condition->varies & VARIES_BY_THREAD);
+    int64_t length = cell->operands[0]->variable->size / cell->number;
+    least = is_for_all && length && (!least || length < least) ? length : least;
+  }
+  return least <= LARGEST_BLOCK && !(least % WARP_SIZE) ? (uint32_t)least : 0;
+}
+
+// The size that `blockDim.x >= 512` asks for; 0 if no test asks for more than the usual.
+static uint32_t largest_tested_size(const Graph *graph) {
+  int64_t most = 0;
+  EACH (test, graph->values)
+    if ((*test)->op == OP_LESS && is_special((*test)->operands[0], SPECIAL_BLOCK_SIZE) &&
+        is_block_size((*test)->operands[1]) && (*test)->operands[1]->number > most)
+      most = (*test)->operands[1]->number;
+  return most > USUAL_BLOCK && !(most % WARP_SIZE) ? (uint32_t)most : 0;
+}
+
+typedef struct {
+  const Subject *subject;
+  uint32_t fixed[AXES]; // By the launch, or because the kernel ignores the axis; else 0.
+  uint32_t most_threads;
+  BlockShapes shapes;
+} Guessing;
+
+static void add_shape(Guessing *guessing, uint32_t threads, uint32_t columns, ShapeGround ground) {
+  BlockShape shape = {{0}, ground};
+  uint32_t *size = shape.size;
+  memcpy(size, guessing->fixed, sizeof shape.size);
+  size[2] = size[2] ? size[2] : USUAL_LAYERS;
+  if (ground)
+    threads /= size[2];
+  if (!size[0])
+    size[0] = size[1] ? threads / size[1] : columns;
+  if (!size[1] && size[0])
+    size[1] = threads > size[0] ? threads / size[0] : 1;
+  uint32_t volume = volume_of(size, LARGEST_BLOCK + 1);
+  bool is_new = volume && volume <= guessing->most_threads;
+  EACH (known, guessing->shapes)
+    is_new &= memcmp(known->size, size, sizeof shape.size) != 0;
+  if (is_new)
+    PUSH(guessing->subject->graph->arena, guessing->shapes, shape);
+}
+
+// Threads may be laid out along y alone.
+static bool tells_columns_apart(const Graph *graph) {
+  bool found = uses_special(graph, SPECIAL_THREAD_INDEX) || uses_special(graph, SPECIAL_LANE) ||
+               !uses_special(graph, SPECIAL_THREAD_INDEX + 1);
+  EACH_INSTR (each, graph)
+    found |= (*each)->op == OP_COLLECTIVE;
+  return found;
+}
+
+static void add_grounded_shapes(Guessing *guessing, uint32_t row) {
+  const Subject *subject = guessing->subject;
+  uint32_t threads = subject->root->most_threads;
+  if (uses_special(subject->graph, SPECIAL_BLOCK_SIZE))
+    threads = largest_tested_size(subject->graph);
+  else if (guessing->fixed[1] == 1 && cells_for_threads(subject))
+    add_shape(guessing, cells_for_threads(subject), 0, SHAPE_IS_GROUNDED);
+  if (!threads)
+    return;
+  add_shape(guessing, threads, row ? row : WARP_SIZE, SHAPE_IS_GROUNDED);
+  add_shape(guessing, threads, WARP_SIZE, SHAPE_IS_GROUNDED);
+  add_shape(guessing, threads, WARP_SIZE / 2, SHAPE_IS_GROUNDED);
+}
+
+BlockShapes block_shapes(const Subject *subject, bool is_flat) {
+  const Graph *graph = subject->graph;
+  uint32_t bound = subject->root->most_threads, row = longest_row(graph);
+  Guessing guessing = {subject, .most_threads = bound ? bound : LARGEST_BLOCK};
+  BlockShape launched = {{0}, SHAPE_IS_KNOWN};
+  for (unsigned axis = 0; axis < AXES; axis++) {
+    uint32_t size = subject->shape ? subject->shape->block[axis] : 0;
+    bool is_used =
+        axis ? uses_special(graph, SPECIAL_THREAD_INDEX + axis) : tells_columns_apart(graph);
+    guessing.fixed[axis] = size ? size : !is_used;
+    launched.size[axis] = size ? size : 1;
+    launched.ground = size ? launched.ground : SHAPE_IS_GUESSED;
+  }
+  if (!launched.ground) {
+    add_grounded_shapes(&guessing, row);
+    // Threads and columns.
+    const uint32_t usual[][2] = {{256, 32}, {256, 16}, {128, 32}, {64, is_flat ? 16 : 8},
+                                 {32, 8},   {16, 4}};
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+      if ((usual[i][0] >= WARP_SIZE || !guessing.fixed[1]) &&
+          (usual[i][0] != 32 || guessing.fixed[1] || row))
+        add_shape(&guessing, usual[i][0], row && row <= WARP_SIZE ? row : usual[i][1],
+                  SHAPE_IS_GUESSED);
+  }
+  if (!guessing.shapes.count)
+    PUSH(graph->arena, guessing.shapes, launched);
+  return guessing.shapes;
+}
+
+void choose_grid(const Subject *subject, uint32_t size[AXES]) {
+  const LaunchShape *shape = subject->shape;
+  for (unsigned axis = 0; axis < AXES; axis++) {
+    bool spans = uses_special(subject->graph, SPECIAL_BLOCK_INDEX + axis) ||
+                 (shape && !axis && shape->grid[1]);
+    size[axis] = shape && shape->grid[axis] ? shape->grid[axis]
+                 : !spans                   ? 1
+                 : axis                     ? USUAL_ROWS_OF_GRID
+                                            : USUAL_GRID;
+  }
+}
