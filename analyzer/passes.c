@@ -4,6 +4,7 @@
 #include "analyzer/facts/handoffs.h"
 #include "analyzer/facts/sharing.h"
 #include "analyzer/parse/edits.h"
+#include "analyzer/scenarios/arguments.h"
 #include "analyzer/trial/trial.h"
 #include "common/base/process.h"
 #include "common/base/text.h"
@@ -13,7 +14,7 @@
 #include <string.h>
 
 // Past this many shapes of one kernel's launches, the rest are checked as one of unknown shape.
-enum { MOST_SHAPES = 64 };
+enum { MOST_SHAPES = 64, MOST_SCENARIOS = 3 };
 // Past this many of a kernel's instantiations and shapes, the trials run less of each loop.
 enum { THOROUGH_TRIALS = 4 };
 // The Budget of one expansion, which lasts about a second.
@@ -67,6 +68,16 @@ static void keep_coverage(Linter *linter, const Function *root, const Coverage *
                                        gap->message));
   if (root->is_kernel)
     merge_coverage(linter->arena, &kernel_entry(linter, root)->coverage, coverage);
+}
+
+static void keep_scenario(Linter *linter, const Subject *subject) {
+  Scenarios *launches = &kernel_entry(linter, subject->root)->launches;
+  if (launches->count == MOST_SCENARIOS)
+    return;
+  Scenario scenario = write_scenario(linter->arena, subject, subject->trial->block);
+  scenario.suits_several_warps |= subject->trial->suits_several_warps;
+  if (scenario.spelling)
+    PUSH(linter->arena, *launches, scenario);
 }
 
 // What is learned from each root before any kernel is judged.
@@ -130,8 +141,10 @@ static void run_passes(Pass *pass, Subject *subject, Arena *scratch, Budget *bud
   trial_of(subject);
   Review review = linter->review(linter->arena, subject);
   keep_findings(pass, subject, review);
-  if (subject->root->is_kernel)
-    measure_coverage(subject, &review);
+  if (!subject->root->is_kernel)
+    return;
+  measure_coverage(subject, &review);
+  keep_scenario(linter, subject);
 }
 
 // Completes a subject that has its root, side and launches. False if its budget ran out.

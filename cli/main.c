@@ -57,6 +57,10 @@ static const char *check_options(Arena *arena, const Options *options, CommandKi
     return arena_printf(arena, "%s needs the command `cudalint verify`", options->verify_option);
   if (options->baseline && options->new_baseline)
     return "--baseline does not go with --write-baseline, which lists all findings";
+  if (options->deep &&
+      (command == COMMAND_LSP || options->fix || options->diff || options->print_ir))
+    return "--deep reads the files as saved, so it does not go with lsp, --fix, --diff or "
+           "--print-ir";
   return jobs + (command != COMMAND_LINT) > 1
              ? "choose one of verify, lsp, --fix, --diff, --write-baseline and --print-ir"
              : NULL;

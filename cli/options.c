@@ -20,6 +20,7 @@ const char lint_options_help[] =
     "  --write-baseline FILE\n"
     "                       list today's findings in FILE\n"
     "  --shard I/N          lint part I of N\n"
+    "  --deep               also compile with nvcc, and run each kernel in the simulator\n"
     "  --strict             exit with 2 if a file was understood only in part\n"
     "  --coverage           list the kernels that were not checked in full, and why\n"
     "  --min-coverage PERCENT\n"
@@ -163,6 +164,7 @@ static bool take_lint_option(Reader *reader, Options *options) {
            take_switch(reader, "--diff", &options->diff) ||
            take_switch(reader, "--no-cache", &options->no_cache) ||
            take_switch(reader, "--print-times", &options->print_times) ||
+           take_switch(reader, "--deep", &options->deep) ||
            take_switch(reader, "--quiet", &options->quiet) ||
            take_switch(reader, "--coverage", &options->lists_coverage) ||
            take_switch(reader, "--strict", &options->strict) ||

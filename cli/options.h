@@ -7,6 +7,9 @@
 
 #include <stdbool.h>
 
+// The one argument with which cudalint-verify serves --deep, from JSON on stdin to JSON on stdout.
+#define DEEP_SERVICE "--serve-deep"
+
 typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_SARIF, FORMAT_GITHUB, FORMAT_GITLAB } Format;
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
 typedef enum { FAIL_ON_FINDING, FAIL_ON_CONFIRMED } FailOn;
@@ -21,7 +24,7 @@ typedef struct {
   unsigned shard, shard_count; // The shard counts from 1; both are 0 if none was given.
   const char *build_folder, *baseline, *new_baseline;
   bool fix, diff, strict, no_toolkit, no_cache, print_ir, print_times, help, version;
-  bool quiet, lists_coverage;
+  bool deep, quiet, lists_coverage;
   double min_coverage; // In percent.
 
   const char *verify_option; // The first option given that only verification takes, or NULL.

@@ -3,9 +3,15 @@
 #include "cli/launcher.h"
 #include "cli/publish.h"
 #include "common/base/process.h"
+#include "common/report/json.h"
 #include "verifier/build/harness.h"
+#include "verifier/build/nvcc.h"
+#include "verifier/deep/deep.h"
 #include "verifier/verify.h"
 #include "verifier/watch/guard.h"
+
+#include <err.h>
+#include <string.h>
 
 static const char usage[] =
     "usage: cudalint-verify --findings FILE.json [options] [-- NVCC FLAGS]\n"
@@ -62,9 +68,38 @@ static int run(Arena *arena, int count, char **words) {
   return is_done ? status : EXIT_TROUBLE;
 }
 
+static int serve_deep_tier(Arena *arena) {
+  static const EmbeddedFile no_headers[] = {{0}};
+  if (!find_nvcc(arena))
+    errx(EXIT_TROUBLE, "--deep needs nvcc; install the CUDA Toolkit, or set CUDA_HOME");
+  json_t *request = json_loadf(stdin, 0, NULL), *member = NULL, *answer = json_array();
+  DeepOptions options = {continue_under_guard(arena),
+                         strings_from_json(arena, json_object_get(request, "flags")),
+                         .jobs = (unsigned)json_integer_value(json_object_get(request, "jobs"))};
+  if (json_is_true(json_object_get(request, "cache")))
+    options.cache = open_cache(arena, no_headers, "/proc/self/exe");
+  DeepUnits units = {0};
+  bool is_valid = options.jobs;
+  EACH_MEMBER (member, request, "units") {
+    DeepUnit unit = {.stamp = get_text(arena, member, "stamp")};
+    is_valid &= !report_from_json(arena, json_object_get(member, "report"), &unit.report) &&
+                unit.report.files.count == 1;
+    PUSH(arena, units, unit);
+  }
+  if (is_valid)
+    examine_deeply(arena, &options, units);
+  EACH (unit, units)
+    json_array_append_new(answer, report_to_json(&unit->report));
+  is_valid = is_valid && !json_dumpf(answer, stdout, JSON_COMPACT);
+  json_decref(answer);
+  json_decref(request);
+  return is_valid ? EXIT_CLEAN : EXIT_TROUBLE;
+}
+
 int main(int count, char **words) {
   Arena arena = {0};
-  int status = run(&arena, count - 1, words + 1);
+  int status = count == 2 && !strcmp(words[1], DEEP_SERVICE) ? serve_deep_tier(&arena)
+                                                             : run(&arena, count - 1, words + 1);
   arena_free(&arena);
   return status;
 }

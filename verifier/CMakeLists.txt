@@ -4,7 +4,7 @@ require_library(lz4 lz4.h lz4 "liblz4-dev" "lz4-c")
 add_library(cudalint_protocol STATIC watch/protocol.c)
 target_link_libraries(cudalint_protocol PUBLIC cudalint_common)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c build/*.c gpu/*.c gpu/rewrite/*.c judge/*.c sim/*.c
+file(GLOB sources CONFIGURE_DEPENDS *.c build/*.c deep/*.c gpu/*.c gpu/rewrite/*.c judge/*.c sim/*.c
   sim/code/*.c sim/machine/*.c watch/*.c)
 list(FILTER sources EXCLUDE REGEX watch/protocol.c$)
 set_source_files_properties(sim/code/floats.c PROPERTIES COMPILE_OPTIONS "-frounding-math;-ffp-contract=off")

@@ -32,3 +32,13 @@ const char *replay_command(Arena *arena, const VerifyOptions *options, const Rep
     text = with_option(arena, text, flag == options->nvcc_flags.items ? "-- " : "", *flag);
   return text;
 }
+
+const char *deep_replay_command(Arena *arena, const FileResult *file, Strings nvcc_flags) {
+  const char *text = with_option(arena, "cudalint --deep", "", file->file);
+  EACH (flag, file->flags)
+    text = with_option(arena, text, flag == file->flags.items ? "-- " : "", *flag);
+  EACH (flag, nvcc_flags)
+    text = with_option(arena, text, flag == nvcc_flags.items && !file->flags.count ? "-- " : "",
+                       *flag);
+  return text;
+}

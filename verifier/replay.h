@@ -7,5 +7,7 @@
 // The shell command that simulates the files of `program` again, with one seed.
 const char *replay_command(Arena *arena, const VerifyOptions *options, const Report *program,
                            unsigned seed);
+// The same for a finding of the deep tier.
+const char *deep_replay_command(Arena *arena, const FileResult *file, Strings nvcc_flags);
 
 #endif

@@ -316,7 +316,7 @@ static void note_undriven(Verification *job, Program *program, HarnessLaunches l
       launches.count < file->kernels.count && !has_header_suffix(file->file))
     note_shortfall(&job->report->run, RUN_NOT_RUN,
                    arena_printf(job->arena,
-                                "%s has no main to launch its kernels; use --launch or --run",
+                                "nothing instantiates some kernels of %s; use --launch or --run",
                                 file->file));
 }
 
@@ -329,7 +329,8 @@ static const char *try_source(Verification *job, Program *program) {
   build.runtime = job->runtime;
   HarnessLaunches launches = {0};
   if (!first->has_main) {
-    launches = choose_launches(arena, first, &program->report, job->options->launches);
+    launches = choose_launches(arena, first, &program->report, job->options->launches,
+                               job->options->watch_all);
     build.harness = harness_source(arena, launches);
   }
   bool has_work = first->has_main ? program->report.findings.count || job->options->watch_all

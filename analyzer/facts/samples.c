@@ -147,7 +147,10 @@ const Threads *threads_of(Subject *subject) {
   uint32_t last = volume_of(warp.grid_size, INT32_MAX) - 1;
   for (warp.world = 0; warp.world < WORLDS; warp.world++) {
     for (warp.block = 0; warp.block <= last; warp.block++) {
-      warp.block = warp.block < FIRST_BLOCKS ? warp.block : last;
+      // The first of the second row, and the last.
+      if (warp.block >= FIRST_BLOCKS)
+        warp.block =
+            warp.block <= warp.grid_size[0] && warp.grid_size[0] < last ? warp.grid_size[0] : last;
       sample_block(&warp, subject->threads, watched_values);
     }
   }

@@ -272,7 +272,10 @@ struct Function {
   unsigned sides;
   unsigned most_threads; // From __launch_bounds__; else 0.
   bool is_kernel, is_library, is_template, is_lambda, is_in_main_file, has_body;
-  VEC(Parameter) parameters; // For a method, `this` comes first.
+  const char *symbol;           // For a kernel, its mangled name; NULL for a pattern.
+  const char *guessed_spelling; // For a kernel's pattern, with # for its one integer; may be NULL.
+  Arguments scalars;            // Of a kernel's parameters, with dots in the names of fields.
+  VEC(Parameter) parameters;    // For a method, `this` comes first.
 
   // Filled by lower_function().
   Graph *body;

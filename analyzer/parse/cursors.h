@@ -89,6 +89,9 @@ enum { REPAIRED_PERCENT_SIGN = '_' };
 bool repair_errors(Parse *parse, UnsavedFiles *files);
 const char *with_joined_chevrons(Arena *arena, const char *text);
 
+// kernels.c
+void describe_kernel(Parse *parse, CXCursor cursor, Cursors parameters, Function *kernel);
+
 // unknowns.c. The text of a header that declares all that the errors so far have asked for.
 const char *declare_unknown_names(Parse *parse);
 

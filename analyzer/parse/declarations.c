@@ -2,7 +2,6 @@
 #include "analyzer/parse/cursors.h"
 
 #include "common/base/files.h"
-#include <stdlib.h>
 #include <string.h>
 
 bool takes_this(CXCursor function) {
@@ -45,39 +44,6 @@ static bool is_pattern(CXCursor function) {
         scope.kind == CXCursor_ClassTemplatePartialSpecialization)
       return true;
   return false;
-}
-
-static const char *printed_heading(Parse *parse, CXCursor function) {
-  CXPrintingPolicy policy = clang_getCursorPrintingPolicy(function);
-  clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
-  const char *text = take_string(parse, clang_getCursorPrettyPrinted(function, policy));
-  clang_PrintingPolicy_dispose(policy);
-  return text;
-}
-
-// As nvcc_compat.h spells it.
-static unsigned launch_bound(const char *heading) {
-  static const char opening[] = "launch_bounds(sizeof(char[";
-  const char *found = strstr(heading, opening);
-  char *end = NULL;
-  unsigned long bound = found ? strtoul(found + strlen(opening), &end, 10) : 0;
-  return found && *end == ']' ? (unsigned)bound : 0;
-}
-
-// The heading has the template arguments, which the display name leaves out.
-static const char *kernel_spelling(Parse *parse, CXCursor kernel, const char *name,
-                                   const char *text) {
-  if (clang_Cursor_getNumTemplateArguments(kernel) <= 0)
-    return name;
-  const char *opening = arena_printf(parse->arena, "%s<", spelling_of(parse, kernel));
-  const char *begin = strstr(text, opening);
-  if (!begin)
-    return name;
-  begin += strlen(opening);
-  int length = 0;
-  for (int depth = 1; begin[length] && depth; length++)
-    depth += (begin[length] == '<') - (begin[length] == '>');
-  return arena_printf(parse->arena, "%s<%.*s", name, length, begin);
 }
 
 static Definition *definition_of(Parse *parse, const Function *function) {
@@ -142,13 +108,8 @@ static Function *new_function(Parse *parse, CXCursor cursor) {
   EACH (parameter, source->parameters)
     PUSH(parse->arena, function->parameters,
          describe_parameter(parse, *parameter, function->is_kernel));
-  if (function->is_kernel) {
-    function->link_name = take_string(parse, clang_getCursorUSR(cursor));
-    const char *heading = printed_heading(parse, cursor);
-    function->most_threads = launch_bound(heading);
-    function->spelling =
-        function->is_template ? NULL : kernel_spelling(parse, cursor, function->name, heading);
-  }
+  if (function->is_kernel)
+    describe_kernel(parse, cursor, source->parameters, function);
   return function;
 }
 

@@ -81,6 +81,19 @@ static bool is_news(const TrialRun *run, const Value *access) {
                                             : !run->variation.size;
 }
 
+// A thread beyond the end loads the last element again, only to stay in bounds.
+static bool is_clamped(TrialRun *run, const Value *access, unsigned thread) {
+  const Value *address = access->operands[0];
+  if (access->op != OP_LOAD || address->op != OP_OFFSET || has_role(run, access, ROLE_SHARED))
+    return false;
+  const Value *index = without_casts(address->operands[1]);
+  if (index->op != OP_MIN)
+    return false;
+  const Value *own = index->operands[!(index->operands[0]->varies & VARIES_BY_THREAD)];
+  return cell_of(column_of(run, index), thread).number !=
+         cell_of(column_of(run, own), thread).number;
+}
+
 static void watch(TrialRun *run, Value *access, const Column *addresses) {
   ThreadSet shown = {0};
   bool is_shown = has_role(run, access, ROLE_WATCHED) && is_news(run, access);
@@ -90,7 +103,7 @@ static void watch(TrialRun *run, Value *access, const Column *addresses) {
       continue;
     if (has_role(run, access, ROLE_READ_BACK))
       keep_content(run, access, address, thread);
-    if (is_shown && has_known_order(run, access, thread))
+    if (is_shown && has_known_order(run, access, thread) && !is_clamped(run, access, thread))
       shown.warps[thread / WARP_SIZE] |= 1U << thread % WARP_SIZE;
   }
   if (!is_shown)

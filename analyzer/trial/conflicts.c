@@ -3,7 +3,7 @@
 #include "analyzer/facts/handoffs.h"
 #include "analyzer/trial/run.h"
 
-enum { STEPS_OF_A_PAIR = 4 };
+enum { STEPS_OF_A_PAIR = 4, DEEPEST_UPDATE = 8 };
 
 typedef struct {
   const Use *uses[2];
@@ -52,6 +52,16 @@ static bool are_stores(const Pair *pair) {
 static bool store_one_value(const Pair *pair) {
   return are_stores(pair) && pair->accesses[0]->operands[1] == pair->accesses[1]->operands[1] &&
          !(pair->accesses[0]->operands[1]->varies & (VARIES_BY_THREAD | VARIES_BY_BLOCK));
+}
+
+// All threads store one value, so each reads what it has stored itself.
+static bool reads_own_value(const Pair *pair) {
+  const Value *store = pair->accesses[0], *load = pair->accesses[1];
+  unsigned parting = VARIES_BY_THREAD | (pair->distance == SCOPE_DEVICE ? VARIES_BY_BLOCK : 0);
+  return store->op == OP_STORE && load->op == OP_LOAD &&
+         same_value(store->operands[0], load->operands[0]) && stands_before(store, load) &&
+         !((store->operands[0]->varies | store->operands[1]->varies) & parting) &&
+         dominates(store->block, load->block) && !store->block->loop;
 }
 
 static bool store_alike(TrialRun *run, const Pair *pair) {
@@ -136,6 +146,14 @@ static bool are_both_drawn(TrialRun *run, const Pair *pair) {
                     "an atomic's result decides which threads come here, and two may");
 }
 
+// Not by way of an address.
+static bool is_computed_from(const Value *value, const Value *load, unsigned depth) {
+  EACH_OPERAND (operand, value)
+    if (depth && is_pure(value) && is_computed_from(*operand, load, depth - 1))
+      return true;
+  return value == load;
+}
+
 // Where data picks the threads or the addresses, it may well keep them apart.
 static bool data_may_part(const TrialRun *run, const Pair *pair) {
   const Value *first = pair->accesses[0], *second = pair->accesses[1];
@@ -146,8 +164,8 @@ static bool data_may_part(const TrialRun *run, const Pair *pair) {
     return false;
   // Whoever adds to a cell expects others to have added before.
   const Value *store = is_write(first) ? first : second, *load = store == first ? second : first;
-  bool accumulates =
-      !both_write && is_same_place && store->op == OP_STORE && mentions(store->operands[1], load);
+  bool accumulates = !both_write && is_same_place && store->op == OP_STORE &&
+                     is_computed_from(store->operands[1], load, DEEPEST_UPDATE);
   // Threads that each work out their own cell meet there only by a wrong guess.
   if (both_write && a->taint & b->taint & GUESSED && !run->variation.size &&
       first->operands[0]->varies & second->operands[0]->varies & VARIES_BY_THREAD)
@@ -186,8 +204,8 @@ static bool is_set_aside(TrialRun *run, const Pair *pair) {
   if (either_has(run, pair, ROLE_PEEK) || may_share_a_lock(run, pair))
     return true;
   bool are_locked = both_have(run, pair, ROLE_LOCKED);
-  if (!are_locked &&
-      (is_past_a_collective(pair) || are_volatile_by_design(run, pair) || store_one_value(pair)))
+  if (!are_locked && (is_past_a_collective(pair) || are_volatile_by_design(run, pair) ||
+                      store_one_value(pair) || reads_own_value(pair)))
     return true;
   return are_both_drawn(run, pair) || may_be_handed_over(run, pair) || data_may_part(run, pair) ||
          (!are_locked && store_alike(run, pair));

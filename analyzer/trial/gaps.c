@@ -116,12 +116,6 @@ void record_untried_paths(const TrialRun *run) {
       check_ways(run, *block);
 }
 
-static const char *describe_sizes(Arena *arena, const uint32_t *sizes) {
-  return sizes[2] > 1   ? arena_printf(arena, "dim3(%u, %u, %u)", sizes[0], sizes[1], sizes[2])
-         : sizes[1] > 1 ? arena_printf(arena, "dim3(%u, %u)", sizes[0], sizes[1])
-                        : arena_printf(arena, "%u", sizes[0]);
-}
-
 // NULL for an argument that played no part, or that is no whole number.
 static const char *describe_argument(TrialRun *run, unsigned position) {
   const Subject *subject = run->plan->subject;
@@ -153,7 +147,8 @@ const char *describe_scenario(TrialRun *run) {
       arguments = arena_printf(arena, "%s%s%s = %s", arguments, *arguments ? ", " : "",
                                kernel->parameters.items[i].name, value);
   }
-  return arena_printf(
-      arena, "%s<<<%s, %s>>>(%s)", kernel->spelling ? kernel->spelling : kernel->name,
-      describe_sizes(arena, run->grid_size), describe_sizes(arena, run->block_size), arguments);
+  return arena_printf(arena, "%s(%s)",
+                      describe_shape(arena, kernel->spelling ? kernel->spelling : kernel->name,
+                                     run->grid_size, run->block_size),
+                      arguments);
 }

@@ -3,7 +3,6 @@
 #ifndef CUDALINT_TRIAL_RUN_H
 #define CUDALINT_TRIAL_RUN_H
 
-#include "analyzer/scenarios/shapes.h"
 #include "analyzer/trial/trial.h"
 
 enum { MOST_WARPS = LARGEST_BLOCK / WARP_SIZE };

@@ -20,8 +20,22 @@ static bool suits_several_warps(const TrialRun *run) {
          uses_special(run->graph, SPECIAL_BLOCK_SIZE);
 }
 
+// The last pass of a reduction works in place, on a grid that has shrunk to one block.
+static bool may_be_one_block_in_place(const Subject *subject, const Value *access) {
+  const Value *root = address_root(access->operands[0]);
+  if (!subject->shape || subject->shape->grid[0] || root->op != OP_PARAMETER)
+    return false;
+  EACH (known, subject->shape->arguments)
+    if (known->is_alias && known->number == root->number)
+      return true;
+  return false;
+}
+
 static bool is_shape_proof(const TrialRun *run, const Conflict *conflict) {
   Value *const *accesses = conflict->accesses;
+  if (conflict->distance == SCOPE_DEVICE &&
+      may_be_one_block_in_place(run->plan->subject, accesses[0]))
+    return false;
   if (run->knows_shape)
     return true;
   // A kernel that never asks which thread it is may be meant for one.
@@ -212,6 +226,8 @@ const Trial *trial_of(Subject *subject) {
   *kept = (Trial){.handed_over = base.found.handed_over, .coverage = base.found.coverage};
   if (base.shape == base.shapes.count)
     return kept;
+  kept->block = base.shapes.items[base.shape];
+  kept->suits_several_warps = suits_several_warps(&base.run);
   keep_faults(&base);
   if (base.run.steps_left > 0)
     try_variations(&base);

@@ -4,7 +4,7 @@
 #ifndef CUDALINT_TRIAL_H
 #define CUDALINT_TRIAL_H
 
-#include "analyzer/facts/facts.h"
+#include "analyzer/scenarios/shapes.h"
 
 typedef struct {
   unsigned block, thread; // Ranks.
@@ -62,6 +62,8 @@ struct Trial {
   VEC(Absence) absences;
   VEC(Conflict) handed_over; // A wait and a signal may stand between the two.
   Coverage coverage;
+  BlockShape block; // That fitted; all zeroes if none was tried, or none did.
+  bool suits_several_warps;
 };
 
 // Computed at the first call. Empty for a function that is no kernel.

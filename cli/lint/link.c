@@ -75,6 +75,8 @@ static void merge(Arena *arena, Finding *into, const Finding *other) {
   Finding minor = other->severity > into->severity ? *into : *other;
   if (other->severity > into->severity)
     *into = *other;
+  if (!into->verdict.status)
+    into->verdict = minor.verdict;
   if (minor.architecture > into->architecture)
     into->architecture = minor.architecture;
   EACH (kernel, minor.kernels)

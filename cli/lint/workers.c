@@ -58,6 +58,13 @@ static const char *result_key(Cache *cache, const LintRequest *request) {
   return key_of(cache, parts);
 }
 
+const char *stamp_of_job(const Pool *pool, const Job *job) {
+  const char *key = pool->cache ? result_key(pool->cache, &job->request) : NULL;
+  if (!key || !load_payload(pool->cache, key, job->request.compilation.sources))
+    return NULL;
+  return key_of(pool->cache, load_entry(pool->cache, key));
+}
+
 static void *work(void *data) {
   const Worker *worker = data;
   const LintRequest *request = &worker->job->request;

@@ -28,5 +28,7 @@ typedef struct {
 
 // Does the jobs that are not done.
 void run_jobs(Pool *pool, Jobs jobs);
+// Changes with all that the job has read; NULL if the cache has no record of that.
+const char *stamp_of_job(const Pool *pool, const Job *job);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cli/project/project.h"
 
+#include "cli/lint/deep.h"
 #include "cli/lint/link.h"
 #include "cli/lint/module.h"
 #include "cli/project/database.h"
@@ -285,6 +286,8 @@ Report lint_project(Project *project) {
     hand_over_launches(arena, jobs);
     run_jobs(&pool, jobs);
   }
+  if (options->deep)
+    deepen_jobs(&pool, options, jobs);
   if (pool.worked && project->cache)
     trim_cache(project->cache);
   if (options->print_times)

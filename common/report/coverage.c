@@ -30,6 +30,7 @@ void add_gap(Arena *arena, Coverage *coverage, Gap gap) {
 
 void merge_coverage(Arena *arena, Coverage *into, const Coverage *other) {
   into->status = other->status > into->status ? other->status : into->status;
+  into->was_simulated |= other->was_simulated;
   EACH (gap, other->gaps)
     add_gap(arena, into, *gap);
   EACH (scenario, other->scenarios)

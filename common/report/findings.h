@@ -3,6 +3,7 @@
 #define CUDALINT_REPORT_FINDINGS_H
 
 #include "common/nvcc/targets.h"
+#include "common/report/scenarios.h"
 
 #include <stdbool.h>
 
@@ -131,8 +132,9 @@ typedef enum { COVERAGE_CHECKED, COVERAGE_PARTLY, COVERAGE_UNCHECKED } CoverageS
 
 typedef struct {
   CoverageStatus status;
-  Strings scenarios; // The launches that the trial ran; none if there was nothing to watch.
+  Strings scenarios; // The launches that were run; none if there was nothing to watch.
   VEC(Gap) gaps;
+  bool was_simulated; // By the deep tier.
 } Coverage;
 
 // One entry for each instantiation.
@@ -143,7 +145,8 @@ typedef struct {
   Span at;       // The whole definition.
   VEC(Parameter) parameters;
   Coverage coverage;
-  bool has_coverage; // False in a report of release 0.1.0.
+  bool has_coverage;  // False in a report of release 0.1.0.
+  Scenarios launches; // One for each of its first shapes.
 } Kernel;
 
 typedef enum { FILE_COMPLETE, FILE_PARTIAL, FILE_FAILED } FileStatus;

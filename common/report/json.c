@@ -111,9 +111,12 @@ json_t *finding_to_json(const Finding *finding) {
 }
 
 json_t *coverage_to_json(const Coverage *coverage) {
-  json_t *json = json_pack("{ss ss so}", "status", coverage_status_names[coverage->status],
-                           "engine", coverage->scenarios.count ? "trial" : "facts", "scenarios",
-                           strings_to_json(coverage->scenarios));
+  json_t *json =
+      json_pack("{ss ss so}", "status", coverage_status_names[coverage->status], "engine",
+                coverage->was_simulated     ? "simulator"
+                : coverage->scenarios.count ? "trial"
+                                            : "facts",
+                "scenarios", strings_to_json(coverage->scenarios));
   json_t *gaps = add_array(json, "gaps");
   EACH (gap, coverage->gaps) {
     json_t *entry = add_span(gaps, gap->at);
@@ -139,6 +142,9 @@ json_t *file_to_json(const FileResult *file) {
     set_text(entry, "spelling", kernel->spelling);
     if (kernel->has_coverage)
       json_object_set_new(entry, "coverage", coverage_to_json(&kernel->coverage));
+    json_t *launches = kernel->launches.count ? add_array(entry, "launches") : NULL;
+    EACH (launch, kernel->launches)
+      json_array_append_new(launches, scenario_to_json(launch));
     json_t *parameters = add_array(entry, "parameters");
     EACH (parameter, kernel->parameters)
       json_array_append_new(parameters, json_pack("{so so ss}", "name", json_text(parameter->name),
@@ -265,6 +271,8 @@ static bool coverage_from_json(Arena *arena, json_t *json, Coverage *coverage) {
   for (size_t i = 0; i < COUNT_OF(ids); i++)
     ids[i] = gap_kinds[i].id;
   coverage->status = GET_CHOICE(json, "status", coverage_status_names, &valid);
+  const char *engine = get_text(arena, json, "engine");
+  coverage->was_simulated = engine && !strcmp(engine, "simulator");
   coverage->scenarios = strings_from_json(arena, json_object_get(json, "scenarios"));
   json_t *member = NULL;
   EACH_MEMBER (member, json, "gaps") {
@@ -283,6 +291,10 @@ static bool kernel_from_json(Arena *arena, json_t *json, Kernel *kernel) {
   kernel->has_coverage = json_object_get(json, "coverage");
   valid &= coverage_from_json(arena, json_object_get(json, "coverage"), &kernel->coverage);
   json_t *member = NULL;
+  EACH_MEMBER (member, json, "launches") {
+    PUSH(arena, kernel->launches, (Scenario){0});
+    valid &= scenario_from_json(arena, member, &LAST(kernel->launches));
+  }
   EACH_MEMBER (member, json, "parameters") {
     Parameter parameter = {get_text(arena, member, "name"), get_text(arena, member, "type"),
                            GET_CHOICE(member, "kind", parameter_kind_names, &valid)};

@@ -2,14 +2,14 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <string.h>
 
-// Two blocks of two warps, with some dynamic shared memory. Integer arguments are the thread count,
-// so that a bounds check lets every thread through.
-#define DEFAULT_SHAPE "<<<2, 64, 4096>>>"
+enum { DYNAMIC_SHARED = 32 << 10 };
 
 static const char support[] =
     "#include <cstdlib>\n"
+    "#include <cstring>\n"
     "#include <type_traits>\n"
     "#include <vector>\n"
     "namespace cudalint_harness {\n"
@@ -33,6 +33,21 @@ static const char support[] =
     "1);\n"
     "  }\n"
     "};\n"
+    "struct number {\n"
+    "  long long value;\n"
+    "  template <class T, class = typename std::enable_if<std::is_scalar<T>::value>::type>\n"
+    "  operator T() const { return (T)value; }\n"
+    "};\n"
+    "struct Field { size_t offset, size; long long bits; };\n"
+    "struct fields {\n"
+    "  std::vector<Field> all;\n"
+    "  template <class T> operator T() const {\n"
+    "    alignas(T) static char bytes[sizeof(T)];\n"
+    "    for (Field field : all) std::memcpy(bytes + field.offset, &field.bits, field.size);\n"
+    "    return *reinterpret_cast<T *>(bytes);\n"
+    "  }\n"
+    "};\n"
+    "inline long long buffer() { return (long long)zeroed(64 << 20); }\n"
     "}\n"
     "int main(int, char **cudalint_arguments) {\n"
     "  using cudalint_harness::filled;\n"
@@ -75,18 +90,72 @@ static const Kernel *kernel_named(const FileResult *file, const char *name) {
   return NULL;
 }
 
-static const Parameter *parameter_beyond_us(const Kernel *kernel) {
-  EACH (parameter, kernel->parameters)
-    if (parameter->kind == PARAMETER_OTHER)
-      return parameter;
-  return NULL;
-}
-
 static const char *with_generated_arguments(Arena *arena, const char *head, const Kernel *kernel) {
   const char *list = "";
   for (size_t i = 0; i < kernel->parameters.count; i++)
     list = arena_printf(arena, "%s%s_", list, i ? ", " : "");
   return arena_printf(arena, "%s(%s)", head, list);
+}
+
+// The buffers are zeroed and of one size, so strides are as small as the other sizes.
+static int64_t harness_number(const Scenario *scenario, const Argument *argument) {
+  unsigned size = scenario->block[0] * scenario->block[1] * scenario->block[2];
+  return argument->role == ARGUMENT_IS_STRIDE
+             ? size
+             : number_for_argument(scenario, argument, size, false);
+}
+
+static const char *record_argument(Arena *arena, const Scenario *scenario, unsigned parameter) {
+  const char *list = "";
+  EACH (field, scenario->arguments) {
+    const char *bits = is_pointer_argument(field) ? "cudalint_harness::buffer()"
+                       : field->role != ARGUMENT_IS_REAL
+                           ? arena_printf(arena, "%" PRId64, harness_number(scenario, field))
+                       : field->size == sizeof(float) ? "0x3f800000"
+                                                      : "0x3ff0000000000000";
+    if (field->parameter == parameter && field->size && field->size <= sizeof(int64_t))
+      list = arena_printf(arena, "%s%s{%u, %u, %s}", list, *list ? ", " : "", field->offset,
+                          field->size, bits);
+  }
+  return arena_printf(arena, "cudalint_harness::fields{std::vector<cudalint_harness::Field>{%s}}",
+                      list);
+}
+
+// With `is_code`, as C++; else as the user would give it to --launch.
+static const char *scenario_argument(Arena *arena, const Kernel *kernel, const Scenario *scenario,
+                                     unsigned parameter, bool is_code) {
+  if (kernel->parameters.items[parameter].kind == PARAMETER_OTHER && kernel->spelling)
+    return is_code ? record_argument(arena, scenario, parameter) : "{...}";
+  EACH (argument, scenario->arguments)
+    if (argument->parameter == parameter && argument->role <= ARGUMENT_IS_MODE)
+      return arena_printf(arena, is_code ? "cudalint_harness::number{%" PRId64 "}" : "%" PRId64,
+                          harness_number(scenario, argument));
+  return "_";
+}
+
+static const char *scenario_launch(Arena *arena, const Kernel *kernel, const Scenario *scenario,
+                                   bool is_code) {
+  const char *head = describe_shape(arena, scenario->spelling, scenario->grid, scenario->block),
+             *list = "";
+  if (scenario->uses_dynamic_shared)
+    head = arena_printf(arena, "%.*s, %d>>>", (int)(strlen(head) - strlen(">>>")), head,
+                        DYNAMIC_SHARED);
+  for (unsigned i = 0; i < kernel->parameters.count; i++)
+    list = arena_printf(arena, "%s%s%s", list, i ? ", " : "",
+                        scenario_argument(arena, kernel, scenario, i, is_code));
+  return arena_printf(arena, "%s(%s)", head, list);
+}
+
+// A report of release 0.1.0 has no scenarios.
+static Scenario scenario_of(const Kernel *kernel) {
+  enum { LEAST_BLOCKS = 2, USUAL_THREADS = 64 };
+  Scenario scenario = kernel->launches.count
+                          ? kernel->launches.items[0]
+                          : (Scenario){kernel->spelling, .grid = {1, 1, 1},
+                                       .block = {USUAL_THREADS, 1, 1}, .uses_dynamic_shared = true};
+  if (!scenario.knows_grid && scenario.grid[0] < LEAST_BLOCKS)
+    scenario.grid[0] = LEAST_BLOCKS;
+  return scenario;
 }
 
 static bool has_generated_argument(const char *launch) {
@@ -127,7 +196,7 @@ static bool is_flagged(const Kernel *kernel, const Report *report) {
 }
 
 HarnessLaunches choose_launches(Arena *arena, const FileResult *file, const Report *report,
-                                Strings options) {
+                                Strings options, bool wants_all) {
   HarnessLaunches launches = {0};
   EACH (text, options) {
     LaunchOption option;
@@ -139,7 +208,7 @@ HarnessLaunches choose_launches(Arena *arena, const FileResult *file, const Repo
                              ? arena_printf(arena, "%s%s", option.head, option.arguments)
                              : with_generated_arguments(arena, option.head, kernel);
     PUSH(arena, launches,
-         (HarnessLaunch){kernel, launch,
+         (HarnessLaunch){kernel, launch, launch,
                          has_generated_argument(launch) ? INPUTS_IN_GIVEN_SHAPE : INPUTS_GIVEN});
   }
   size_t given = launches.count;
@@ -147,11 +216,12 @@ HarnessLaunches choose_launches(Arena *arena, const FileResult *file, const Repo
     bool is_given = false;
     for (size_t i = 0; i < given; i++)
       is_given |= !strcmp(launches.items[i].kernel->name, kernel->name);
-    if (is_given || !kernel->spelling || parameter_beyond_us(kernel) || !is_flagged(kernel, report))
-      continue;
-    const char *head = arena_printf(arena, "%s" DEFAULT_SHAPE, kernel->spelling);
-    PUSH(arena, launches,
-         (HarnessLaunch){kernel, with_generated_arguments(arena, head, kernel), INPUTS_MADE_UP});
+    Scenario scenario = scenario_of(kernel);
+    if (!is_given && scenario.spelling &&
+        (is_flagged(kernel, report) || (wants_all && !given && kernel->spelling)))
+      PUSH(arena, launches,
+           (HarnessLaunch){kernel, scenario_launch(arena, kernel, &scenario, false),
+                           scenario_launch(arena, kernel, &scenario, true), INPUTS_MADE_UP});
   }
   return launches;
 }
@@ -162,21 +232,14 @@ const char *why_not_driven(Arena *arena, const FileResult *file, const Finding *
     kernel = kernel ? kernel : kernel_named(file, *name);
   if (!kernel)
     return "the file has no main, and no kernel in it reaches this code; use --run";
-  const Parameter *parameter = parameter_beyond_us(kernel);
-  if (!kernel->spelling || !parameter)
-    return arena_printf(arena,
-                        "nothing instantiates '%s'; give its template arguments with --launch",
-                        kernel->name);
-  return arena_printf(arena,
-                      "no value can be generated for parameter '%s' of '%s', of type '%s'; "
-                      "give one with --launch",
-                      parameter->name, kernel->name, parameter->type);
+  return arena_printf(arena, "nothing instantiates '%s'; give its template arguments with --launch",
+                      kernel->name);
 }
 
 const char *harness_source(Arena *arena, HarnessLaunches launches) {
   const char *text = support;
   for (size_t i = 0; i < launches.count; i++)
-    text = arena_printf(arena, "%s  case %zu: %s; break;\n", text, i, launches.items[i].text);
+    text = arena_printf(arena, "%s  case %zu: %s; break;\n", text, i, launches.items[i].code);
   return arena_printf(arena, "%s  }\n  return cudaGetLastError() || cudaDeviceSynchronize();\n}\n",
                       text);
 }

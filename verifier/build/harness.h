@@ -7,6 +7,7 @@
 typedef struct {
   const Kernel *kernel;
   const char *text; // "push<<<2, 64>>>(_, 100)", where _ is a generated argument.
+  const char *code; // The same, as C++.
   InputOrigin inputs;
 } HarnessLaunch;
 
@@ -15,9 +16,9 @@ typedef VEC(HarnessLaunch) HarnessLaunches;
 // Returns NULL, or why the value of --launch names no kernel of a file without main.
 const char *check_launch_option(Arena *arena, const char *option, const Report *report);
 // A launch for each of `options` that names a kernel of the file, and one for each other kernel
-// that a finding names, if its arguments can be generated.
+// that a finding names. With `wants_all` and no options, one for every kernel.
 HarnessLaunches choose_launches(Arena *arena, const FileResult *file, const Report *report,
-                                Strings options);
+                                Strings options, bool wants_all);
 bool launch_reaches(const HarnessLaunch *launch, const Finding *finding);
 // Why no launch reaches the finding.
 const char *why_not_driven(Arena *arena, const FileResult *file, const Finding *finding);

@@ -143,6 +143,8 @@ static const char *compile(Builder *builder, size_t index, const char *mode, con
   if (problem)
     return problem;
   ADD(builder, &words, mode, "-o", output, "-lineinfo", target_flag(builder, unit));
+  if (builder->build->dependency_file)
+    ADD(builder, &words, "-MD", "-MF", builder->build->dependency_file);
   // CUB would launch from the device, which does need linking.
   if (unit->flags.is_relocatable && !builder->links_device_code)
     ADD(builder, &words, "-D__CUDACC_RDC__", "-DCUB_DISABLE_CDP");
@@ -192,7 +194,14 @@ static const char *compile_and_link(Builder *builder, const char *path) {
 }
 
 static const char *concluded(const Builder *builder, const char *problem) {
-  if (problem && builder->log)
+  const char *error = problem && builder->log ? strstr(builder->log, "error") : NULL;
+  if (builder->build->is_quiet && error) {
+    while (error > builder->log && error[-1] != '\n')
+      error--;
+    return arena_printf(builder->arena, "nvcc cannot build it: %.*s", (int)strcspn(error, "\n"),
+                        error);
+  }
+  if (problem && builder->log && !builder->build->is_quiet)
     fputs(printable_lines(builder->arena, builder->log), stderr);
   return problem;
 }
@@ -221,7 +230,8 @@ const char *build_ptx(Arena *arena, const Build *build, size_t index, const char
   Builder builder = {arena, build, .links_device_code = true};
   const char *path = in_folder(&builder, "unit", index, ".ptx"),
              *name = build->units.items[index].path;
-  say_progress("building %s", name);
+  if (!build->is_quiet)
+    say_progress("building %s", name);
   const char *problem = concluded(&builder, compile(&builder, index, "-ptx", path));
   *ptx = problem ? NULL : read_file(arena, path, NULL);
   return problem || *ptx ? problem : arena_printf(arena, "nvcc wrote no PTX for %s", name);

@@ -15,6 +15,8 @@ typedef struct {
   VEC(BuildUnit) units;
   const char *runtime; // The library to link in the place of libcudart; NULL for that itself.
   const char *harness; // Text to follow the first source; may be NULL.
+  const char *dependency_file; // If set, it gets a make rule that lists what was read.
+  bool is_quiet; // Of what nvcc says, only its first error is told, as part of the problem.
 } Build;
 
 // NULL if there is no toolkit.

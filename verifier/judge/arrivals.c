@@ -40,7 +40,7 @@ static void add_absence(Arrivals *arrivals, SeenAbsence absence) {
   EACH (known, arrivals->absences)
     if (known->probe == absence.probe && known->kind == absence.kind)
       return;
-  if (absence.probe->findings.count)
+  if (absence.probe->findings.count || absence.probe->plan->suspects_barriers)
     PUSH(arrivals->arena, arrivals->absences, absence);
 }
 

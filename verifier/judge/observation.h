@@ -141,8 +141,9 @@ typedef struct {
   Strings command;
   const Report *report;
   bool watch_all;
-  bool logs;   // For races, instead of watching for hangs.
-  bool delays; // See LogPlacement.
+  bool suspects_barriers; // Arrivals at every barrier of a block are checked, flagged or not.
+  bool logs;              // For races, instead of watching for hangs.
+  bool delays;            // See LogPlacement.
   Schedule schedule;
   uint64_t seed; // Of the simulator's schedule.
   double timeout;

@@ -33,22 +33,27 @@ static void place_variables(Server *server, SimModule *module) {
 
 uint64_t load_module(Server *server, Message image) {
   Machine *machine = &server->machine;
+  const char *text = NULL,
+             *problem = extract_ptx(machine->arena, image.body, image.size, ANY_CAPABILITY, &text);
+  if (!problem && text)
+    return load_ptx(server, server->filter ? server->filter(machine, text) : text);
+  stop_for_lack(machine, problem
+                             ? arena_printf(machine->arena, "a form in this module (%s)", problem)
+                             : "machine code, and a module of the program holds no PTX");
+  return 0;
+}
+
+uint64_t load_ptx(Server *server, const char *text) {
+  Machine *machine = &server->machine;
   Arena *arena = machine->arena;
   const RunRequest *request = server->request;
   SimModule *module = NEW(arena, SimModule);
-  const char *text = NULL,
-             *problem = extract_ptx(arena, image.body, image.size, ANY_CAPABILITY, &text);
-  if (!problem && !text) {
-    stop_for_lack(machine, "machine code, and a module of the program holds no PTX");
-    return 0;
-  }
-  if (!problem && server->filter)
-    text = server->filter(machine, text);
-  problem = problem ? problem : plan_module(arena, text, request->report, &module->plan);
+  const char *problem = plan_module(arena, text, request->report, &module->plan);
   if (problem) {
     stop_for_lack(machine, arena_printf(arena, "a form in this module (%s)", problem));
     return 0;
   }
+  module->plan->suspects_barriers = request->suspects_barriers;
   if (request->logs)
     module->watchlist =
         choose_probes(arena, module->plan, request->watch_all, &server->recorder.probes);

@@ -26,6 +26,7 @@ bool answer_request(Server *server, Arena *scratch, Message request, Message *an
 
 // modules.c. Each stops the machine if it cannot do its job.
 uint64_t load_module(Server *server, Message image);
+uint64_t load_ptx(Server *server, const char *text);
 void reset_device(Server *server);
 uint64_t load_kernel(Server *server, Arena *scratch, SimModule *module, const char *name,
                      Message *answer);

@@ -45,6 +45,7 @@ struct WatchPlan {
   VEC(PlannedKernel) kernels;
   VEC(PlannedLoop *) waits; // The loops that can wait and get probes.
   Map same_files;
+  bool suspects_barriers; // See RunRequest.
 };
 
 // Whether the module is one to watch.

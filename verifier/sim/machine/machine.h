@@ -5,6 +5,7 @@
 #include "common/order/store.h"
 #include "verifier/judge/recorder.h"
 #include "verifier/sim/code/scalars.h"
+#include "verifier/sim/machine/made_up.h"
 #include "verifier/sim/protocol.h"
 
 typedef uint32_t Lanes;
@@ -25,6 +26,7 @@ typedef struct {
   VEC(Allocation) allocations; // In rising order.
   size_t recent;
   VEC(MemoryRecord) registered; // A GPU could reach these, but they are in another process.
+  MadeUpMemory *made_up;        // If set, it serves all global addresses that no allocation holds.
 } Memory;
 
 // One call, by the lanes that made it together.

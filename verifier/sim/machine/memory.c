@@ -127,7 +127,7 @@ static char *translate(const Step *step, unsigned lane, uint64_t address, unsign
   Memory *memory = &step->machine->memory;
   const Allocation *allocation = find_allocation(memory, address);
   if (!allocation)
-    return NULL;
+    return memory->made_up ? made_up_bytes(memory->made_up, address) : NULL;
   return within(memory->bytes + (allocation->record.address - memory->base),
                 allocation->record.size, address - allocation->record.address, size);
 }

@@ -1,0 +1,207 @@
+// Chooses the runs of one kernel, and keeps the faults that two sets of sizes agree on.
+#include "common/report/coverage.h"
+#include "verifier/deep/rig.h"
+#include "verifier/judge/evidence.h"
+#include "verifier/judge/verdicts.h"
+#include "verifier/watch/symptoms.h"
+
+#include <string.h>
+
+// Counted for each thread. A run's last about a tenth of a second.
+enum { INSTRUCTIONS_OF_A_RUN = 4000000, INSTRUCTIONS_OF_A_KERNEL = 4 * INSTRUCTIONS_OF_A_RUN };
+enum { SMALLEST_SIZE = 8, SMALLEST_GUESSED_BLOCK = 64 };
+
+typedef struct {
+  Rig *rig;
+  Kernel *kernel;
+  const PlannedKernel *entry;
+  int64_t instructions_left;
+  Faults reported;
+  bool *was_run; // For each probe: in a run that counts.
+  Coverage coverage;
+  const char *obstacle; // Why the latest run did not count, or did not end.
+  bool has_ended, has_run;
+} Search;
+
+static void note_gap(Search *search, GapKind kind, Span at, const char *message) {
+  add_gap(search->rig->arena, &search->coverage,
+          (Gap){kind, at.file ? at : search->kernel->at, message});
+}
+
+static void confirm_flagged(const Search *search, const Observation *run, const char *launch) {
+  Report *report = search->rig->report;
+  Attempt attempt = {report, report->files.items->target, NULL, INPUTS_MADE_UP, run, .logged = run};
+  EACH (finding, report->findings) {
+    if (finding->verdict.status || !needs_log(finding) ||
+        !names_kernel(finding, search->entry->function->name))
+      continue;
+    Verdict verdict = verdict_for(search->rig->arena, &attempt, finding);
+    verdict.evidence = arena_printf(search->rig->arena, "%s; the launch was made up: %s",
+                                    verdict.evidence, launch);
+    if (verdict.status == VERDICT_CONFIRMED)
+      finding->verdict = verdict;
+  }
+}
+
+// False if the run does not count.
+static bool try_launch(Search *search, const MadeUpLaunch *inputs, Faults *faults) {
+  Rig *rig = search->rig;
+  Probes probes = rig->server.recorder.probes;
+  EACH (probe, probes)
+    if (*probe)
+      (*probe)->events = 0;
+  Observation run = simulate_launch(rig, search->entry, inputs, INSTRUCTIONS_OF_A_RUN);
+  search->instructions_left -= run.trouble ? INSTRUCTIONS_OF_A_KERNEL : (int64_t)run.instructions;
+  const char *launch = describe_inputs(rig->arena, inputs),
+             *fault = run.launches.items->fault_detail;
+  bool is_unfit = !fault && breaks_contract(&run, inputs);
+  search->obstacle = run.trouble ? run.trouble
+                     : fault     ? arena_printf(rig->arena, "in %s, %s", launch, fault)
+                     : is_unfit  ? "no sizes that were made up keep its threads' cells apart"
+                     : run.ending == ENDING_HANG
+                         ? arena_printf(rig->arena, "%s waits for ever", launch)
+                         : "no launch that was made up came to its end in time";
+  if (fault || is_unfit)
+    return false;
+  search->has_run = true;
+  search->has_ended |= run.ending == ENDING_EXIT;
+  PUSH(rig->arena, search->coverage.scenarios, launch);
+  for (size_t i = 0; i < probes.count; i++)
+    search->was_run[i] |= probes.items[i] && probes.items[i]->events;
+  EACH (seen, run.races)
+    if (seen->race.is_doubtful)
+      note_gap(search, GAP_INSTRUCTION, place_of_probe(seen->second),
+               "only something that is not modelled may order this access");
+  confirm_flagged(search, &run, launch);
+  *faults = faults_in(rig, &run, inputs, search->kernel);
+  return true;
+}
+
+static bool lists_fault(Faults faults, const Fault *fault) {
+  EACH (other, faults)
+    if (!strcmp(other->object, fault->object) &&
+        (other->finding.at.line == fault->finding.at.line ||
+         (other->finding.notes.count &&
+          other->finding.notes.items->at.line == fault->finding.at.line)))
+      return true;
+  return false;
+}
+
+// False if no size fits.
+static bool try_sizes(Search *search, MadeUpLaunch inputs) {
+  const uint32_t *sides = inputs.scenario.block;
+  unsigned block = sides[0] * sides[1] * sides[2];
+  const unsigned sizes[] = {2 * block, block, 4 * block, WARP_SIZE, SMALLEST_SIZE};
+  bool has_sizes = has_argument(&inputs.scenario, ARGUMENT_IS_SIZE) ||
+                   has_argument(&inputs.scenario, ARGUMENT_IS_MODE) || inputs.filling == FILL_SIZES;
+  Faults earlier = {0};
+  bool has_fitted = false;
+  for (size_t i = 0; i < (has_sizes ? COUNT_OF(sizes) : 1) && search->instructions_left > 0; i++) {
+    Faults faults = {0};
+    inputs.size = sizes[i];
+    if ((sizes[i] <= WARP_SIZE && i > 2 && sizes[i] >= block) ||
+        !try_launch(search, &inputs, &faults))
+      continue;
+    has_fitted = true;
+    bool is_open = !earlier.count && !search->has_ended && i < 3;
+    EACH (fault, faults) {
+      if (!has_sizes || lists_fault(earlier, fault))
+        report_fault(search->rig, &search->reported, *fault);
+      else
+        PUSH(search->rig->arena, earlier, *fault);
+    }
+    EACH (fault, earlier)
+      is_open |= !lists_fault(search->reported, fault);
+    if (!is_open)
+      break;
+    // Smaller sizes may let it end.
+    i = earlier.count ? i : 2;
+  }
+  EACH (fault, earlier)
+    if (!lists_fault(search->reported, fault))
+      note_gap(search, GAP_SHAPE, fault->finding.at,
+               "two threads meet here for some sizes that were guessed");
+  return has_fitted;
+}
+
+static bool try_fillings(Search *search, MadeUpLaunch inputs) {
+  bool has_fitted = false;
+  for (; inputs.filling < FILLINGS &&
+         (!has_fitted || !search->has_ended || inputs.scenario.tests_data);
+       inputs.filling++) {
+    has_fitted |= try_sizes(search, inputs);
+    if (!inputs.filling && has_argument(&inputs.scenario, ARGUMENT_IS_MODE))
+      has_fitted |= try_sizes(search, (MadeUpLaunch){inputs.scenario, .takes_modes = true});
+  }
+  return has_fitted;
+}
+
+static void try_scenario(Search *search, Scenario scenario) {
+  uint32_t *block = scenario.block, *longest = &block[block[1] > 1];
+  unsigned most = search->entry->function->most_threads ? search->entry->function->most_threads
+                                                        : SIM_LARGEST_BLOCK;
+  for (;; *longest /= 2) {
+    uint64_t size = (uint64_t)block[0] * block[1] * block[2];
+    if ((size && size <= most && try_fillings(search, (MadeUpLaunch){.scenario = scenario})) ||
+        scenario.knows_block || size <= SMALLEST_GUESSED_BLOCK || *longest == 1)
+      return;
+  }
+}
+
+static bool is_answered_by_a_run(GapKind kind) {
+  return kind != GAP_UNREAD && kind != GAP_LIMIT && kind != GAP_TEMPLATE && kind != GAP_DATA &&
+         kind != GAP_CONFLICT && kind != GAP_PATHS && kind != GAP_LAUNCH && kind != GAP_HAND_OFF;
+}
+
+// nvcc may copy an instruction, so the line decides.
+static void note_unreached(Search *search) {
+  Probes probes = search->rig->server.recorder.probes;
+  SeenLaunch launch = {.plan = search->rig->module->plan, .kernel = search->entry};
+  Map lines_run = {0};
+  for (unsigned pass = 0; pass < 2; pass++) {
+    for (size_t i = 0; i < probes.count; i++) {
+      const Probe *probe = probes.items[i];
+      if (!probe || search->was_run[i] == pass || !launch_holds(&launch, probe))
+        continue;
+      Span at = place_of_probe(probe);
+      if (!pass)
+        *map_slot(search->rig->arena, &lines_run, &at.line, sizeof at.line) = search;
+      else if (!map_get(&lines_run, &at.line, sizeof at.line))
+        note_gap(search, GAP_UNREACHED, at, "no launch that was tried comes here");
+    }
+  }
+}
+
+// Each tier answers for itself, so a kernel that either has checked is checked.
+static void settle_coverage(Search *search) {
+  Arena *arena = search->rig->arena;
+  Coverage *instant = &search->kernel->coverage, *deep = &search->coverage;
+  deep->was_simulated = search->has_run;
+  if (!search->has_ended || !instant->status) {
+    merge_coverage(arena, instant,
+                   &(Coverage){.scenarios = deep->scenarios, .was_simulated = search->has_run});
+    if (instant->status)
+      add_gap(arena, instant, (Gap){GAP_DEEP, search->kernel->at, search->obstacle});
+    return;
+  }
+  note_unreached(search);
+  Coverage whole = {.scenarios = instant->scenarios};
+  EACH (gap, instant->gaps)
+    if (!is_answered_by_a_run(gap->kind))
+      add_gap(arena, &whole, *gap);
+  merge_coverage(arena, &whole, deep);
+  *instant = whole;
+}
+
+void examine_kernel(Rig *rig, Kernel *kernel) {
+  Search search = {rig, kernel, .instructions_left = INSTRUCTIONS_OF_A_KERNEL,
+                   .was_run = NEW_ARRAY(rig->arena, bool, rig->server.recorder.probes.count),
+                   .obstacle = "nvcc's output has no kernel that is sure to be this one"};
+  EACH (scenario, kernel->launches) {
+    search.entry = entry_for(rig, kernel, scenario);
+    if (!search.entry)
+      break;
+    try_scenario(&search, *scenario);
+  }
+  settle_coverage(&search);
+}
