@@ -105,8 +105,10 @@ static const char *barrier_name(const MissingBarrier *barrier) {
 }
 
 static bool is_in_one_statement(const Conflict *conflict) {
-  return conflict->is_in_one_pass &&
-         span_for(conflict->accesses[0]->place).line == span_for(conflict->accesses[1]->place).line;
+  const Value *load = conflict->accesses[0], *store = conflict->accesses[1];
+  return conflict->is_in_one_pass && load->op == OP_LOAD && store->op == OP_STORE &&
+         mentions(store->operands[1], load) &&
+         span_for(load->place).line == span_for(store->place).line;
 }
 
 static const char *advise(Check *check, const Conflict *conflict) {

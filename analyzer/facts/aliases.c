@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_FIELDS = 8, DEEPEST_CHOICE = 3 };
+enum { MOST_FIELDS = 8, MOST_ORIGINS = 24, DEEPEST_TABLE = 4 };
 
 typedef struct {
   Value *root;
@@ -58,28 +58,55 @@ static bool is_choice(const Value *root) {
   return root->op == OP_PHI || root->op == OP_SELECT;
 }
 
+// A root, and all that it may stand for by way of branches and loops.
+typedef struct {
+  Value *roots[MOST_ORIGINS];
+  unsigned count;
+} Origins;
+
+static void add_origins(Origins *origins, Value *address) {
+  Value *root = address_root(address);
+  for (unsigned i = 0; i < origins->count; i++)
+    if (origins->roots[i] == root)
+      return;
+  if (origins->count == MOST_ORIGINS ||
+      (origins->count && (is_number(root, 0) || root->op == OP_UNDEFINED)))
+    return;
+  origins->roots[origins->count++] = root;
+  for (unsigned i = root->op == OP_SELECT; is_choice(root) && i < root->operand_count; i++)
+    add_origins(origins, root->operands[i]);
+}
+
+static bool are_one_object(Value *a, Value *b, unsigned depth);
+
 static bool roots_may_meet(Value *a, Value *b, unsigned depth) {
-  a = address_root(a);
-  b = address_root(b);
-  if (same_value(a, b) || (is_dynamic_shared(a) && is_dynamic_shared(b)))
-    return true;
-  // Two entries of one table of pointers.
-  if (a->op == OP_LOAD && b->op == OP_LOAD)
-    return may_alias(a->operands[0], b->operands[0]);
-  Value *choice = is_choice(a) ? a : is_choice(b) ? b : NULL;
-  for (unsigned i = choice && choice->op == OP_SELECT; choice && depth && i < choice->operand_count;
-       i++)
-    if (address_root(choice->operands[i]) != choice &&
-        roots_may_meet(choice->operands[i], choice == a ? b : a, depth - 1))
-      return true;
+  Origins first, second;
+  first.count = second.count = 0;
+  add_origins(&first, a);
+  add_origins(&second, b);
+  for (unsigned i = 0; i < first.count; i++)
+    for (unsigned j = 0; j < second.count; j++)
+      if (are_one_object(first.roots[i], second.roots[j], depth))
+        return true;
   return false;
 }
 
-bool may_alias(Value *a, Value *b) {
-  if (!roots_may_meet(a, b, DEEPEST_CHOICE))
+static bool addresses_may_meet(Value *a, Value *b, unsigned depth) {
+  if (!roots_may_meet(a, b, depth))
     return false;
   AddressPath first = path_of(a), second = path_of(b);
   return steps_may_meet(&first, &second, same_value(first.root, second.root));
+}
+
+// Two entries of one table of pointers count as one.
+static bool are_one_object(Value *a, Value *b, unsigned depth) {
+  return same_value(a, b) || (is_dynamic_shared(a) && is_dynamic_shared(b)) ||
+         (a->op == OP_LOAD && b->op == OP_LOAD && depth &&
+          addresses_may_meet(a->operands[0], b->operands[0], depth - 1));
+}
+
+bool may_alias(Value *a, Value *b) {
+  return addresses_may_meet(a, b, DEEPEST_TABLE);
 }
 
 static bool is_named_object(const Value *root) {

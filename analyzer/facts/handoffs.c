@@ -151,7 +151,8 @@ static Scope distance_between(Subject *subject, const Value *signal, const Value
       (signal == observer
            ? !(signal->operands[0]->varies & VARIES_BY_THREAD)
            : is_poll(subject, observer) && signal->operands[0]->varies & VARIES_BY_BLOCK &&
-                 !same_value(signal->operands[0], observer->operands[0]));
+                 (!same_value(signal->operands[0], observer->operands[0]) ||
+                  !(may_follow(subject, signal, observer) || follows(subject, observer, signal))));
   return may_be_unsampled && widest == SCOPE_THREAD ? SCOPE_DEVICE : widest;
 }
 
@@ -161,6 +162,9 @@ static bool is_word_of(const Value *access, const Value *signal) {
 
 static bool reads_from(const Subject *subject, const Value *instruction, const Value *data) {
   Value *address = data->operands[0];
+  // What is read for the message of a trap is not handed over.
+  if (instruction->block->is_doomed)
+    return false;
   for (unsigned i = LAUNCH_ARGUMENTS;
        instruction->op == OP_LAUNCH && i < instruction->operand_count; i++)
     if (instruction->operands[i]->type.kind == TYPE_POINTER &&
@@ -318,6 +322,17 @@ static bool is_announced_early(const Subject *subject, const Handoff *handoff) {
   return follows(subject, handoff->signal, handoff->data);
 }
 
+// A word that is stored atomically, and awaited, vouches for itself.
+static bool is_awaited_itself(const Subject *subject, const Value *write, const Value *observer) {
+  EACH (wait, subject->waits)
+    EACH (poll, wait->polls)
+      if (write->order != ORDER_WEAK && !(write->access & ACCESS_VOLATILE) &&
+          poll->read != observer && wait->polls.count > 1 &&
+          may_alias(poll->read->operands[0], write->operands[0]))
+        return true;
+  return false;
+}
+
 // Keeps the gravest fault over the data that precedes the signal.
 static void judge_data(Subject *subject, Handoff candidate, Handoff *worst) {
   EACH (write, subject->writes) {
@@ -325,7 +340,8 @@ static void judge_data(Subject *subject, Handoff candidate, Handoff *worst) {
     if (*write == candidate.signal || !is_global(subject, *write) ||
         !has_known_origin((*write)->operands[0]) || is_word_of(*write, candidate.signal) ||
         is_lock_operation(subject, *write) || is_under_lock(subject, *write) ||
-        is_poll(subject, *write) || ((*write)->op == OP_ATOMIC && (*write)->last_use))
+        is_awaited_itself(subject, *write, candidate.observer) || is_poll(subject, *write) ||
+        ((*write)->op == OP_ATOMIC && (*write)->last_use))
       continue;
     bool is_before = candidate.observer ? may_follow(subject, *write, candidate.signal)
                                         : follows(subject, *write, candidate.signal);

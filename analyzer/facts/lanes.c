@@ -287,7 +287,9 @@ static void evaluate_collective(SampledWarp *warp, Value *collective, LaneValues
       result->numbers[lane] =
           running & (values->scattered ? ALL_LANES : lanes_equal_to(values, values->numbers[lane]));
     break;
-  case COLLECTIVE_VOTE:
+  case COLLECTIVE_ANY:
+  case COLLECTIVE_ALL:
+  case COLLECTIVE_REDUCE:
     evaluate_unknown(warp, collective, 0, result);
     break;
   case COLLECTIVE_OTHER:

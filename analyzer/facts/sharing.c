@@ -241,9 +241,14 @@ GuardedAccesses find_guarded_accesses(Subject *subject, const Lock *lock) {
         PUSH(arena, rivals, *access);
   }
   EACH (access, own) {
-    if (reach == SCOPE_THREAD || !is_data(subject, *access))
+    // An atomic store needs no fence, but the next holder's must not overtake it.
+    bool is_atomic_store =
+        (*access)->op == OP_STORE && !is_data(subject, *access) && !is_lock_word(subject, *access);
+    if (reach == SCOPE_THREAD || !(is_atomic_store || is_data(subject, *access)))
       continue;
-    GuardedAccess entry = {.access = *access, .followers = find_followers(subject, lock, *access)};
+    GuardedAccess entry = {.access = *access,
+                           .followers = find_followers(subject, lock, *access),
+                           .needs_no_fence = is_atomic_store};
     spend(subject->graph, rivals.count);
     const Span *elsewhere = write_by_other_kernel(subject, lock, *access);
     if (elsewhere) {

@@ -10,6 +10,7 @@ typedef struct {
   Scope scope; // That a fence needs, to reach the other threads.
   // Which threads run it on their leader's lock: none (SCOPE_THREAD), its warp's or its block's.
   Scope followers;
+  bool needs_no_fence;
   Spans rivals; // The accesses that it conflicts with.
 } GuardedAccess;
 typedef VEC(GuardedAccess) GuardedAccesses;

@@ -84,7 +84,9 @@ typedef enum {
 typedef enum {
   COLLECTIVE_OTHER,
   COLLECTIVE_BALLOT,
-  COLLECTIVE_VOTE,
+  COLLECTIVE_ANY,
+  COLLECTIVE_ALL,
+  COLLECTIVE_REDUCE, // Any other whose lanes all get one result.
   COLLECTIVE_SHUFFLE,
   COLLECTIVE_SHUFFLE_UP,
   COLLECTIVE_SHUFFLE_DOWN,
@@ -372,6 +374,10 @@ static inline Value *without_casts(Value *value) {
   while (value->op == OP_CAST)
     value = value->operands[0];
   return value;
+}
+static inline bool is_vote(const Value *value) {
+  return value->op == OP_COLLECTIVE && value->number >= COLLECTIVE_ANY &&
+         value->number <= COLLECTIVE_REDUCE;
 }
 static inline bool is_access(const Value *value) {
   return value->op == OP_LOAD || value->op == OP_STORE || value->op == OP_ATOMIC;

@@ -273,9 +273,9 @@ static Value *lower_collective(Assembly *assembly, const PtxInstruction *instruc
                                      [PTX_SHUFFLE_DOWN] = COLLECTIVE_SHUFFLE_DOWN,
                                      [PTX_SHUFFLE_XOR] = COLLECTIVE_SHUFFLE_XOR,
                                      [PTX_BALLOT] = COLLECTIVE_BALLOT,
-                                     [PTX_VOTE] = COLLECTIVE_VOTE,
+                                     [PTX_VOTE] = COLLECTIVE_REDUCE,
                                      [PTX_MATCH] = COLLECTIVE_MATCH,
-                                     [PTX_REDUCE] = COLLECTIVE_VOTE,
+                                     [PTX_REDUCE] = COLLECTIVE_REDUCE,
                                      [PTX_ELECT] = COLLECTIVE_ELECT,
                                      [PTX_ACTIVE_MASK] = COLLECTIVE_ACTIVE_MASK,
                                      [PTX_MATRIX] = COLLECTIVE_OTHER};

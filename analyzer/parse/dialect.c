@@ -151,19 +151,41 @@ typedef struct {
 } Insertion;
 typedef VEC(Insertion) Insertions;
 
-// nvcc does without the keywords that mark a dependent name. NULL if that is not the fault.
+// nvcc does without the words that mark a dependent name, and finds more expressions constant. NULL
+// if that is not the fault.
 static const char *missing_keyword(const char *message, const char *text, size_t *at) {
   if (after_prefix(message, "missing 'typename'"))
     return "typename ";
+  if (after_prefix(message, "explicit qualification required to use member"))
+    return "this->";
+  if (after_prefix(message, "static assertion expression is not an integral constant expression"))
+    return "true || ";
   if (after_prefix(message, "use 'template' keyword") ||
       after_prefix(message, "missing 'template' keyword"))
     return "template ";
+  if (!after_prefix(message, "reference to non-static member function must be called"))
+    return NULL;
   const char *name =
-      after_prefix(message, "reference to non-static member function must be called")
-          ? memmem(text + *at, strcspn(text + *at, "\n"), "operator()<", strlen("operator()<"))
-          : NULL;
+      memmem(text + *at, strcspn(text + *at, "\n"), "operator()<", strlen("operator()<"));
+  if (!name && *at && strchr(".>", text[*at - 1]) && text[*at + strcspn(text + *at, "<(; ")] == '<')
+    name = text + *at;
   *at = name ? (size_t)(name - text) : *at;
   return name ? "template " : NULL;
+}
+
+// nvcc counts a pointer to void in bytes.
+static const char *missing_cast(CXDiagnostic diagnostic, const char *message, const char *text,
+                                size_t *at) {
+  if (!after_prefix(message, "arithmetic on a pointer to void"))
+    return NULL;
+  bool assigns = text[*at + 1] == '=' || text[*at + 1] == text[*at];
+  unsigned start = 0;
+  clang_getSpellingLocation(clang_getRangeStart(clang_getDiagnosticRange(diagnostic, 0)), NULL,
+                            NULL, NULL, &start);
+  if (!start || start > *at)
+    return NULL;
+  *at = start;
+  return assigns ? "(char *&)" : "(char *)";
 }
 
 // nvcc takes `x = {}` where clang cannot choose among the assignments, as for half2.
@@ -217,6 +239,8 @@ bool repair_errors(Parse *parse, UnsavedFiles *files) {
     insertion.word = text ? missing_keyword(message, text, &insertion.at) : NULL;
     if (text && !insertion.word)
       insertion.word = missing_type(parse->arena, message, text, &insertion.at);
+    if (text && !insertion.word)
+      insertion.word = missing_cast(diagnostic, message, text, &insertion.at);
     if (insertion.word)
       PUSH(parse->arena, insertions, insertion);
     clang_disposeDiagnostic(diagnostic);

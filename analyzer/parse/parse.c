@@ -5,7 +5,7 @@
 #include <string.h>
 
 // A repair can uncover the next error in the same statement.
-enum { MOST_PARSES = 4 };
+enum { MOST_PARSES = 6 };
 
 #define UNKNOWN_NAMES BUNDLED "compat/cudalint/unknown_names.h"
 

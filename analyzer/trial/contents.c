@@ -38,7 +38,7 @@ static Cell shared_content(TrialRun *run, const Value *load, Cell address) {
   const Content *content = map_get(&run->contents, &address.number, sizeof address.number);
   bool is_scattered = load->operands[0]->varies & VARIES_BY_THREAD;
   if (!content || run->plan->splits_roles)
-    return data_cell(run, load, seed, HIDDEN);
+    return data_cell(run, load, seed, run->plan->objects[load->id]->was_scattered ? 0 : HIDDEN);
   Cell cell = content->cell, whole = cell;
   const Value *place = load->operands[0];
   bool fits =
@@ -75,6 +75,7 @@ void keep_content(TrialRun *run, const Value *write, Cell address, unsigned thre
                   ? cell_of(column_of(run, write->operands[1]), thread)
                   : data_cell(run, write, run->now, 0);
   cell.taint |= run->path_taint[thread] & (CHOSEN | HIDDEN);
+  run->plan->objects[write->id]->was_scattered |= address.taint & DATA && cell.taint & DATA;
   for (int64_t offset = 0; !offset || (offset < write->number && offset < LONGEST_KEPT);
        offset += WORD_SIZE) {
     uint64_t at = (uint64_t)address.number + (uint64_t)offset;

@@ -67,7 +67,10 @@ static int64_t turns_to_skip(const Turn *turn) {
   return skipped >= SHORTEST_SKIP ? skipped : 0;
 }
 
-static Cell carried(Cell old, Cell new, int64_t skipped, bool is_even) {
+static Cell carried(const TrialRun *run, Cell old, Cell new, int64_t skipped, bool is_even) {
+  // An array of data is one still, whatever the skipped turns put into it.
+  if (skipped && is_record(new) && whole_taint(run, new) & DATA)
+    return (Cell){0, (uint32_t)scrambled((uint64_t)new.number, 0), whole_taint(run, new)};
   if (skipped && is_even)
     new.number = (int64_t)((uint64_t)new.number +
                            (uint64_t)skipped * ((uint64_t)new.number - (uint64_t)old.number));
@@ -99,7 +102,7 @@ static void fill_phis(TrialRun *run, const Block *from, unsigned slot, int64_t s
     bool is_even = skipped && advances_evenly(phi->operands[position], phi);
     const Column *old = column_of(run, phi);
     if (is_whole && copies[i].is_uniform && (!skipped || old->is_uniform)) {
-      Cell cell = carried(cell_of(old, 0), copies[i].cells[0], skipped, is_even);
+      Cell cell = carried(run, cell_of(old, 0), copies[i].cells[0], skipped, is_even);
       cell.taint |= path_taint ? path_taint[0] & (CHOSEN | HIDDEN) : 0U;
       set_uniform(run, phi, cell);
       continue;
@@ -107,7 +110,7 @@ static void fill_phis(TrialRun *run, const Block *from, unsigned slot, int64_t s
     Cell *cells = spread(run, phi);
     run->steps_left -= run->end - run->begin;
     EACH_RUNNING (thread, run) {
-      cells[thread] = carried(cells[thread], cell_of(&copies[i], thread), skipped, is_even);
+      cells[thread] = carried(run, cells[thread], cell_of(&copies[i], thread), skipped, is_even);
       cells[thread].taint |= path_taint ? path_taint[thread] & (CHOSEN | HIDDEN) : 0U;
     }
   }

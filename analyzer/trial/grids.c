@@ -7,7 +7,7 @@
 
 // A loop's steps last about a millisecond.
 enum { STEPS_OF_A_LOOP = 300000, STEPS_OF_A_REPEATED_LOOP = 20000 };
-enum { MOST_CHOICES = 3 };
+enum { STEPS_OF_A_COSTLY_BLOCK = 3000000, MOST_CHOICES = 3 };
 
 static void take_shape(TrialRun *run, const BlockShape *shape) {
   memcpy(run->block_size, shape->size, sizeof run->block_size);
@@ -39,6 +39,7 @@ static void run_one_block(TrialRun *run, unsigned block) {
   begin_block(run);
   run_block_of_threads(run);
   end_block(run);
+  run->plan->spare_steps -= STEPS_OF_A_BLOCK - run->steps_left;
   const char *scenario = describe_scenario(run);
   if (!block && !run->choices && !lists_text(run->found->coverage.scenarios, scenario))
     PUSH(run->graph->arena, run->found->coverage.scenarios, scenario);
@@ -70,6 +71,13 @@ static void run_grid(TrialRun *run) {
   for (size_t i = 0; i < COUNT_OF(blocks) && !run->is_misshapen && !run->plan->wants_values; i++) {
     if (i && (blocks[i] <= run->block || blocks[i] > last))
       continue;
+    bool was_costly = i && run->steps_left < STEPS_OF_A_BLOCK - STEPS_OF_A_COSTLY_BLOCK;
+    if (was_costly && run->plan->subject->is_like_earlier_ones) {
+      give_up(run, GAP_SHAPE, (Place){0}, "only the first block of this instantiation was tried");
+      break;
+    }
+    if (was_costly && run->block)
+      break;
     run_one_block(run, blocks[i]);
     if (i && run->grid_epoch != syncs && !run->is_inexact) {
       bool has_fewer = run->grid_epoch < syncs;
@@ -100,7 +108,7 @@ static void run_choices(TrialRun *run) {
       run_grid(run);
     }
     if (!run->has_chosen_data || run->is_misshapen || run->plan->wants_values ||
-        run->steps_left <= 0 || !has_unreached_work(run))
+        run->plan->spare_steps <= 0 || !has_unreached_work(run))
       break;
   }
 }

@@ -90,12 +90,14 @@ typedef struct MemoryObject {
   struct MemoryObject *merged_into;
   Values accesses;
   bool is_read_back;
+  bool was_scattered; // A store went to an address that is data.
 } MemoryObject;
 
 // What is known of the kernel before it runs. The arrays go by id.
 typedef struct {
   Subject *subject;
   size_t value_count;
+  int64_t spare_steps; // For what goes beyond the first blocks and choices of the first scenario.
   uint16_t *roles;
   uint8_t *block_roles;         // By block id.
   MemoryObject **objects;       // That an access reaches.

@@ -255,11 +255,17 @@ static void check_mask(TrialRun *run, Value *sync, unsigned first) {
 static Cell vote_result(TrialRun *run, const Value *vote, unsigned first, uint32_t lanes) {
   const Column *values = column_of(run, vote->operands[1]);
   uint64_t seed = scrambled(run->now, lanes);
+  Cell result = {.number = vote->number == COLLECTIVE_ALL};
   for (; lanes; lanes &= lanes - 1) {
     Cell cell = cell_of(values, first + lowest(lanes));
+    result.number = vote->number == COLLECTIVE_ALL ? result.number && cell.number
+                                                   : result.number || cell.number;
+    result.taint |= cell.taint;
     seed = scrambled(seed, cell.taint & HIDDEN ? first : (uint64_t)cell.number + cell.salt);
   }
-  return data_cell(run, vote, seed, 0);
+  return vote->number == COLLECTIVE_REDUCE || result.taint & ~(uint32_t)GUESSED
+             ? data_cell(run, vote, seed, 0)
+             : result;
 }
 
 static Cell collective_result(TrialRun *run, const Value *sync, unsigned thread) {
@@ -281,7 +287,7 @@ static Cell collective_result(TrialRun *run, const Value *sync, unsigned thread)
   here &= mask.taint & DATA ? ALL_LANES : (uint32_t)mask.number;
   if (sync->number == COLLECTIVE_OTHER)
     return data_cell(run, sync, scrambled(run->now, thread), own.taint & DATA ? 0 : HIDDEN);
-  if (sync->number == COLLECTIVE_VOTE)
+  if (is_vote(sync))
     return vote_result(run, sync, first, here);
   for (; here; here &= here - 1) {
     Cell other = cell_of(values, first + lowest(here));

@@ -3,7 +3,7 @@
 
 #include "common/report/coverage.h"
 
-enum { MOST_PINS = 6, SMALL_BLOCK = 64, SMALLEST_SIZE = 8 };
+enum { SPARE_STEPS = 8000000, MOST_PINS = 6, SMALL_BLOCK = 64, SMALLEST_SIZE = 8 };
 
 // One scenario, with its first set of guesses.
 typedef struct {
@@ -199,12 +199,14 @@ static bool try_variation(Opinion *base, Variation variation) {
 static void try_variations(Opinion *base) {
   Variations tried = {0};
   Variation pin;
-  while (tried.count < MOST_PINS && find_pin(&base->run, tried, &pin)) {
+  while (tried.count < MOST_PINS && base->run.plan->spare_steps > 0 &&
+         find_pin(&base->run, tried, &pin)) {
     PUSH(base->run.graph->arena, tried, pin);
     try_variation(base, pin);
   }
   const unsigned block = base->run.size, sizes[] = {block, 2 * block, WARP_SIZE, SMALLEST_SIZE};
-  for (size_t i = 0; base->run.sizes_steer_shared && i < COUNT_OF(sizes); i++)
+  for (size_t i = 0;
+       base->run.sizes_steer_shared && base->run.plan->spare_steps > 0 && i < COUNT_OF(sizes); i++)
     if ((i < 2 || sizes[i] < block) && try_variation(base, (Variation){.size = sizes[i]}))
       return;
 }
@@ -217,6 +219,7 @@ const Trial *trial_of(Subject *subject) {
   TrialPlan plan = subject->root->is_kernel ? plan_trial(subject) : (TrialPlan){0};
   if (!plan.has_work)
     return kept;
+  plan.spare_steps = subject->is_like_earlier_ones ? SPARE_STEPS / 16 : SPARE_STEPS;
   Opinion base = {{.plan = &plan,
                    .graph = graph,
                    .drawn = NEW_ARRAY(graph->arena, uint8_t, graph->values.count)},

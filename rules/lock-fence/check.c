@@ -88,9 +88,12 @@ static Diagnosis diagnose(Subject *subject, const Lock *lock, const GuardedAcces
   Diagnosis diagnosis = {.release = find_gap(subject, &exit, guarded)};
   diagnosis.faults = (diagnosis.release ? NO_RELEASE_FENCE : 0U) |
                      (find_gap(subject, &entry, guarded) ? NO_ACQUIRE_FENCE : 0U);
-  diagnosis.narrow_fence = entry.reached && entry.narrow_fence ? entry.narrow_fence
-                           : exit.reached                      ? exit.narrow_fence
-                                                               : NULL;
+  if (guarded->needs_no_fence)
+    diagnosis = (Diagnosis){0};
+  diagnosis.narrow_fence = guarded->needs_no_fence               ? NULL
+                           : entry.reached && entry.narrow_fence ? entry.narrow_fence
+                           : exit.reached                        ? exit.narrow_fence
+                                                                 : NULL;
   if (guarded->followers > (subject->is_always_lockstep ? SCOPE_WARP : SCOPE_THREAD)) {
     OpenPath leaving = {.lock = lock, .barrier = guarded->followers};
     OpenPath entering = {.lock = lock, .goal = guarded->access, .barrier = guarded->followers};
@@ -102,7 +105,7 @@ static Diagnosis diagnose(Subject *subject, const Lock *lock, const GuardedAcces
       diagnosis.faults |= FOLLOWERS_ENTER_EARLY;
   }
   EACH (release, lock->releases) {
-    if (!is_plain_store(*release))
+    if (!is_plain_store(*release) || guarded->needs_no_fence)
       continue;
     diagnosis.faults |= PLAIN_UNLOCK;
     diagnosis.release = diagnosis.release ? diagnosis.release : *release;
@@ -150,7 +153,8 @@ typedef struct {
 } Faults;
 
 static bool is_plain(const Value *access) {
-  return !(access->access & (ACCESS_VOLATILE | ACCESS_BYPASSES_L1 | ACCESS_UNTYPED));
+  return access->order == ORDER_WEAK &&
+         !(access->access & (ACCESS_VOLATILE | ACCESS_BYPASSES_L1 | ACCESS_UNTYPED));
 }
 
 static int rank_of(const Value *access) {

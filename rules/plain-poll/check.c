@@ -118,7 +118,7 @@ static bool probes_for_claim(const Check *check, const Wait *wait, const Value *
     moves_on |= mentions(read->operands[0], *phi);
   EACH (write, check->subject->writes)
     if (moves_on && (*write)->update == UPDATE_CAS && loop_holds(wait->loop, (*write)->block) &&
-        address_root((*write)->operands[0]) == address_root(read->operands[0]))
+        may_alias(address_root((*write)->operands[0]), address_root(read->operands[0])))
       return true;
   return false;
 }

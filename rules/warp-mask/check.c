@@ -62,7 +62,7 @@ static void check_active_mask(Check *check, const Value *mask) {
     return;
   // A vote mostly picks a faster path, which is right for any lanes.
   Finding *finding = report(
-      check, user->number == COLLECTIVE_VOTE && user->last_use ? SEVERITY_NOTE : SEVERITY_WARNING,
+      check, is_vote(user) && user->last_use ? SEVERITY_NOTE : SEVERITY_WARNING,
       span_for(user->place),
       "this takes its lanes from __activemask(), which names those that happen to run together, "
       "not "
