@@ -5,6 +5,7 @@ Usage: python3 bench/lint_speed.py BUILD_DIR [REPEATS]
 
 import os
 import re
+import resource
 import shutil
 import statistics
 import subprocess
@@ -114,17 +115,20 @@ def compare(bench: Bench, name: str, opening: str) -> None:
     cold = bench.seconds(bench.lint, bench.empty_cache)
     share, memory = bench.figure("analysis") / cold, bench.figure("worker")
     runs = (tidy, cold, bench.seconds(bench.lint, bench.edit), bench.seconds(bench.lint))
+    deep = bench.seconds([*bench.lint, "--deep"], bench.edit) / nvcc
     ratios = " | ".join(f"{nvcc / seconds:.1f}" for seconds in runs)
-    print(f"| {name} | {nvcc:.1f} s | {ratios} | {share:.0%} | {memory:.0f} MiB |", flush=True)
+    print(f"| {name} | {nvcc:.1f} s | {ratios} | {share:.0%} | {memory:.0f} MiB | {deep:.2f} |")
 
 
 def main() -> None:
     repeats = int(sys.argv[2]) if len(sys.argv) > 2 else 3
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(sys.argv[1]).resolve() / "cudalint", Path(folder), repeats)
-        print("| file | nvcc -c | clang-tidy | empty | edited | unchanged | analysis | worker |")
+        print("| file | nvcc | clang-tidy | empty | edited | unchanged | analysis | worker | deep |")
         for name, opening in OPENINGS.items():
             compare(bench, name, opening)
+        largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+        print(f"the largest process, nvcc's and clang-tidy's too: {largest // 1024} MiB")
         bench.write("", 1)
         bench.seconds(bench.lint)
         for kernels in (30, 300):

@@ -16,7 +16,7 @@ if(CUDALINT_ANALYZER)
 endif()
 
 if(CUDALINT_ANALYZER AND CUDALINT_TESTS)
-  foreach(test cache cases cli coverage editor fixes formats layout packaging projects stored)
+  foreach(test cache cases cli coverage deep editor fixes formats layout packaging projects stored)
     add_script_test(${test})
   endforeach()
 endif()

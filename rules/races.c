@@ -114,7 +114,9 @@ static bool is_in_one_statement(const Conflict *conflict) {
 static const char *advise(Check *check, const Conflict *conflict) {
   const MissingBarrier *barrier = conflict->barrier;
   if (!barrier)
-    return "let one thread do it, or use an atomic";
+    return conflict->accesses[0] == conflict->accesses[1]
+               ? "let one thread do it, or use an atomic"
+               : "let the two paths meet at a barrier between the accesses";
   if (is_in_one_statement(conflict))
     return arena_printf(check->arena,
                         "read into a variable, and put %s before the write and after it",

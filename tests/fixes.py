@@ -53,6 +53,26 @@ class Fixes(InFolder):
             head="__global__ void k() { __shared__ int l, s; ",
         )
 
+    def test_a_barrier_goes_where_every_thread_comes(self):
+        head = "__global__ void k(int *v) { __shared__ int s[256]; int t = threadIdx.x; "
+        self.assert_fixed(
+            "s[t] = v[t]; v[t] = s[255 - t];",
+            "s[t] = v[t]; __syncthreads(); v[t] = s[255 - t];",
+            head,
+        )
+        self.assert_fixed(
+            "s[t] = v[t]; if (t < 9) v[t] = s[255 - t];",
+            "s[t] = v[t]; __syncthreads(); if (t < 9) v[t] = s[255 - t];",
+            head,
+        )
+
+    def test_no_barrier_goes_where_only_some_threads_come(self):
+        body = "if (t < 200) { s[t] = v[t]; v[t] = s[199 - t]; }"
+        head = "__global__ void __launch_bounds__(256) k(int *v) { __shared__ int s[256]; "
+        head += "int t = threadIdx.x; "
+        self.assert_fixed(body, body, head)
+        self.assertEqual([rule for rule, _, _ in self.places("a.cu")], ["shared-race"])
+
     def test_polls(self):
         self.assert_fixed("while (!*l);", "while (!*(volatile int *)l);")
         self.assert_fixed("while (8/l[1] < 2);", "while (8/(*(volatile int *)&l[1]) < 2);")

@@ -383,6 +383,18 @@ class Toolkits(InFolder):
         self.assertEqual(report["files"][0]["status"], "complete")
         self.assertIn("add<c10::Half>", [k["spelling"] for k in report["files"][0]["kernels"]])
 
+    def test_a_name_that_the_stand_ins_lack_costs_only_its_use(self):
+        source = """#include <torch/extension.h>
+            struct Params { float *out; at::FutureState state; c10::detail::Box<int> box; };
+            struct Holder : torch::NextHolder {};
+            __global__ void k(Params p, at::Novel extra) {
+              __shared__ float s[128];
+              s[threadIdx.x] = p.state.seed_;
+              p.out[threadIdx.x] = s[127 - threadIdx.x];
+            }
+            void run(Params p) { k<<<1, 128, 0, at::cuda::getNextStream()>>>(p, at::Novel(3)); }"""
+        self.assertEqual(self.places(self.write("a.cu", source)), [("shared-race", "a.cu", 7)])
+
     @slow
     @needs_nvcc
     def test_the_configured_pythons_headers_are_used(self):

@@ -337,11 +337,12 @@ static bool is_awaited_itself(const Subject *subject, const Value *write, const 
 static void judge_data(Subject *subject, Handoff candidate, Handoff *worst) {
   EACH (write, subject->writes) {
     candidate.data = *write;
-    if (*write == candidate.signal || !is_global(subject, *write) ||
-        !has_known_origin((*write)->operands[0]) || is_word_of(*write, candidate.signal) ||
-        is_lock_operation(subject, *write) || is_under_lock(subject, *write) ||
-        is_awaited_itself(subject, *write, candidate.observer) || is_poll(subject, *write) ||
-        ((*write)->op == OP_ATOMIC && (*write)->last_use))
+    if (*write == candidate.signal ||
+        (candidate.since && !follows(subject, candidate.since, *write)) ||
+        !is_global(subject, *write) || !has_known_origin((*write)->operands[0]) ||
+        is_word_of(*write, candidate.signal) || is_lock_operation(subject, *write) ||
+        is_under_lock(subject, *write) || is_awaited_itself(subject, *write, candidate.observer) ||
+        is_poll(subject, *write) || ((*write)->op == OP_ATOMIC && (*write)->last_use))
       continue;
     bool is_before = candidate.observer ? may_follow(subject, *write, candidate.signal)
                                         : follows(subject, *write, candidate.signal);
@@ -431,7 +432,7 @@ static bool is_for_others(const Subject *subject, const Value *signal) {
   return subject->root->is_kernel && !signal->last_use;
 }
 
-static Handoff judge_signal(Subject *subject, Value *signal) {
+static Handoff judge_signal(Subject *subject, Value *signal, const Value *since) {
   Handoff worst = {0};
   spend(subject->graph, subject->graph->values.count);
   EACH_INSTR (read, subject->graph) {
@@ -439,12 +440,15 @@ static Handoff judge_signal(Subject *subject, Value *signal) {
                   : subject->root->is_kernel        ? distance_between(subject, signal, *read)
                                                     : SCOPE_BLOCK;
     if (scope)
-      judge_data(subject, (Handoff){.signal = signal, .observer = *read, .scope = scope}, &worst);
+      judge_data(subject,
+                 (Handoff){.signal = signal, .since = since, .observer = *read, .scope = scope},
+                 &worst);
   }
   Waiters waiters = subject->waiters;
   if ((waiters.on_host || waiters.on_device) && is_for_others(subject, signal))
     judge_data(subject,
                (Handoff){.signal = signal,
+                         .since = since,
                          .waiter = waiters.on_host ? waiters.on_host : waiters.on_device,
                          .scope = waiters.on_host ? SCOPE_SYSTEM : SCOPE_DEVICE},
                &worst);
@@ -459,12 +463,12 @@ Handoffs find_faulty_handoffs(Subject *subject) {
         is_poll(subject, *signal) || is_in_library_code((*signal)->place) ||
         !has_known_origin((*signal)->operands[0]))
       continue;
-    Handoff handoff = judge_signal(subject, *signal);
-    // A fence before the first signal serves the later ones too.
+    Handoff handoff = judge_signal(subject, *signal, NULL);
+    // A fence before the first signal serves the later ones too, but not for later data.
     EACH (earlier, faulty)
       if (handoff.signal && earlier->data == handoff.data && earlier->fault == handoff.fault &&
           follows(subject, earlier->signal, handoff.signal))
-        handoff.signal = NULL;
+        handoff = judge_signal(subject, *signal, earlier->signal);
     if (handoff.signal && !reports_timeout(subject, *signal))
       PUSH(subject->graph->arena, faulty, handoff);
   }

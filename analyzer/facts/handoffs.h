@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
   HandoffFault fault;
   Value *data, *signal;
+  const Value *since;       // If set, only data that is written after it counts.
   Value *observer, *reader; // NULL if they are in another function,
   const Span *waiter;       // which waits here.
   Scope scope;              // That a fence needs.

@@ -55,6 +55,62 @@ static uint32_t cells_for_threads(const Subject *subject) {
   return least <= LARGEST_BLOCK && !(least % WARP_SIZE) ? (uint32_t)least : 0;
 }
 
+// In `for (i = threadIdx.x; i < n; i += 128)`, the stride. 0 if there is no such loop.
+static uint32_t stride_of_threads(const Graph *graph) {
+  EACH (loop, graph->loops) {
+    EACH (phi, (*loop)->header->phis) {
+      const Value *next = without_casts((*phi)->operands[(*phi)->operand_count - 1]);
+      if (is_special((*phi)->operands[0], SPECIAL_THREAD_INDEX) && next->op == OP_ADD &&
+          next->operands[0] == *phi && is_block_size(next->operands[1]) &&
+          !(next->operands[1]->number % WARP_SIZE) &&
+          !(*loop)->header->dominator->controllers.count)
+        return (uint32_t)next->operands[1]->number;
+    }
+  }
+  return 0;
+}
+
+// Whether every use of an index scales it by a size from `first` on, as a rank does.
+static bool only_makes_ranks(const Graph *graph, const Value *index, unsigned first, bool may_add) {
+  EACH (each, graph->values) {
+    const Value *user = *each;
+    for (unsigned side = 0; side < user->operand_count; side++) {
+      if (user->operands[side] != index || user->op == OP_AGGREGATE)
+        continue;
+      Value *factor = user->op == OP_MUL ? user->operands[!side] : NULL;
+      factor = factor && factor->op == OP_MUL ? factor->operands[0] : factor;
+      bool passes_on = user->op == OP_CAST || (user->op == OP_ADD && may_add);
+      if (passes_on ? !only_makes_ranks(graph, user, first, may_add && user->op == OP_CAST)
+                    : !factor || !(is_special(factor, first) || is_special(factor, first + 1)))
+        return false;
+    }
+  }
+  return true;
+}
+
+static bool steers(const Subject *subject, const Value *index) {
+  const bool *is_derived = derived_from(subject, index);
+  EACH (block, subject->graph->blocks) {
+    if ((*block)->end == END_BRANCH && is_derived[(*block)->condition->id])
+      return true;
+    EACH (each, (*block)->instructions)
+      if ((*each)->operand_count && is_derived[(*each)->operands[0]->id])
+        return true;
+  }
+  return false;
+}
+
+// A seed for random numbers, or a helper that works out a rank for any shape, is no sign of a
+// second axis.
+static bool spans_axis(const Subject *subject, Special indices, Special sizes, unsigned axis) {
+  if (!uses_special(subject->graph, indices + axis))
+    return false;
+  EACH (value, subject->graph->values)
+    if (axis && (*value)->op == OP_SPECIAL && (*value)->number == indices + axis)
+      return !only_makes_ranks(subject->graph, *value, sizes, true) && steers(subject, *value);
+  return true;
+}
+
 // The size that `blockDim.x >= 512` asks for; 0 if no test asks for more than the usual.
 static uint32_t largest_tested_size(const Graph *graph) {
   int64_t most = 0;
@@ -107,6 +163,8 @@ static void add_grounded_shapes(Guessing *guessing, uint32_t row) {
     threads = largest_tested_size(subject->graph);
   else if (guessing->fixed[1] == 1 && cells_for_threads(subject))
     add_shape(guessing, cells_for_threads(subject), 0, SHAPE_IS_GROUNDED);
+  else if (guessing->fixed[1] == 1 && !threads)
+    threads = stride_of_threads(subject->graph);
   if (!threads)
     return;
   add_shape(guessing, threads, row ? row : WARP_SIZE, SHAPE_IS_GROUNDED);
@@ -121,8 +179,8 @@ BlockShapes block_shapes(const Subject *subject, bool is_flat) {
   BlockShape launched = {{0}, SHAPE_IS_KNOWN};
   for (unsigned axis = 0; axis < AXES; axis++) {
     uint32_t size = subject->shape ? subject->shape->block[axis] : 0;
-    bool is_used =
-        axis ? uses_special(graph, SPECIAL_THREAD_INDEX + axis) : tells_columns_apart(graph);
+    bool is_used = axis ? spans_axis(subject, SPECIAL_THREAD_INDEX, SPECIAL_BLOCK_SIZE, axis)
+                        : tells_columns_apart(graph);
     guessing.fixed[axis] = size ? size : !is_used;
     launched.size[axis] = size ? size : 1;
     launched.ground = size ? launched.ground : SHAPE_IS_GUESSED;
@@ -146,7 +204,7 @@ BlockShapes block_shapes(const Subject *subject, bool is_flat) {
 void choose_grid(const Subject *subject, uint32_t size[AXES]) {
   const LaunchShape *shape = subject->shape;
   for (unsigned axis = 0; axis < AXES; axis++) {
-    bool spans = uses_special(subject->graph, SPECIAL_BLOCK_INDEX + axis) ||
+    bool spans = spans_axis(subject, SPECIAL_BLOCK_INDEX, SPECIAL_GRID_SIZE, axis) ||
                  (shape && !axis && shape->grid[1]);
     size[axis] = shape && shape->grid[axis] ? shape->grid[axis]
                  : !spans                   ? 1

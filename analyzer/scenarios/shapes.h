@@ -8,7 +8,7 @@ enum { LARGEST_BLOCK = 1024 };
 
 typedef enum {
   SHAPE_IS_GUESSED,
-  SHAPE_IS_GROUNDED, // On its launch bounds, an array's length, or a test of blockDim.
+  SHAPE_IS_GROUNDED, // On its launch bounds, an array's length, a stride or a test of blockDim.
   SHAPE_IS_KNOWN,    // From the launch.
 } ShapeGround;
 

@@ -69,7 +69,8 @@ static bool may_hold_barrier(const Graph *graph, const Frame *frame, Scope scope
 // Just before the second access, or before the tests and loops round it. NULL if none would help.
 static MissingBarrier *barrier_for(const Subject *subject, const Conflict *conflict, Scope scope) {
   const Value *first = conflict->accesses[0], *second = conflict->accesses[1];
-  if (first == second && conflict->is_in_one_pass)
+  if ((first == second && conflict->is_in_one_pass) ||
+      !is_bypassed(subject->graph, &(MissingBarrier){.scope = SCOPE_SYSTEM}, conflict))
     return NULL;
   MissingBarrier *best = NEW(subject->graph->arena, MissingBarrier);
   *best = (MissingBarrier){second->block, second->position, second->place, .scope = scope};

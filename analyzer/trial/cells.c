@@ -190,6 +190,11 @@ static Cell arithmetic_cell(TrialRun *run, const Value *value, Cell left, Cell r
     result.salt = value->op == OP_CAST
                       ? left.salt
                       : (uint32_t)scrambled(identity(left) + identity(right), value->op);
+  // Nobody shares out a block's threads or warps among more groups than that.
+  if (value->op == OP_DIV && !left.taint && left.number > 0 && right.taint == GUESSED &&
+      !result.number && !(value->varies & (VARIES_BY_THREAD | VARIES_BY_BLOCK)) &&
+      !value->defined_in)
+    result.number = 1;
   // Two guesses tell nothing of their quotient, and 0 would make all rows one.
   bool shrinks = value->op == OP_DIV || value->op == OP_SUB || value->op == OP_SHR;
   if (shrinks && left.taint == GUESSED && right.taint == GUESSED &&

@@ -73,10 +73,12 @@ static bool store_alike(TrialRun *run, const Pair *pair) {
     require_value(run->plan, values[1]);
     return run->plan->wants_values = true;
   }
-  // A floating-point result is a literal's value only by chance.
-  bool is_literal[] = {is_pure(values[0]) && !values[0]->operand_count,
-                       is_pure(values[1]) && !values[1]->operand_count};
-  if (is_literal[0] != is_literal[1] && values[0]->type.kind == TYPE_FLOAT)
+  // A result that is no integer has a literal's value only by chance.
+  bool is_literal[] = {!values[0]->varies && !values[0]->defined_in && is_pure(values[0]),
+                       !values[1]->varies && !values[1]->defined_in && is_pure(values[1])};
+  if (is_literal[0] != is_literal[1] &&
+      (values[0]->type.kind == TYPE_FLOAT ||
+       (values[0]->type.kind == TYPE_OTHER && values[is_literal[0]]->varies & VARIES_BY_THREAD)))
     return false;
   Cell first = cell_of(pair->uses[0]->values, pair->threads[0].thread);
   Cell second = cell_of(pair->uses[1]->values, pair->threads[1].thread);
@@ -197,6 +199,35 @@ static bool may_share_a_lock(const TrialRun *run, const Pair *pair) {
                     "whether two threads hold the same lock here is not known");
 }
 
+// The compiler reads only those fields of a copied struct that are used.
+static bool meet_in_an_unused_field(const TrialRun *run, const Pair *pair) {
+  bool side = pair->accesses[1]->op == OP_LOAD;
+  const Value *load = pair->accesses[side], *field = pair->accesses[!side]->operands[0];
+  if (load->op != OP_LOAD || field->op != OP_FIELD || field->number ||
+      load->number <= pair->accesses[!side]->number)
+    return false;
+  bool is_taken_apart = false;
+  EACH (user, run->graph->values) {
+    EACH_OPERAND (operand, *user) {
+      if (*operand == load &&
+          ((*user)->op != OP_MEMBER || (*user)->operands[1] == field->operands[1]))
+        return false;
+      is_taken_apart |= *operand == load;
+    }
+  }
+  return is_taken_apart && address_root(load->operands[0]) == address_root((Value *)field) &&
+         field->operands[0]->number == load->number;
+}
+
+// How many rows one block takes is a matter between the kernel and its launch.
+static bool needs_guessed_rows(const TrialRun *run, const Pair *pair) {
+  const LaunchShape *launched = run->plan->subject->shape;
+  return pair->distance == SCOPE_DEVICE && !run->ground && !(launched && launched->block[1]) &&
+         (pair->threads[0].thread >= run->block_size[0] ||
+          pair->threads[1].thread >= run->block_size[0]) &&
+         leave_open(run, pair, GAP_SHAPE, "two blocks meet here for the shape that was guessed");
+}
+
 static bool is_set_aside(TrialRun *run, const Pair *pair) {
   // The words of waits and locks have rules of their own, and a peek is checked again.
   if (either_has(run, pair, ROLE_PROTOCOL))
@@ -208,7 +239,7 @@ static bool is_set_aside(TrialRun *run, const Pair *pair) {
                       store_one_value(pair) || reads_own_value(pair)))
     return true;
   return are_both_drawn(run, pair) || may_be_handed_over(run, pair) || data_may_part(run, pair) ||
-         (!are_locked && store_alike(run, pair));
+         needs_guessed_rows(run, pair) || (!are_locked && store_alike(run, pair));
 }
 
 void weigh_conflict(TrialRun *run, const Use *const uses[2], const Witness threads[2]) {
@@ -223,6 +254,10 @@ void weigh_conflict(TrialRun *run, const Use *const uses[2], const Witness threa
   run->steps_left -= STEPS_OF_A_PAIR;
   if (map_get(&run->conflicts, key, sizeof key) || is_set_aside(run, &pair))
     return;
+  if (meet_in_an_unused_field(run, &pair)) {
+    *map_slot(run->graph->arena, &run->conflicts, key, sizeof key) = run;
+    return;
+  }
   Conflict conflict = {.threads = {threads[0], threads[1]},
                        .distance = pair.distance,
                        .has_barrier_between = uses[0]->epoch != uses[1]->epoch,

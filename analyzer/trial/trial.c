@@ -52,12 +52,15 @@ static bool has_conflict(const TrialRun *run, const Conflict *like, Scope distan
   return map_get(&run->conflicts, key, sizeof key);
 }
 
-// In the smaller block of the second opinion, the two threads may be of one warp.
+// In the smaller block of the second opinion, the two threads may be of one warp. Guesses that only
+// lead to the accesses need none.
 static bool stands(const Opinion *first, const TrialRun *second, Conflict conflict,
                    Scope distance) {
   conflict.distance = distance;
+  bool needs_no_second =
+      first->run.ground && !conflict.rests_on_sizes && !first->run.broke_contract;
   return has_conflict(&first->run, &conflict, distance) && is_shape_proof(&first->run, &conflict) &&
-         (has_conflict(second, &conflict, distance) ||
+         (needs_no_second || has_conflict(second, &conflict, distance) ||
           (distance == SCOPE_BLOCK && has_conflict(second, &conflict, SCOPE_WARP)));
 }
 
