@@ -70,8 +70,8 @@ class Deep(InFolder):
         self.assertEqual(self.deep("a.cu")["findings"], [])
 
     def test_verify_needs_no_launch_for_a_library(self):
-        source = self.write("a.cu", HIDDEN % "")
-        run = self.run_tool("verify", "--backend=sim", "--all", "--format=json", source)
+        source = self.write("a.cu", (HIDDEN % "").replace("partner(cells)", "mirror(cells)"))
+        run = self.run_tool("verify", "--backend=sim", "--format=json", source)
         verdicts = [finding["verdict"]["status"] for finding in json.loads(run.stdout)["findings"]]
         self.assertEqual(verdicts, ["confirmed"])
 

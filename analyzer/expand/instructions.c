@@ -5,8 +5,8 @@
 // Outside kernels, a quiet callee heavier than this is analysed as a root of its own instead.
 static const unsigned heaviest_quiet_callee[] = {[SIDE_HOST] = 400, [SIDE_DEVICE] = 4000};
 static const unsigned most_steps[] = {[SIDE_HOST] = 200000, [SIDE_DEVICE] = 1000000};
-// No folding of constants brings a callee of this weight within the steps.
-enum { DEEPEST_CALL = 200, HOPELESS_WEIGHT = 100000000 };
+// No folding of constants brings a callee of this weight within the steps, so it gets only a few.
+enum { DEEPEST_CALL = 200, HOPELESS_WEIGHT = 100000000, STEPS_OF_A_GLIMPSE = 20000 };
 
 static Value **translate_operands(Expander *expander, const Activation *call, const Value *value,
                                   Value **operands) {
@@ -54,12 +54,14 @@ static bool should_inline(Expander *expander, const Activation *call, Function *
   if (callee->is_library && expander->side == SIDE_HOST)
     return summary->weight <= HEAVIEST_HOST_LIBRARY_CALLEE &&
            expander->steps < most_steps[expander->side];
-  const char *obstacle = callee->body->is_irreducible ? "it jumps into the middle of a loop"
-                         : expander->steps >= most_steps[expander->side] ||
-                                 expander->depth >= DEEPEST_CALL ||
-                                 summary->weight >= HOPELESS_WEIGHT
-                             ? "its calls are too many to follow"
-                             : NULL;
+  if (summary->weight >= HOPELESS_WEIGHT &&
+      expander->steps < most_steps[expander->side] - STEPS_OF_A_GLIMPSE)
+    expander->steps = most_steps[expander->side] - STEPS_OF_A_GLIMPSE;
+  const char *obstacle =
+      callee->body->is_irreducible ? "it jumps into the middle of a loop"
+      : expander->steps >= most_steps[expander->side] || expander->depth >= DEEPEST_CALL
+          ? "its calls are too many to follow"
+          : NULL;
   bool matters = summary->synchronizes || expander->is_in_kernel;
   if (!obstacle && (matters || summary->weight <= heaviest_quiet_callee[expander->side]))
     return true;

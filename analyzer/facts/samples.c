@@ -1,5 +1,5 @@
 #include "analyzer/facts/lanes.h"
-#include "analyzer/scenarios/shapes.h"
+#include "analyzer/facts/shapes.h"
 
 #include <string.h>
 

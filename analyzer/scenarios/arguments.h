@@ -2,7 +2,7 @@
 #ifndef CUDALINT_SCENARIOS_ARGUMENTS_H
 #define CUDALINT_SCENARIOS_ARGUMENTS_H
 
-#include "analyzer/scenarios/shapes.h"
+#include "analyzer/facts/shapes.h"
 
 // `block` is all zeroes if the trial found none. Its `spelling` is NULL if none can be guessed.
 Scenario write_scenario(Arena *arena, const Subject *subject, BlockShape block);

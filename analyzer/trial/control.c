@@ -194,7 +194,8 @@ static void decide(TrialRun *run, const Block *block, Turn *turn, ThreadSet ways
       visit->taint |= taint;
       run->is_inexact |= !ends_wait;
       if (taint == HIDDEN && run->plan->block_roles[turn->loop->header->id] & LOOP_HAS_WORK)
-        give_up(run, GAP_LOOP, turn->loop->header->loop_place, "this loop was left before its end");
+        give_up(run, run->steps_left < STEPS_OF_A_BLOCK / 2 ? GAP_LIMIT : GAP_LOOP,
+                turn->loop->header->loop_place, "this loop was left before its end");
       EACH_RUNNING (thread, run)
         visit->path_taint[thread] |= taint;
     }

@@ -4,7 +4,7 @@
 #ifndef CUDALINT_TRIAL_H
 #define CUDALINT_TRIAL_H
 
-#include "analyzer/scenarios/shapes.h"
+#include "analyzer/facts/shapes.h"
 
 typedef struct {
   unsigned block, thread; // Ranks.

@@ -200,7 +200,7 @@ class Building(FakeGpuTest):
         add, permit, table = (found["verdict"] for found in self.report["findings"])
         self.assert_verdict(add, "inconclusive", r"synthetic: locked_add<<<.*>>>\(_, _, _, _\)")
         self.assert_verdict(permit, "inconclusive", r"synthetic: takes_permit<<<1,32>>>\(filled")
-        self.assert_verdict(table, "inconclusive", "parameter 'table'.*--launch")
+        self.assert_verdict(table, "inconclusive", r"synthetic: takes_table<<<.*>>>\(\{")
 
     def test_without_a_gpu_the_ptx_still_speaks(self):
         self.environment["FAKE_NO_GPU"] = "1"

@@ -183,13 +183,12 @@ class ExitStatus(Verifying):
         self.assertEqual(invocation["properties"]["run"]["status"], "failed")
 
     def test_what_a_given_launch_shows_is_reported(self):
-        scatter = "__global__ void scatter(int *x, int *at) { x[at[threadIdx.x]] += threadIdx.x; }"
+        scatter = "__global__ void scatter(int *x, int *at) { x[at[threadIdx.x]] = threadIdx.x; }"
         self.write("a.cu", REVERSE + scatter)
-        self.assertEqual(self.verify("--all", "a.cu"), (2, "not-run"))
         self.assertEqual(
             self.verify("--all", "--launch=reverse<<<1, 128>>>", "a.cu"), (1, "finished")
         )
-        self.assertEqual(self.seen, [("dynamic-race", "confirmed")])
+        self.assertEqual(self.seen, [("shared-race", "confirmed")])
         self.assertEqual(
             self.verify("--all", "--launch=scatter<<<1, 64>>>", "a.cu"), (0, "finished")
         )

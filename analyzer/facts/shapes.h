@@ -1,6 +1,6 @@
 // The blocks and grids that a kernel is tried with, where its launch does not fix them.
-#ifndef CUDALINT_SCENARIOS_SHAPES_H
-#define CUDALINT_SCENARIOS_SHAPES_H
+#ifndef CUDALINT_FACTS_SHAPES_H
+#define CUDALINT_FACTS_SHAPES_H
 
 #include "analyzer/facts/facts.h"
 

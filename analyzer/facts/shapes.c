@@ -1,4 +1,4 @@
-#include "analyzer/scenarios/shapes.h"
+#include "analyzer/facts/shapes.h"
 
 #include <string.h>
 
