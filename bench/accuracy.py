@@ -20,7 +20,9 @@ from typing import Any
 
 Report = dict[str, Any]
 # A whole statement that only synchronises, alone on its line.
-SYNC = re.compile(rb"^\s*((\w+::)?sync|\w+\.sync|__syncthreads|__syncwarp|__threadfence\w*)\s*\([^;]*\)\s*;")
+SYNC = re.compile(
+    rb"^\s*((\w+::)?sync|\w+\.sync|__syncthreads|__syncwarp|__threadfence\w*)\s*\([^;]*\)\s*;"
+)
 
 
 @dataclass(frozen=True, order=True)
@@ -32,7 +34,9 @@ class Mutant:
 
 def lint(options: argparse.Namespace, folder: Path, sources: list[str]) -> Report:
     command = [options.tool, "--quiet", "--format=json", *sources, *options.words]
-    report: Report = json.loads(subprocess.run(command, cwd=folder, capture_output=True, check=False).stdout)
+    report: Report = json.loads(
+        subprocess.run(command, cwd=folder, capture_output=True, check=False).stdout
+    )
     return report
 
 
@@ -41,7 +45,9 @@ def alarms_in(report: Report) -> list[Report]:
 
 
 def places_of(report: Report) -> set[tuple[str, int]]:
-    return {(at["file"], at["line"]) for alarm in alarms_in(report) for at in [alarm, *alarm["notes"]]}
+    return {
+        (at["file"], at["line"]) for alarm in alarms_in(report) for at in [alarm, *alarm["notes"]]
+    }
 
 
 def print_tally(report: Report, labels: dict[str, str]) -> None:
@@ -57,7 +63,10 @@ def print_tally(report: Report, labels: dict[str, str]) -> None:
             kinds.update(gap["kind"] for gap in kernel["coverage"]["gaps"])
     print("files:", dict(Counter(file["status"] for file in report["files"])))
     print(f"kernels: {sum(not kinds for kinds in gaps.values())} of {len(gaps)} checked")
-    print("kernels by gap:", dict(Counter(kind for kinds in gaps.values() for kind in kinds).most_common(10)))
+    print(
+        "kernels by gap:",
+        dict(Counter(kind for kinds in gaps.values() for kind in kinds).most_common(10)),
+    )
     print("warnings and errors:", dict(verdicts))
 
 
@@ -68,15 +77,24 @@ def find_mutants(folder: Path, report: Report) -> list[Mutant]:
             units.setdefault(file["file"], file["file"])
             if (folder / kernel["file"]).resolve().is_relative_to(folder):
                 units.setdefault(kernel["file"], file["file"])
-    return sorted(Mutant(file, number, unit) for file, unit in units.items()
-                  for number, line in enumerate((folder / file).read_bytes().split(b"\n"), 1) if SYNC.match(line))
+    return sorted(
+        Mutant(file, number, unit)
+        for file, unit in units.items()
+        for number, line in enumerate((folder / file).read_bytes().split(b"\n"), 1)
+        if SYNC.match(line)
+    )
 
 
 def is_caught(options: argparse.Namespace, mutant: Mutant) -> bool:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "sources")
-        shutil.copytree(options.folder, folder, copy_function=lambda real, link: Path(link).symlink_to(real),
-                        ignore=shutil.ignore_patterns(".git"), ignore_dangling_symlinks=True)
+        shutil.copytree(
+            options.folder,
+            folder,
+            copy_function=lambda real, link: Path(link).symlink_to(real),
+            ignore=shutil.ignore_patterns(".git"),
+            ignore_dangling_symlinks=True,
+        )
         lines = (folder / mutant.file).read_bytes().split(b"\n")
         (folder / mutant.file).unlink()
         (folder / mutant.file).write_bytes(b"\n".join(lines))
@@ -91,7 +109,9 @@ def print_mutants(options: argparse.Namespace, report: Report, labels: dict[str,
     drawn = sorted(random.Random(options.seed).sample(mutants, min(options.mutants, len(mutants))))
     outcomes: Counter[str] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
-        for mutant, caught in zip(drawn, pool.map(lambda mutant: is_caught(options, mutant), drawn), strict=True):
+        for mutant, caught in zip(
+            drawn, pool.map(lambda mutant: is_caught(options, mutant), drawn), strict=True
+        ):
             name = f"{mutant.file}:{mutant.line}"
             outcome = "caught" if caught else labels.get(name, "missed")
             outcomes[outcome] += 1
@@ -100,17 +120,25 @@ def print_mutants(options: argparse.Namespace, report: Report, labels: dict[str,
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="Words after -- go to cudalint, run in the folder.")
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog="Words after -- go to cudalint, run in the folder."
+    )
     parser.add_argument("tool", type=lambda path: Path(path).resolve())
     parser.add_argument("folder", type=lambda path: Path(path).resolve())
-    parser.add_argument("--sources", nargs="+", default=["."], help="files or folders within the folder")
+    parser.add_argument(
+        "--sources", nargs="+", default=["."], help="files or folders within the folder"
+    )
     parser.add_argument("--labels", type=Path)
     parser.add_argument("--mutants", type=int, default=0, help="how many to draw")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=2)
     own = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
-    options = parser.parse_args(sys.argv[1:own], argparse.Namespace(words=sys.argv[own + 1:]))
-    rows = [line.split("\t") for line in options.labels.read_text().splitlines()] if options.labels else []
+    options = parser.parse_args(sys.argv[1:own], argparse.Namespace(words=sys.argv[own + 1 :]))
+    rows = (
+        [line.split("\t") for line in options.labels.read_text().splitlines()]
+        if options.labels
+        else []
+    )
     labels = {row[0]: row[1] for row in rows if len(row) > 1}
     report = lint(options, options.folder, options.sources)
     print_tally(report, labels)

@@ -124,7 +124,9 @@ def main() -> None:
     repeats = int(sys.argv[2]) if len(sys.argv) > 2 else 3
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(sys.argv[1]).resolve() / "cudalint", Path(folder), repeats)
-        print("| file | nvcc | clang-tidy | empty | edited | unchanged | analysis | worker | deep |")
+        print(
+            "| file | nvcc | clang-tidy | empty | edited | unchanged | analysis | worker | deep |"
+        )
         for name, opening in OPENINGS.items():
             compare(bench, name, opening)
         largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss

@@ -18,7 +18,9 @@ class Packaging(InFolder):
         super().setUp()
         self.outside = self.folder
         self.copy = self.outside / "cudalint"
-        shutil.copytree(ROOT, self.copy, ignore=lambda folder, _: self.made() if folder == str(ROOT) else [])
+        shutil.copytree(
+            ROOT, self.copy, ignore=lambda folder, _: self.made() if folder == str(ROOT) else []
+        )
         self.folder = self.copy
         self.commit_all()
         self.folder = self.outside / "user"

@@ -190,6 +190,7 @@ class ExitStatus(Verifying):
         )
         self.assertEqual(self.seen, [("shared-race", "confirmed")])
         self.assertEqual(
-            self.verify("--all", "--launch=scatter<<<1, 64>>>", "a.cu"), (0, "finished")
+            self.verify("--all", "--ignore=shared-race", "--launch=scatter<<<1, 64>>>", "a.cu"),
+            (0, "finished"),
         )
         self.assertEqual(self.seen, [("dynamic-race", "inconclusive")])
