@@ -1,7 +1,8 @@
 """Makes the tallies and the mutants of docs/accuracy.md from a folder of sources.
 
-A labels file has a line for each finding or mutant that was read: the name printed here, a tab, and
-`true` or `false` for a finding, or `harmless` for a mutant that adds no bug. More columns are ignored.
+A labels file has a line for each finding or mutant that was read: the name printed here, a tab,
+and `true` or `false` for a finding, or `harmless` for a mutant that adds no bug. More columns are
+ignored.
 """
 
 import argparse
