@@ -33,7 +33,7 @@ typedef struct {
   unsigned sides, target;
   VEC(Root) queue;
   size_t done;
-  Map locked_writes;
+  Map locked_writes, traffic_by_kernel;
   Waiters waiters;
   Functions kernels; // Those to check again, once for each shape of launch.
 } Pass;
@@ -95,6 +95,7 @@ static void survey(Pass *pass, Subject *subject) {
                 subject->graph);
   }
   note_locked_writes(linter->arena, subject, &pass->locked_writes);
+  note_traffic(linter->arena, subject, &pass->traffic_by_kernel);
   note_waiter(subject, &pass->waiters);
   const Unit *unit = pass->unit;
   find_launches(
@@ -158,6 +159,8 @@ static bool analyse(Pass *pass, Subject given, unsigned aims) {
   subject->is_always_lockstep = pass->unit->architecture < FIRST_INDEPENDENT_TARGET ||
                                 (highest && highest < FIRST_INDEPENDENT_TARGET);
   subject->locked_writes = &pass->locked_writes;
+  subject->traffic_by_kernel = &pass->traffic_by_kernel;
+  subject->architecture = pass->unit->architecture;
   subject->waiters = pass->waiters;
   subject->coverage = NEW(scratch, Coverage);
   Budget budget = {.left = MOST_STEPS};

@@ -4,9 +4,10 @@
 #include <string.h>
 
 // From the highest rank down. The others speak of no access, and so yield to none.
-static const char *const ranked[] = {"lock-fence",         "publish-fence", "narrow-scope",
-                                     "implicit-warp-sync", "mixed-access",  "shared-race",
-                                     "cross-block-race",   "global-race"};
+static const char *const ranked[] = {"cluster-lifetime", "barrier-count",      "async-wait",
+                                     "proxy-fence",      "lock-fence",         "publish-fence",
+                                     "narrow-scope",     "implicit-warp-sync", "mixed-access",
+                                     "shared-race",      "cross-block-race",   "global-race"};
 
 static size_t rank_of(const char *rule) {
   size_t rank = 0;

@@ -61,7 +61,7 @@ static bool is_librarys_own(const Conflict *conflict) {
 void report_conflicts(Check *check, bool (*matches)(const Check *, const Conflict *),
                       RaceWording (*describe)(const Check *, const Conflict *)) {
   EACH (conflict, trial_of(check->subject)->conflicts)
-    if (!is_librarys_own(conflict) && matches(check, conflict))
+    if (!has_own_rule(conflict) && !is_librarys_own(conflict) && matches(check, conflict))
       PUSH(check->subject->graph->arena, check->conflicts,
            (WordedConflict){conflict, describe(check, conflict)});
 }

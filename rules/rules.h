@@ -60,6 +60,16 @@ const char *describe_thread(const Check *check, Witness witness, bool names_bloc
 // "read", "written" or "updated atomically".
 const char *participle_of(const Value *access);
 
+// async.c
+// Reports the trial's conflicts whose cause belongs to the check's rule.
+void report_own_conflicts(Check *check);
+// Opens a warning at the instruction, with the cause's words.
+Finding *report_cause(Check *check, RaceCause cause, const char *name, const Value *own,
+                      Deed other);
+// A note and a site. For inline asm in a wrapper, both are at the wrapper's call.
+void add_part(Check *check, Finding *finding, const Value *instruction);
+Span span_of_part(const Value *instruction);
+
 // races.c
 // Offers to speak of the conflicts that `matches` accepts.
 void report_conflicts(Check *check, bool (*matches)(const Check *, const Conflict *),

@@ -93,6 +93,12 @@ Value *launch_value(Expander *expander, unsigned which);
 Value *add_counted_barrier(Expander *expander, Value like, Value *name, Value *count);
 Value *expand_group_primitive(Expander *expander, const Value *use);
 
+// async.c. `use` has the operands of AsyncOperand.
+Value *expand_async(Expander *expander, const Value *use);
+// NULL if the model does not cover this call.
+Value *expand_async_primitive(Expander *expander, const Value *use);
+Value *expand_cluster_primitive(Expander *expander, const Value *use);
+
 // launches.c
 Value *expand_launch(Expander *expander, const Value *use);
 void expand_node_attribute(Expander *expander, const Value *use);

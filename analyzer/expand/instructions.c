@@ -141,6 +141,8 @@ Value *expand_instruction(Expander *expander, const Activation *call, const Valu
     return expand_call(expander, call, source, &use);
   if (source->op == OP_PRIMITIVE)
     return expand_primitive(expander, &use);
+  if (source->async && source->op != OP_FENCE)
+    return expand_async(expander, &use);
   Value *instruction = add_instruction(expander, &use, source->op, source->operand_count, operands);
   if (source->op == OP_UNKNOWN || source->op == OP_OPAQUE || source->op == OP_ATOMIC)
     clobber_operands(expander, instruction);

@@ -11,6 +11,8 @@ Value *add_instruction(Expander *expander, const Value *like, Op op, unsigned co
   instruction->scope = like->scope;
   instruction->update = like->update;
   instruction->access = like->access;
+  instruction->async = like->async;
+  instruction->queue = like->queue;
   instruction->read_only = like->read_only;
   return append(expander->graph, expander->block, instruction);
 }

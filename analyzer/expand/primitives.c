@@ -131,6 +131,13 @@ static Value *expand_opaque(Expander *expander, const Value *use, Op op, const c
   return instruction;
 }
 
+static Value *expand_asynchronous(Expander *expander, const Value *use) {
+  if (!use->model->slots[KEY_WORK].kind)
+    return expand_opaque(expander, use, OP_OPAQUE, use->name ? use->name : "call");
+  Value *work = expand_async_primitive(expander, use);
+  return work ? work : expand_opaque(expander, use, OP_UNKNOWN, use->name);
+}
+
 static Value *expand_arithmetic(Expander *expander, const Value *use, Op op) {
   Value *first = slot_or_undefined(expander, use, KEY_VALUE);
   if (op <= OP_LEADING_ZEROS)
@@ -149,7 +156,8 @@ static Value *expand_effect(Expander *expander, const Value *use) {
   case EFFECT_BARRIER: return expand_synchronization(expander, use, OP_BARRIER);
   case EFFECT_COLLECTIVE: return expand_collective(expander, use);
   case EFFECT_UNKNOWN: return expand_opaque(expander, use, OP_UNKNOWN, use->name);
-  case EFFECT_ASYNCHRONOUS: return expand_opaque(expander, use, OP_OPAQUE, use->name ? use->name : "call");
+  case EFFECT_ASYNCHRONOUS: return expand_asynchronous(expander, use);
+  case EFFECT_MAP_TO_BLOCK: case EFFECT_CLUSTER_RANK: return expand_cluster_primitive(expander, use);
   case EFFECT_DEVICE_QUERY: return expand_opaque(expander, use, OP_CALL, DEVICE_QUERY);
   case EFFECT_LAUNCH: return expand_launch(expander, use);
   case EFFECT_ALLOCATE: return expand_allocation(expander, use);

@@ -8,7 +8,7 @@ static bool model_synchronizes(const Model *model) {
   Slot order = model->slots[KEY_ORDER];
   bool is_weak = order.kind == SLOT_NUMBER && order.number == ORDER_WEAK;
   return model->effect <= LAST_SYNCHRONIZING_EFFECT && model->effect != EFFECT_COLLECTIVE &&
-         model->effect != EFFECT_ASYNCHRONOUS && !is_weak;
+         (model->effect != EFFECT_ASYNCHRONOUS || model->slots[KEY_WORK].kind) && !is_weak;
 }
 
 static bool synchronizes(const Value *instruction, Side side) {

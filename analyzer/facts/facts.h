@@ -44,6 +44,21 @@ typedef struct {
 typedef enum { LAUNCH_IS_PLAIN, LAUNCH_IS_COOPERATIVE, LAUNCH_IS_UNKNOWN } Cooperation;
 typedef VEC(Span) Spans;
 
+enum { MOST_BUFFERS = 32 };
+
+// The launch before another, in the same function.
+typedef struct {
+  const char *link_name; // NULL if none is known.
+  Span at;
+  uint32_t buffers[MOST_BUFFERS]; // For each argument of the later: those of this that equal it.
+} Predecessor;
+
+// What a kernel does to global memory. The first two have a bit for each parameter.
+typedef struct {
+  uint32_t reads, writes;
+  VEC(const Variable *) variables_read, variables_written;
+} KernelTraffic;
+
 typedef struct {
   const char *link_name;
   LaunchShape shape;
@@ -52,7 +67,10 @@ typedef struct {
   Spans callers;
   bool is_on_device;
   bool may_repeat;
-  bool may_start_early;      // It overlaps the kernel ahead of it.
+  bool may_start_early;     // It overlaps the kernel ahead of it.
+  bool asks_to_start_early; // The attribute can be read, though its value may be a flag.
+  bool always_starts_early;
+  Predecessor predecessor;
   bool is_bounded_by_device; // The grid's size may come from a look at the GPU's.
   bool is_sized_by_problem;  // It is a quotient, with no such look.
 } Launch;
@@ -77,10 +95,12 @@ typedef struct {
   Launches launches;           // Those that have this shape.
   bool has_cooperative_launch; // Of any shape.
   bool starts_one_thread_once;
-  bool is_like_earlier_ones; // Many instantiations and launches of the kernel came before it.
-  bool is_always_lockstep;   // The code is compiled only for targets before sm_70.
-  unsigned target;           // The lowest virtual architecture; 0 if none was stated.
-  const Map *locked_writes;  // See note_locked_writes().
+  bool is_like_earlier_ones;    // Many instantiations and launches of the kernel came before it.
+  bool is_always_lockstep;      // The code is compiled only for targets before sm_70.
+  unsigned target;              // The lowest virtual architecture; 0 if none was stated.
+  const Map *locked_writes;     // See note_locked_writes().
+  const Map *traffic_by_kernel; // Of the file's kernels, by link name.
+  unsigned architecture;        // That it was parsed for.
   Values writes;
   VEC(Wait) waits;
   VEC(Lock) locks;
@@ -144,6 +164,15 @@ void find_launches(Arena *arena, const Subject *subject, OpenAttributes open, La
 bool same_shape(const LaunchShape *a, const LaunchShape *b);
 bool has_one_block(const LaunchShape *shape);
 bool has_one_thread(const LaunchShape *shape);
+
+// predecessors.c
+void note_traffic(Arena *arena, const Subject *subject, Map *traffic_by_kernel);
+// NULL if the launch has no predecessor, or that kernel is not in the file.
+const KernelTraffic *traffic_ahead(const Subject *subject, const Launch *launch);
+// 0 unless the access is of global memory that the launch's predecessor uses too, and one writes.
+enum { AHEAD_READS = 1, AHEAD_WRITES };
+unsigned rival_ahead(const Subject *subject, const Launch *launch, const Value *access);
+Predecessor find_predecessor(Arena *arena, const Subject *subject, const Value *launch);
 
 // places.c
 bool is_in_library_code(Place place);

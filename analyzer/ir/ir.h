@@ -4,6 +4,7 @@
 #define CUDALINT_IR_H
 
 #include "common/base/map.h"
+#include "common/ptx/ptx.h"
 #include "common/report/findings.h"
 
 #include <setjmp.h>
@@ -37,6 +38,10 @@ enum { WARP_SIZE = 32, AXES = 3 };
 #define COUNTED_BARRIER "counted"
 // The name of an active mask that stands for a coalesced group.
 #define COALESCED_GROUP "coalesced"
+// The name of an OP_MIX of an address and a rank: the same place in that block of the cluster.
+#define IN_OTHER_BLOCK "mapa"
+// The name of an OP_MIX that gives the block's rank in its cluster.
+#define RANK_IN_CLUSTER "%cluster_ctarank"
 // The name of a call that asks how large the GPU is.
 #define DEVICE_QUERY "device query"
 
@@ -95,6 +100,10 @@ typedef enum {
   COLLECTIVE_ELECT,
   COLLECTIVE_ACTIVE_MASK,
 } Collective;
+
+// Of an instruction that has `async`, and is no access. Any may be undefined. A product has its
+// descriptors in the first two, and a wait with no number covers the oldest group.
+typedef enum { ASYNC_ADDRESS, ASYNC_SOURCE, ASYNC_NUMBER, ASYNC_OPERANDS } AsyncOperand;
 
 typedef enum { BARRIER_WHOLE, BARRIER_ARRIVE, BARRIER_WAIT } BarrierPart;
 // Of a counted barrier. The count is undefined for all threads, and so is a number that is not
@@ -193,7 +202,9 @@ struct Value {
   Order order;
   Scope scope;
   Update update;
-  unsigned access;    // AccessFlag bits.
+  unsigned access; // AccessFlag bits.
+  PtxAsync async;  // The access, fence or opaque instruction is, or is part of, such work.
+  PtxQueue queue;
   uint64_t read_only; // For a call: a bit for each operand that it cannot write through.
 
   // Filled by describe_values().
@@ -262,6 +273,7 @@ typedef struct {
   const char *key; // Identifies it across files.
   bool is_called, is_instantiated;
   bool was_inlined, was_launched;
+  bool awaits_grid; // Some instantiation waits for the kernel ahead of it.
   unsigned trials;
 } Definition;
 
@@ -390,6 +402,13 @@ static inline bool is_write(const Value *value) {
     return value->operands[1] != value->operands[2];
   return !is_number(value->operands[1], 0) || value->update == UPDATE_EXCHANGE ||
          value->update == UPDATE_AND || value->update == UPDATE_INC || value->update == UPDATE_DEC;
+}
+static inline bool uses_mbarrier(const Value *value) {
+  return value->async >= PTX_TRACK && value->async <= PTX_TEST;
+}
+// It may hold any wait or fence.
+static inline bool hides_sync(const Value *value) {
+  return value->op == OP_CALL || (value->op == OP_UNKNOWN && !value->async);
 }
 static inline bool acquires(Order order) {
   return order == ORDER_ACQUIRE || order == ORDER_ACQ_REL;

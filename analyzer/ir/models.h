@@ -18,6 +18,7 @@
   X(COORDINATES, "coordinates") X(IS_COOPERATIVE, "is-cooperative") X(LANE, "lane")                \
   X(POPCOUNT, "popcount") X(FIRST_SET, "first-set") X(LEADING_ZEROS, "leading-zeros")              \
   X(MIN, "min") X(MAX, "max") X(MULTIPLY, "multiply") X(COPY, "copy") X(CLOCK, "clock")            \
+  X(MAP_TO_BLOCK, "map-to-block") X(CLUSTER_RANK, "cluster-rank")                                    \
   X(TRAP, "trap") X(NOTHING, "nothing")
 
 #define KEYS(X)                                                                                    \
@@ -26,7 +27,7 @@
   X(ACCESS, "access") X(BLOCKS, "blocks") X(KIND, "kind") X(MASK, "mask") X(LANE, "lane")          \
   X(WIDTH, "width") X(GROUP, "group") X(KERNEL, "kernel") X(GRID, "grid") X(BLOCK, "block")        \
   X(CONFIG, "config") X(ARGUMENTS, "arguments") X(REST, "rest") X(SIZE, "size")   \
-  X(PART, "part") X(NUMBER, "number")
+  X(PART, "part") X(NUMBER, "number") X(WORK, "work")
 // clang-format on
 
 #define EFFECT_ENUMERATOR(name, text) EFFECT_##name,
@@ -40,7 +41,7 @@ typedef enum { KEYS(KEY_ENUMERATOR) KEY_COUNT } Key;
 typedef enum {
   SLOT_ABSENT,
   SLOT_NUMBER,
-  SLOT_TYPE,      // The thread scope among the object's template arguments.
+  SLOT_TYPE,      // From template arguments: a thread scope, or the function's first number.
   SLOT_VALUE,     // $N
   SLOT_POINTEE,   // *N
   SLOT_ADDRESS,   // &N

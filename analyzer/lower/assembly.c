@@ -327,23 +327,56 @@ static Value *lower_matrix_access(Assembly *assembly, const PtxInstruction *inst
   return lower_collective(assembly, instruction, (Values){&loaded, 1, 1});
 }
 
+static const char *name_of_instruction(Arena *arena, const PtxInstruction *instruction) {
+  return instruction->qualifiers.count
+             ? arena_printf(arena, "%s.%s", instruction->opcode, instruction->qualifiers.items[0])
+             : instruction->opcode;
+}
+
 static Value *lower_unmodelled(Assembly *assembly, const PtxInstruction *instruction,
                                Values inputs) {
   Arena *arena = assembly->lowering->graph->arena;
   if (instruction->class == PTX_UNKNOWN && !instruction->effects)
     return emit_here(assembly, OP_OPAQUE, OTHER_TYPE, (unsigned)inputs.count, inputs.items);
-  // What an asynchronous instruction signals, other threads learn of only at an mbarrier.
   bool may_order = instruction->effects & (PTX_ARRIVES | PTX_WAITS) ||
                    (instruction->class != PTX_UNKNOWN && instruction->class != PTX_MBARRIER);
   Value *result = emit_here(assembly, may_order ? OP_UNKNOWN : OP_OPAQUE, OTHER_TYPE, 0, NULL);
-  result->name = instruction->qualifiers.count ? arena_printf(arena, "%s.%s", instruction->opcode,
-                                                              instruction->qualifiers.items[0])
-                                               : instruction->opcode;
+  result->name = name_of_instruction(arena, instruction);
   return result;
+}
+
+static Value *read_part(Assembly *assembly, const PtxInstruction *instruction, const PtxPart *parts,
+                        size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (ptx_part(instruction, parts[i]))
+      return read_register(assembly, ptx_part(instruction, parts[i]));
+  return undefined(assembly->lowering->graph);
+}
+
+// What such work signals, other threads learn of only at an mbarrier. Expansion adds its accesses.
+static Value *lower_async(Assembly *assembly, const PtxInstruction *instruction) {
+  Graph *graph = assembly->lowering->graph;
+  bool reduces = !strcmp(instruction->opcode, "red") || ptx_has_qualifier(instruction, "reduce");
+  Value *operands[ASYNC_OPERANDS] = {
+      read_part(assembly, instruction, (PtxPart[]){PTX_TO, PTX_LEFT_MATRIX, PTX_ON_MBARRIER}, 3),
+      read_part(assembly, instruction, (PtxPart[]){PTX_FROM, PTX_RIGHT_MATRIX}, 2),
+      read_part(assembly, instruction, (PtxPart[]){PTX_BYTES, PTX_NUMBER}, 2)};
+  if (instruction->async == PTX_AWAIT_GROUPS && !instruction->operands.count)
+    operands[ASYNC_NUMBER] = constant(graph, INT_TYPE, INT32_MAX);
+  Value *work =
+      emit_here(assembly, instruction->effects & (PTX_ARRIVES | PTX_WAITS) ? OP_UNKNOWN : OP_OPAQUE,
+                OTHER_TYPE, ASYNC_OPERANDS, operands);
+  work->async = instruction->async;
+  work->queue = instruction->queue;
+  work->update = reduces ? UPDATE_ADD : UPDATE_OTHER;
+  work->name = name_of_instruction(graph->arena, instruction);
+  return work;
 }
 
 static Value *lower_effect(Assembly *assembly, const PtxInstruction *instruction) {
   Graph *graph = assembly->lowering->graph;
+  if (instruction->async && instruction->class != PTX_FENCE)
+    return lower_async(assembly, instruction);
   Values inputs = read_inputs(assembly, instruction);
   switch (instruction->class) {
   case PTX_ARITHMETIC:
@@ -360,6 +393,8 @@ static Value *lower_effect(Assembly *assembly, const PtxInstruction *instruction
     Value *fence = emit_here(assembly, OP_FENCE, OTHER_TYPE, 0, NULL);
     fence->order = orders[instruction->order];
     fence->scope = fence->order == ORDER_WEAK ? SCOPE_THREAD : scopes[instruction->scope];
+    fence->async = instruction->async;
+    fence->number = ptx_space_of_part(instruction, PTX_TO);
     return fence;
   }
   case PTX_BARRIER:

@@ -126,6 +126,9 @@ Operand lower_primitive(Lowering *lowering, const Call *call, const Model *model
     Value *value = lower_argument(lowering, *argument, model, (unsigned)operands.count);
     PUSH(graph->arena, operands, value);
   }
+  if (model->slots[KEY_NUMBER].kind == SLOT_TYPE)
+    PUSH(graph->arena, operands,
+         constant(graph, INT_TYPE, clang_Cursor_getTemplateArgumentValue(call->callee, 0)));
   CXType type = type_of(call->cursor);
   Value *group = model->effect == EFFECT_GROUP ? group_of_type(lowering, type) : NULL;
   if (group || model->effect == EFFECT_TRAP) {
@@ -143,7 +146,10 @@ Operand lower_primitive(Lowering *lowering, const Call *call, const Model *model
   result->name =
       is_function(call->callee) ? function_of(lowering->parse, call->callee)->name : NULL;
   if (model->slots[KEY_SCOPE].kind == SLOT_TYPE)
-    result->scope = scope_of_type(lowering->parse, call->object_type);
+    result->scope =
+        scope_of_type(lowering->parse, call->object.value      ? call->object_type
+                                       : call->arguments.count ? type_of(LAST(call->arguments))
+                                                               : type);
   if (blocks)
     repeat_until_done(lowering, result, lowering->block);
   bool gives_place = model->effect == EFFECT_COPY && model->slots[KEY_VALUE].kind == SLOT_ADDRESS &&

@@ -138,6 +138,24 @@ static const Value *last_stored(const Subject *subject, const Value *load) {
   return last && dominates(last->block, load->block) ? last->operands[1] : NULL;
 }
 
+static bool has_unread_part(const Value *setting) {
+  EACH_OPERAND (operand, setting)
+    if (is_arithmetic(setting) && has_unread_part(*operand))
+      return true;
+  return setting->op == OP_MIX && !setting->operand_count;
+}
+
+static void note_early_start(const Finder *finder, Launch *launch) {
+  const Subject *subject = finder->subject;
+  const Value *setting = resolve(subject, facts_at(subject, finder->launch->block),
+                                 finder->launch->operands[LAUNCH_STARTS_EARLY]);
+  launch->may_start_early = !is_number(setting, 0);
+  launch->asks_to_start_early = launch->may_start_early && !has_unread_part(setting);
+  launch->always_starts_early = is_number(setting, 1);
+  if (launch->asks_to_start_early)
+    launch->predecessor = find_predecessor(finder->arena, subject, finder->launch);
+}
+
 static void add_launch(Finder *finder, const Value *kernel, const Value *is_cooperative) {
   const Value *stored = kernel->op == OP_LOAD ? last_stored(finder->subject, kernel) : NULL;
   kernel = stored ? stored : kernel;
@@ -166,8 +184,8 @@ static void add_launch(Finder *finder, const Value *kernel, const Value *is_coop
     }
   }
   launch.callers = callers_of(finder->arena, finder->launch->place);
-  launch.may_start_early =
-      finder->open.early_start && !is_number(finder->launch->operands[LAUNCH_STARTS_EARLY], 0);
+  if (finder->open.early_start)
+    note_early_start(finder, &launch);
   launch.is_on_device = subject->side == SIDE_DEVICE;
   launch.may_repeat = finder->launch->block->loop || strcmp(subject->root->name, "main") != 0;
   launch.is_bounded_by_device = !launch.shape.grid[0] && asks_device(subject);

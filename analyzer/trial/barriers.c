@@ -93,8 +93,8 @@ static MissingBarrier *barrier_for(const Subject *subject, const Conflict *confl
 }
 
 static bool lacks_barrier(const Conflict *conflict, Scope scope) {
-  return conflict->distance == scope && !conflict->barrier && !conflict->is_locked[0] &&
-         !conflict->is_locked[1];
+  return !has_own_rule(conflict) && conflict->distance == scope && !conflict->barrier &&
+         !conflict->is_locked[0] && !conflict->is_locked[1];
 }
 
 // The conflict that ends first has the barrier that others most likely share.

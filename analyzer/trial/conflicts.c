@@ -242,7 +242,15 @@ static bool is_set_aside(TrialRun *run, const Pair *pair) {
          needs_guessed_rows(run, pair) || (!are_locked && store_alike(run, pair));
 }
 
-void weigh_conflict(TrialRun *run, const Use *const uses[2], const Witness threads[2]) {
+static bool is_async_set_aside(TrialRun *run, const Pair *pair, const Race *race) {
+  if (may_be_ordered_unseen(run, pair->uses, race))
+    return leave_open(run, pair, GAP_BARRIER, "only an mbarrier or a call may order this");
+  return is_access(pair->accesses[0]) && data_may_part(run, pair);
+}
+
+void weigh_conflict(TrialRun *run, const Use *const uses[2], const Race *race, Conflict conflict) {
+  const Witness threads[] = {{race->first.block, race->first.thread},
+                             {race->second.block, race->second.thread}};
   Pair pair = {{uses[0], uses[1]},
                {uses[0]->access, uses[1]->access},
                {threads[0], threads[1]},
@@ -252,17 +260,16 @@ void weigh_conflict(TrialRun *run, const Use *const uses[2], const Witness threa
   bool is_swapped = pair.accesses[0]->id > pair.accesses[1]->id;
   unsigned key[] = {pair.accesses[is_swapped]->id, pair.accesses[!is_swapped]->id, pair.distance};
   run->steps_left -= STEPS_OF_A_PAIR;
-  if (map_get(&run->conflicts, key, sizeof key) || is_set_aside(run, &pair))
+  if (map_get(&run->conflicts, key, sizeof key) ||
+      (has_own_rule(&conflict) ? is_async_set_aside(run, &pair, race) : is_set_aside(run, &pair)))
     return;
-  if (meet_in_an_unused_field(run, &pair)) {
+  if (!has_own_rule(&conflict) && meet_in_an_unused_field(run, &pair)) {
     *map_slot(run->graph->arena, &run->conflicts, key, sizeof key) = run;
     return;
   }
-  Conflict conflict = {.threads = {threads[0], threads[1]},
-                       .distance = pair.distance,
-                       .has_barrier_between = uses[0]->epoch != uses[1]->epoch,
-                       .is_certain =
-                           run->knows_shape && !run->variation.setting && !run->variation.size};
+  conflict.distance = pair.distance;
+  conflict.has_barrier_between = uses[0]->epoch != uses[1]->epoch;
+  conflict.is_certain = run->knows_shape && !run->variation.setting && !run->variation.size;
   Value *first = pair.accesses[0], *second = pair.accesses[1];
   conflict.is_in_one_pass = first->block == second->block &&
                             uses[1]->time - uses[0]->time == second->position - first->position;
@@ -271,6 +278,7 @@ void weigh_conflict(TrialRun *run, const Use *const uses[2], const Witness threa
                            !may_expect_repeats(run, is_write(first) ? first : second);
   for (unsigned side = 0; side < 2; side++) {
     conflict.accesses[side] = pair.accesses[side];
+    conflict.threads[side] = threads[side];
     conflict.is_locked[side] = has_role(run, pair.accesses[side], ROLE_LOCKED);
     conflict.is_scattered[side] = uses[side]->taint & DATA;
     conflict.is_conditional[side] = uses[side]->path_taint & CHOSEN;

@@ -6,6 +6,8 @@
 #include <string.h>
 
 enum { MOST_TURNS = 20, MOST_CHOSEN_TURNS = 2, LAST_TURNS = 2, SHORTEST_SKIP = 3 };
+// A stage is used again only after as many turns as there are stages.
+enum { TURNS_OF_A_PIPELINE = 5 };
 enum { STEPS_OF_A_NEST = 3000000 };
 
 // The turn that a loop is in.
@@ -17,6 +19,7 @@ typedef struct {
   uint32_t taint;     // Of its exits' tests.
   int64_t turns_affordable; // If its length is known.
   unsigned barriers_before, grid_epoch_before;
+  bool is_of_pipeline;
 } Turn;
 
 static bool is_empty(const TrialRun *run, const ThreadSet *set) {
@@ -63,7 +66,10 @@ static bool counts_turns(const Loop *loop, const Value *test) {
 }
 
 static int64_t turns_to_skip(const Turn *turn) {
-  int64_t skipped = turn ? turn->turns_left - 2 - LAST_TURNS : 0;
+  if (!turn || (turn->is_of_pipeline && turn->number < TURNS_OF_A_PIPELINE))
+    return 0;
+  int64_t skipped =
+      turn->turns_left - 2 - (turn->is_of_pipeline ? TURNS_OF_A_PIPELINE : LAST_TURNS);
   return skipped >= SHORTEST_SKIP ? skipped : 0;
 }
 
@@ -191,6 +197,8 @@ static void decide(TrialRun *run, const Block *block, Turn *turn, ThreadSet ways
       note_learning(run, WAITED);
     uint8_t taint = ends_wait ? 0 : visit->taint & CHOSEN ? CHOSEN : HIDDEN;
     if (forced >= 0 && !is_empty(run, &ways[!way_out])) {
+      if (turn->is_of_pipeline)
+        drain_queues(run, &run->running);
       visit->taint |= taint;
       run->is_inexact |= !ends_wait;
       if (taint == HIDDEN && run->plan->block_roles[turn->loop->header->id] & LOOP_HAS_WORK)
@@ -230,6 +238,10 @@ static void inherit_path_taint(TrialRun *run, const Block *block, Visit *visit) 
 
 static void run_instruction(TrialRun *run, Value *instruction) {
   run->now++;
+  if (instruction->async && !is_access(instruction))
+    run_async(run, instruction);
+  if (hides_sync(instruction))
+    drain_queues(run, &run->running);
   if (is_access(instruction)) {
     run_access(run, instruction);
   } else if (is_sync(instruction)) {
@@ -279,6 +291,8 @@ static void account_for_skip(TrialRun *run, const Turn *turn) {
   unsigned syncs = run->grid_epoch - turn->grid_epoch_before;
   run->grid_epoch += syncs * (unsigned)turns_to_skip(turn);
   run->logs[header->id].was_skipped = true;
+  if (turn->is_of_pipeline)
+    drain_queues(run, &run->visits[header->id].waiting);
   if (run->barriers != turn->barriers_before) {
     if (run->plan->splits_roles)
       lose_order(run, header->loop_place);
@@ -313,8 +327,12 @@ static void run_loop(TrialRun *run, const Loop *loop) {
   bool was_last = false;
   for (unsigned number = 0; run->steps_left > 0 && !is_empty(run, waiting); number++) {
     int64_t before = run->steps_left;
-    Turn turn = {loop, number, .turns_affordable = (before - end_of_allowance) / cost,
-                 .barriers_before = run->barriers, .grid_epoch_before = run->grid_epoch};
+    Turn turn = {loop,
+                 number,
+                 .turns_affordable = (before - end_of_allowance) / cost,
+                 .barriers_before = run->barriers,
+                 .grid_epoch_before = run->grid_epoch,
+                 .is_of_pipeline = run->plan->block_roles[loop->header->id] & LOOP_IS_PIPELINE};
     turn.is_last = number >= (taint & CHOSEN ? MOST_CHOSEN_TURNS : MOST_TURNS) &&
                    ((taint && (taint != GUESSED || !run->variation.size)) ||
                     before < end_of_allowance - run->steps_of_a_loop);

@@ -3,7 +3,13 @@
 #include "analyzer/trial/run.h"
 #include "common/order/detector.h"
 
-enum { JUDGE_MEMORY = 128 << 20, LINE_SIZE = 32, LONGEST_ACCESS = 256, STEPS_OF_AN_EVENT = 6 };
+enum {
+  JUDGE_MEMORY = 128 << 20,
+  LINE_SIZE = 32,
+  LONGEST_ACCESS = 256,
+  LONGEST_COPY = 1 << 15,
+  STEPS_OF_AN_EVENT = 6
+};
 enum { ARRIVAL, DEPARTURE, FIRST_ACCESS }; // The numbers of operations.
 enum { BARRIER_NUMBERS = FIRST_TILE_BARRIER_NUMBER + MOST_WARPS };
 
@@ -42,16 +48,35 @@ struct EventStream {
 // Kept for the life of the process, since its first pages cost more than a small trial.
 static Detector *judge;
 
-static void hear_of_race(void *data, Party first, Party second, bool is_doubtful) {
+// An mbarrier may be made again after its use, with another one to order the two.
+static bool is_use_of_fresh_mbarrier(const TrialRun *run, const Value *init, const Value *use) {
+  return init->async == PTX_INIT && uses_mbarrier(use) && use->async != PTX_INIT &&
+         !(init->block->loop && loop_holds(init->block->loop, use->block)) &&
+         !(init->block == use->block ? stands_before(use, init)
+                                     : reaches_forward(run->graph, use->block, init->block));
+}
+
+static void hear_of_race(void *data, const Race *heard) {
   TrialRun *run = data;
-  const Use *uses[] = {&run->events->uses.items[first.operation],
-                       &run->events->uses.items[second.operation]};
-  if (is_doubtful || (run->has_lost_order && first.block == second.block))
-    give_up(run, GAP_BARRIER, uses[1]->access->place,
+  Race race = *heard;
+  const Use *all = run->events->uses.items;
+  const Use *uses[] = {&all[race.first.operation], &all[race.second.operation]};
+  const Value *first = uses[0]->access, *second = uses[1]->access;
+  if (uses_mbarrier(first) || uses_mbarrier(second)) {
+    if (!is_use_of_fresh_mbarrier(run, first, second) &&
+        !is_use_of_fresh_mbarrier(run, second, first))
+      return;
+    race.cause = CAUSE_UNSEEN_INIT;
+  }
+  if (race.is_doubtful || (run->has_lost_order && race.first.block == race.second.block))
+    give_up(run, GAP_BARRIER, second->place,
             "the barriers before this access could not be followed");
   else
-    weigh_conflict(run, uses,
-                   (Witness[]){{first.block, first.thread}, {second.block, second.thread}});
+    weigh_conflict(run, uses, &race,
+                   (Conflict){.cause = race.cause,
+                              .commit = all[race.release.operation].access,
+                              .wait = all[race.acquire.operation].access,
+                              .counts = {race.counts[0], race.counts[1]}});
 }
 
 void begin_grid(TrialRun *run) {
@@ -81,6 +106,21 @@ static Event event_of(const TrialRun *run, uint32_t operation, unsigned thread, 
                  .warp_barriers = run->events->warps[thread / WARP_SIZE].barriers};
 }
 
+static uint32_t number_for(TrialRun *run, const Use *use, Operation operation) {
+  EventStream *stream = run->events;
+  const Use *last = &LAST(stream->uses);
+  if (operation.size != stream->last_size || last->time != use->time || last->block != use->block ||
+      last->taint != use->taint || last->path_taint != use->path_taint ||
+      last->learning != use->learning || last->collective_at != use->collective_at ||
+      !is_same_cell(last->locks[0], use->locks[0]) ||
+      !is_same_cell(last->locks[1], use->locks[1])) {
+    add_operation(judge, operation);
+    PUSH(run->memory, stream->uses, *use);
+    stream->last_size = operation.size;
+  }
+  return (uint32_t)stream->uses.count - 1;
+}
+
 static void add_for_lanes(Event event, uint32_t operation, uint32_t lanes, uint64_t name) {
   unsigned first = event.thread;
   event.operation = operation;
@@ -97,7 +137,7 @@ static void arrive(TrialRun *run, WarpStream *warp, const Step *step) {
     *(*phase = NEW(run->arena, Phase)) = (Phase){.name = ++run->events->names};
   warp->phases[step->number] = *phase;
   if (step->barrier->order != ORDER_RELAXED || run->plan->has_fence)
-    add_for_lanes(step->event, ARRIVAL, step->lanes, (*phase)->name);
+    add_for_lanes(step->event, step->event.operation, step->lanes, (*phase)->name);
   bool is_whole = step->lanes == lanes_of_warp(run, step->event.thread / WARP_SIZE);
   (*phase)->arrived += is_whole ? WARP_SIZE : (unsigned)__builtin_popcount(step->lanes);
   (*phase)->is_open = (*phase)->arrived >= step->count;
@@ -174,8 +214,15 @@ void emit_counted_barrier(TrialRun *run, const Value *barrier, unsigned warp, un
     lose_order(run, barrier->place);
     return;
   }
-  emit(run, (Step){event_of(run, 0, warp * WARP_SIZE, 0), barrier, number, count,
-                   run->running.warps[warp]});
+  Event event = event_of(run, ARRIVAL, warp * WARP_SIZE, 0);
+  if (number < CLUSTER_BARRIER_NUMBER && barrier->operands[BARRIER_COUNT]->op != OP_UNDEFINED) {
+    event.operation =
+        number_for(run, &(Use){(Value *)barrier, run->block, run->epoch, .time = run->now},
+                   (Operation){ACTION_ARRIVE, .scope = PTX_SCOPE_CTA});
+    event.value = (uint16_t)count;
+    event.number = number;
+  }
+  emit(run, (Step){event, barrier, number, count, run->running.warps[warp]});
   resume_all(run);
 }
 
@@ -204,35 +251,32 @@ static Operation operation_of(const Value *access, unsigned size, bool is_global
     operation.roles = ROLE_DATA;
   else
     operation.order = PTX_ORDER_WEAK;
+  operation.queue = access->queue;
+  operation.space = is_global ? PTX_SPACE_GLOBAL : PTX_SPACE_SHARED;
+  operation.is_async_proxy = ptx_uses_async_proxy(access->async);
   // What overwrites a constant may be the same in all blocks, while the constant is not.
   operation.outlasts_overwriting = access->op == OP_STORE && is_constant(access->operands[1]) &&
                                    !access->block->loop && is_global;
   return operation;
 }
 
-static uint32_t number_for(TrialRun *run, const Use *use, unsigned size) {
-  EventStream *stream = run->events;
-  const Use *last = &LAST(stream->uses);
-  if (size != stream->last_size || last->time != use->time || last->taint != use->taint ||
-      last->path_taint != use->path_taint || last->learning != use->learning ||
-      last->collective_at != use->collective_at || !is_same_cell(last->locks[0], use->locks[0]) ||
-      !is_same_cell(last->locks[1], use->locks[1])) {
-    add_operation(judge, operation_of(use->access, size, !has_role(run, use->access, ROLE_SHARED)));
-    PUSH(run->memory, stream->uses, *use);
-    stream->last_size = size;
-  }
-  return (uint32_t)stream->uses.count - 1;
+static int64_t longest_part(const Use *use) {
+  return use->access->async ? LONGEST_COPY : LONGEST_ACCESS;
 }
 
 // Blocks run one after another, so each stretch between syncs of the grid has addresses of its own.
 static void emit_in_stretch(TrialRun *run, const Use *use, unsigned thread, uint64_t address,
                             unsigned stretch) {
   int64_t size = use->access->number;
-  uint64_t left = size <= 0 ? 1 : size < LONGEST_ACCESS ? (uint64_t)size : LONGEST_ACCESS;
+  uint64_t left = (uint64_t)(size <= 0 ? 1 : size < longest_part(use) ? size : longest_part(use));
+  bool is_global = !has_role(run, use->access, ROLE_SHARED);
   address += stretch ? scrambled(stretch, 0) << OBJECT_SHIFT : 0;
   while (left) {
     uint64_t room = LINE_SIZE - address % LINE_SIZE, part = left < room ? left : room;
-    Event event = event_of(run, number_for(run, use, (unsigned)part), thread, address);
+    Event event =
+        event_of(run, number_for(run, use, operation_of(use->access, (unsigned)part, is_global)),
+                 thread, address);
+    event.number = (uint32_t)part;
     // No two stores pass for equal: what they hold is weighed with the conflict.
     event.value = ++run->events->stores;
     emit(run, (Step){.event = event});
@@ -242,11 +286,19 @@ static void emit_in_stretch(TrialRun *run, const Use *use, unsigned thread, uint
 }
 
 void emit_access(TrialRun *run, const Use *use, unsigned thread, uint64_t address) {
-  if (use->access->number < 0 || use->access->number > LONGEST_ACCESS)
+  if (use->access->number < 0 || use->access->number > longest_part(use))
     give_up(run, GAP_ADDRESS, use->access->place,
             "only the start of this long access was compared");
   bool is_global = !has_role(run, use->access, ROLE_SHARED);
   emit_in_stretch(run, use, thread, address, is_global ? run->grid_epoch : 0);
   if (is_global && run->has_arrived_at_grid)
     emit_in_stretch(run, use, thread, address, run->grid_epoch + 1);
+}
+
+void emit_operation(TrialRun *run, const Use *use, Operation operation, unsigned thread,
+                    uint64_t address, uint32_t number) {
+  Event event = event_of(run, number_for(run, use, operation), thread, address);
+  event.number = number;
+  event.value = ++run->events->stores;
+  emit(run, (Step){.event = event});
 }

@@ -85,7 +85,8 @@ static void watch_object(TrialPlan *plan, const MemoryObject *object) {
     is_all_atomic &= is_atomic(*access) && (*access)->scope >= SCOPE_DEVICE;
   }
   EACH (access, object->accesses)
-    plan->roles[(*access)->id] |= is_written && !is_all_atomic ? ROLE_WATCHED : 0;
+    if (is_written && !is_all_atomic && (*access)->queue != PTX_MBARRIER_QUEUE)
+      plan->roles[(*access)->id] |= ROLE_WATCHED;
 }
 
 static void mark_protocols(TrialPlan *plan) {
@@ -274,6 +275,20 @@ static void mark_arguments(TrialPlan *plan, const Value *test) {
   }
 }
 
+static void mark_async(TrialPlan *plan, Value *work) {
+  bool is_on_groups = work->async == PTX_COMMIT || work->async == PTX_AWAIT_GROUPS;
+  plan->has_async |= is_access(work);
+  plan->has_work |= work->async == PTX_INIT;
+  if (is_on_groups)
+    require_value(plan, work->operands[ASYNC_NUMBER]);
+  if (uses_mbarrier(work)) {
+    mark_pointer(plan, work->operands[ASYNC_ADDRESS]);
+    require_value(plan, work->operands[ASYNC_ADDRESS]);
+  }
+  if (is_on_groups || work->async == PTX_INIT || work->async == PTX_PROXY_FENCE)
+    mark_loops(plan, work->block, LOOP_MATTERS | (is_on_groups ? LOOP_IS_PIPELINE : 0));
+}
+
 static void mark_block(TrialPlan *plan, const Block *block) {
   EACH (each, block->instructions) {
     Value *instruction = *each;
@@ -281,6 +296,8 @@ static void mark_block(TrialPlan *plan, const Block *block) {
       mark_access(plan, instruction);
     if (is_sync(instruction))
       mark_sync(plan, instruction);
+    if (instruction->async)
+      mark_async(plan, instruction);
     plan->has_fence |= instruction->op == OP_FENCE;
     unsigned roles = plan->roles[instruction->id];
     if (!is_sync(instruction) && !(roles & ROLE_WATCHED))

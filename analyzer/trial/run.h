@@ -83,6 +83,7 @@ typedef enum {
   LOOP_MATTERS = 1 << 2, // Of a header. A loop that does not is passed over.
   LOOP_HAS_WORK = 1 << 3,
   LOOP_USES_SHARED = 1 << 4,
+  LOOP_IS_PIPELINE = 1 << 5,
 } BlockRole;
 
 // The accesses that may reach one piece of memory.
@@ -110,6 +111,7 @@ typedef struct {
       bounded_by_data; // A choice sent them out of their array, so their test of data is a bound.
   Values draws;        // The atomics whose results steer a thread.
   bool has_work, watches_global, syncs_grid, has_barrier, has_fence, nests_locks;
+  bool has_async;
   bool splits_roles; // Some warps pass counted barriers that others do not.
   bool branches_by_block, tells_threads_apart;
   bool wants_powers_of_two; // A size serves as a mask of bits.
@@ -157,6 +159,7 @@ typedef struct {
   Cell locks[2];          // The last two that it took.
   size_t open_absence; // One more than the index of an Absence of its own that is still open; or 0.
   bool has_gone_on;    // Since then.
+  unsigned open_groups; // Of a cuda::pipeline: committed, and not waited for.
 } TrialThread;
 
 typedef struct {
@@ -262,6 +265,9 @@ void begin_grid(TrialRun *run);
 void begin_block(TrialRun *run);
 void end_block(TrialRun *run);
 void emit_access(TrialRun *run, const Use *use, unsigned thread, uint64_t address);
+// For an instruction that is no access. `use` is the same for all threads.
+void emit_operation(TrialRun *run, const Use *use, Operation operation, unsigned thread,
+                    uint64_t address, uint32_t number);
 // `lanes` meet. Those of a whole warp need not all be running.
 void emit_warp_barrier(TrialRun *run, unsigned warp, uint32_t lanes);
 void emit_block_barrier(TrialRun *run);
@@ -271,7 +277,14 @@ void emit_counted_barrier(TrialRun *run, const Value *barrier, unsigned warp, un
 void lose_order(TrialRun *run, Place place);
 
 // conflicts.c. For two accesses that the judge finds unordered.
-void weigh_conflict(TrialRun *run, const Use *const uses[2], const Witness threads[2]);
+void weigh_conflict(TrialRun *run, const Use *const uses[2], const Race *race, Conflict conflict);
+
+// async.c
+void run_async(TrialRun *run, Value *work);
+// Code that did not run may have waited for anything, in these threads, and fenced it.
+void drain_queues(TrialRun *run, const ThreadSet *threads);
+// Whether the trial's order may have caused a race that has a rule of its own.
+bool may_be_ordered_unseen(const TrialRun *run, const Use *const uses[2], const Race *race);
 
 // gaps.c
 void give_up(const TrialRun *run, GapKind kind, Place place, const char *message);

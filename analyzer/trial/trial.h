@@ -5,6 +5,7 @@
 #define CUDALINT_TRIAL_H
 
 #include "analyzer/facts/shapes.h"
+#include "common/order/causes.h"
 
 typedef struct {
   unsigned block, thread; // Ranks.
@@ -35,7 +36,15 @@ typedef struct {
   bool needs_repeats;       // It needs data that repeats, and the source gives no sign of that.
   const char *scenario;
   const MissingBarrier *barrier; // That would order the two; NULL if none would.
+  // If it has a rule of its own, the two may be uses of an mbarrier, or named barriers.
+  RaceCause cause;
+  const Value *commit, *wait; // The latest of each; may be NULL.
+  uint32_t counts[2];
 } Conflict;
+
+static inline bool has_own_rule(const Conflict *conflict) {
+  return cause_words[conflict->cause].rule;
+}
 
 typedef enum {
   ABSENT_AFTER_RETURN,  // From a barrier: they left by a return statement.

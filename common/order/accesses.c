@@ -44,15 +44,23 @@ static Reach path_from(const Access *access, unsigned place) {
 // Returns whether the earlier access is known to come first.
 static bool check_pair(const Access *access, unsigned place) {
   const Word *word = access->word;
-  if (word->threads[place] == access->step->thread_id)
+  const Occurrence *step = access->step;
+  bool is_own = word->threads[place] == step->thread_id;
+  if (is_own && !step->operation->is_async_proxy)
     return true;
   if (are_morally_strong(access, place) ||
-      is_reported(access->detector, word->operations[place], access->step->event->operation))
+      is_reported(access->detector, word->operations[place], step->event->operation) ||
+      (step->operation->queue &&
+       are_fellow_copies(access->detector, step, word->threads[place], word->times[place],
+                         operation_in(access, place))))
     return false;
   Reach path = path_from(access, place);
   if (path != PATH_FOUND)
-    report_race(access->detector, access->step, word->threads[place], word->times[place],
+    report_race(access->detector, step, word->threads[place], word->times[place],
                 word->operations[place], path);
+  else if (step->operation->is_async_proxy)
+    check_proxies(access->detector, step, word->threads[place], word->times[place],
+                  word->operations[place]);
   return path == PATH_FOUND;
 }
 
@@ -94,9 +102,9 @@ static unsigned place_for(const Access *access) {
   const Places all = 0x01010101, used = places_with(word, MARK_BYTES);
   bool has_thread = false;
   for (unsigned place = 0; place < ACCESSES_IN_WORD; place++)
-    has_thread |= word->threads[place] == access->step->thread_id;
+    has_thread |= word->threads[place] == access->step->agent;
   for (unsigned place = 0; has_thread && place < ACCESSES_IN_WORD; place++)
-    if (word->threads[place] == access->step->thread_id &&
+    if (word->threads[place] == access->step->agent &&
         word->operations[place] == access->step->event->operation &&
         bytes_in(word, place) == access->bytes)
       return place;
@@ -107,7 +115,7 @@ static unsigned place_for(const Access *access) {
   Places own = 0;
   for (unsigned place = 0; has_thread && access->detector->listener && place < ACCESSES_IN_WORD;
        place++)
-    own |= (Places)(word->threads[place] == access->step->thread_id) << place * CHAR_BIT;
+    own |= (Places)(word->threads[place] == access->step->agent) << place * CHAR_BIT;
   return oldest_of(word, own & reads ? own & reads : reads ? reads : all);
 }
 
@@ -115,7 +123,7 @@ static void remember(const Access *access, bool is_agreed) {
   Word *word = access->word;
   const Occurrence *step = access->step;
   unsigned place = place_for(access);
-  word->threads[place] = step->thread_id;
+  word->threads[place] = step->agent;
   word->times[place] = access->detector->history.now;
   word->operations[place] = step->event->operation;
   word->values[place] = step->event->value;
@@ -187,7 +195,7 @@ static unsigned marks_of(const Operation *operation) {
   bool is_device_wide = is_strong(operation) && level_of(operation) == LEVEL_DEVICE &&
                         !(operation->roles & ROLE_DATA);
   return (operation->action != ACTION_READ ? MARK_CHANGES : 0U) |
-         (operation->action == ACTION_WRITE ? MARK_STORES : 0U) |
+         (operation->action == ACTION_WRITE && !operation->queue ? MARK_STORES : 0U) |
          (is_device_wide ? MARK_DEVICE_WIDE : 0U);
 }
 
@@ -230,12 +238,18 @@ Word *word_at(Detector *detector, uint64_t address) {
   return &detector->lines.items[*slot].words[address % LINE_SIZE / WORD_SIZE];
 }
 
+// A misaligned access would have trapped on a GPU. It ends with its line.
+unsigned count_words(uint64_t address, unsigned size) {
+  unsigned first = address % LINE_SIZE, end = first + size + !size;
+  return ((end < LINE_SIZE ? end : LINE_SIZE) + WORD_SIZE - 1) / WORD_SIZE - first / WORD_SIZE;
+}
+
 void check_access(Detector *detector, const Occurrence *step, Word *first) {
-  uint64_t used =
-      ((UINT64_C(1) << step->operation->size) - 1) & ~(uint64_t)step->operation->unused_bytes;
+  uint64_t used = ((UINT64_C(1) << step->size) - 1) & ~(uint64_t)step->operation->unused_bytes;
   uint64_t bytes = used << step->address % WORD_SIZE;
   Access access = {detector, step, first, 0, marks_of(step->operation)};
-  note_peeks(detector, step);
+  if (!step->operation->queue)
+    note_peeks(detector, step);
   for (; access.word < first + step->word_count; access.word++, bytes >>= WORD_SIZE) {
     access.bytes = bytes & MARK_BYTES;
     if (access.marks & MARK_CHANGES)

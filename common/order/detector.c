@@ -14,6 +14,10 @@ enum { EVENTS_BETWEEN_CHECKS = 1 << 10, SLACK = 64 << 20, LATEST_TIME = INT32_MA
   DO((detector)->threads);                                                                         \
   DO((detector)->pending);                                                                         \
   DO((detector)->cells);                                                                           \
+  DO((detector)->async_states);                                                                    \
+  DO((detector)->mbarriers);                                                                       \
+  DO((detector)->rounds);                                                                          \
+  DO((detector)->moments);                                                                         \
   DO((detector)->releases);                                                                        \
   DO((detector)->lines)
 
@@ -23,9 +27,10 @@ static size_t pool_size(const Detector *detector) {
 
 static size_t memory_in_use(const Detector *detector) {
   // A table that is about to grow holds its old entries beside twice as many new ones.
-  size_t size = 2 * sizeof(TableEntry) *
-                (detector->block_by_number.capacity + detector->line_by_address.capacity +
-                 detector->narrow_channels.capacity + detector->barriers.capacity);
+  size_t size =
+      2 * sizeof(TableEntry) *
+      (detector->block_by_number.capacity + detector->line_by_address.capacity +
+       detector->narrow_channels.capacity + detector->barriers.capacity + detector->notes.capacity);
 #define ADD_SIZE(pool) size += (pool).last * sizeof *(pool).items
   EACH_POOL(ADD_SIZE, detector);
   return size;
@@ -41,7 +46,7 @@ void forget_past(Detector *detector) {
     detector->peeks[i].thread = 0;
   EACH_POOL(EMPTY, detector);
   Table *tables[] = {&detector->block_by_number, &detector->line_by_address,
-                     &detector->narrow_channels, &detector->barriers};
+                     &detector->narrow_channels, &detector->barriers, &detector->notes};
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     empty_table(tables[i]);
   detector->era++;
@@ -106,12 +111,6 @@ unsigned times_forgotten(const Detector *detector) {
   return detector->times_forgotten;
 }
 
-// A misaligned access would have trapped on a GPU. It ends with its line.
-static unsigned count_words(uint64_t address, unsigned size) {
-  unsigned first = address % LINE_SIZE, end = first + size + !size;
-  return ((end < LINE_SIZE ? end : LINE_SIZE) + WORD_SIZE - 1) / WORD_SIZE - first / WORD_SIZE;
-}
-
 static void access_memory(Detector *detector, Occurrence *step) {
   const Operation *operation = step->operation;
   bool signals = is_strong(operation)
@@ -120,7 +119,10 @@ static void access_memory(Detector *detector, Occurrence *step) {
   bool reads = operation->action == ACTION_READ || operation->action == ACTION_RESULT;
   signals &= !reads || is_strong(operation);
   Word *words = word_at(detector, step->address);
+  step->size = operation->size;
   step->word_count = count_words(step->address, operation->size);
+  if (step->address & SHARED_ADDRESS && step->block->start)
+    check_visit(detector, step, (uint32_t)step->address);
   for (unsigned i = 0; signals && i < step->word_count; i++) {
     uint32_t cell = cell_of(detector, &words[i], step->address);
     if (reads)
@@ -128,7 +130,7 @@ static void access_memory(Detector *detector, Occurrence *step) {
   }
   if (operation->action == ACTION_RESULT)
     note_atomic_result(detector, step);
-  else if (operation->size)
+  else
     check_access(detector, step, words);
   for (unsigned i = 0; signals && i < step->word_count; i++) {
     if (reads)
@@ -136,6 +138,24 @@ static void access_memory(Detector *detector, Occurrence *step) {
     else
       publish(detector, step, words[i].cell);
   }
+}
+
+__attribute__((noinline)) static void route_asynchronous(Detector *detector, Occurrence *step) {
+  const Operation *operation = step->operation;
+  if (operation->action <= ACTION_UPDATE)
+    access_asynchronously(detector, step);
+  else if (operation->action == ACTION_COMMIT)
+    commit_group(detector, step, operation->queue);
+  else if (operation->action == ACTION_AWAIT_GROUPS)
+    await_groups(detector, step, operation->queue);
+  else if (operation->action == ACTION_PROXY_FENCE)
+    pass_proxy_fence(detector, step);
+  else if (operation->action == ACTION_AWAIT_GRID)
+    await_predecessor(detector, step);
+  else if (operation->action == ACTION_EXIT)
+    end_thread(detector, step);
+  else
+    use_mbarrier(detector, step);
 }
 
 // An event passes through a dozen small functions, whose calls would cost a tenth of its time.
@@ -169,6 +189,9 @@ __attribute__((flatten)) void add_event(Detector *detector, const Event *event) 
     add_edge(history, now_at(detector, step.thread->actor), detector->unknown);
     break;
   default:
-    access_memory(detector, &step);
+    if (step.operation->queue || step.operation->action > ACTION_UNKNOWN)
+      route_asynchronous(detector, &step);
+    else
+      access_memory(detector, &step);
   }
 }

@@ -19,7 +19,23 @@ typedef enum {
   ACTION_ARRIVE,
   ACTION_DEPART,
   ACTION_UNKNOWN, // It may synchronise in a way that is not modelled.
+  ACTION_COMMIT,
+  ACTION_AWAIT_GROUPS, // The number says how many may stay pending.
+  // These are on the mbarrier at the address. The number is of arrivals, of bytes, or a parity.
+  ACTION_TRACK,
+  ACTION_INIT,
+  ACTION_COUNT,
+  ACTION_DROP, // Later phases count that many arrivals less.
+  ACTION_EXPECT,
+  ACTION_DELIVER,
+  ACTION_PASS, // A test that succeeded.
+  ACTION_PROXY_FENCE,
+  ACTION_AWAIT_GRID,
+  ACTION_EXIT, // Needed only where blocks reach each other's shared memory.
 } Action;
+
+// Numbers of events: a wait for all work, committed or not; a test that names no parity.
+enum { ALL_GROUPS = INT32_MAX, ANY_PARITY = 2 };
 
 // What a finding says of an operation.
 typedef enum {
@@ -33,30 +49,42 @@ typedef struct {
   Action action;
   PtxOrder order;
   PtxScope scope;
-  unsigned size;             // Bytes, at most 32. With 0 it only synchronises, as an mbarrier does.
+  unsigned size;             // Bytes, at most 32; for an asynchronous access, see Event.
   unsigned roles;            // Role bits.
   uint32_t unused_bytes;     // A bit for each that the compiler added to a read.
   bool outlasts_overwriting; // It is remembered beside a write that is ordered after it.
+  PtxQueue queue;            // Makes an access asynchronous.
+  PtxSpace space; // Of an access by the async proxy, or of a proxy fence; generic for all.
+  bool is_async_proxy;
+  bool is_unsized;   // A tensor copy whose box is not known. Only its start is watched.
+  bool is_in_flight; // A read whose value is first used after an arrival on an mbarrier.
 } Operation;
 
-// Marks an address in shared memory. Its low 32 bits are unique within the cluster.
+// Marks an address in shared memory. Its low 32 bits are unique within the cluster: as on an H100,
+// they hold the rank of the block that owns it.
 #define SHARED_ADDRESS (UINT64_C(1) << 63)
+enum { RANK_SHIFT = 24, LARGEST_CLUSTER = 16, SMALLEST_BOX = 16 };
 
 typedef struct {
   uint64_t address; // Aligned to the size.
   uint32_t operation, grid;
   uint32_t block;  // The blocks of a cluster have consecutive numbers.
   uint16_t thread; // Within the block, from 0 to 1023.
-  uint16_t value;  // A hash of what a write stores.
+  uint16_t value;  // A hash of what a write stores; for an arrival, its count of threads or 0.
   // How many barriers of its whole block, and of its whole warp, the thread has passed. Such
   // barriers need no events of their own. A stream may leave these 0, and arrive and depart
   // instead.
   uint32_t block_barriers, warp_barriers;
+  // The length of an asynchronous access, or what tells an unsized one's map from others; the
+  // number of a barrier that has a count; or see Action.
+  uint32_t number;
+  uint32_t mbarrier; // On which an access completes. A write delivers its length there.
 } Event;
 
 typedef struct {
   unsigned cluster_size;  // In blocks; 1 without clusters.
   bool has_narrow_scopes; // Some fence or strong access has block or cluster scope.
+  unsigned block_size;
 } GridTraits;
 
 typedef struct {
@@ -69,6 +97,10 @@ typedef enum {
   CAUSE_RELEASED_TOO_EARLY, // Another thread of the first one's block released without waiting for
                             // it.
   CAUSE_FENCES,             // There was a hand-off, which lacks what the next two fields say.
+#define CAUSE(name, rule, fault, advice) CAUSE_##name,
+#include "common/order/causes.def"
+#undef CAUSE
+  RACE_CAUSES
 } RaceCause;
 
 typedef struct {
@@ -77,8 +109,11 @@ typedef struct {
   bool is_doubtful; // Something that is not modelled may order the two.
   RaceCause cause;
   bool lacks_release, lacks_acquire;
-  bool is_fence_narrow;   // A fence was there, with too small a scope.
-  Party release, acquire; // Of the hand-off.
+  bool is_fence_narrow; // A fence was there, with too small a scope.
+  // Of the hand-off. For asynchronous work, the commit or the init, and the latest wait; an
+  // operation of 0 stands for none.
+  Party release, acquire;
+  uint32_t counts[2]; // Those of a barrier that do not match; the second may be 0.
 } Race;
 typedef VEC(Race) Races;
 
@@ -88,9 +123,8 @@ typedef struct Detector Detector;
 // proportion to that limit.
 Detector *new_detector(size_t memory_limit);
 void free_detector(Detector *detector);
-// The listener then hears of every pair that nothing orders, and no race is kept. `is_doubtful`
-// says that the search for an order was cut short.
-typedef void RaceListener(void *data, Party first, Party second, bool is_doubtful);
+// The listener then hears of every race, with no hand-off explained, and none is kept.
+typedef void RaceListener(void *data, const Race *race);
 void listen_for_races(Detector *detector, RaceListener *listener, void *data);
 // Forgets the operations and the grids, and all that they did.
 void reset_detector(Detector *detector);
@@ -100,6 +134,8 @@ uint32_t add_grid(Detector *detector, GridTraits traits);
 // All that `earlier` has done so far, and all that was ordered before it, precedes all that `later`
 // does from now on. A grid that has no events serves to stand for a point in a stream.
 void order_grids(Detector *detector, uint32_t earlier, uint32_t later);
+// `later` starts once `earlier` has, and each of its threads waits for that by ACTION_AWAIT_GRID.
+void start_early(Detector *detector, uint32_t earlier, uint32_t later);
 // All that has happened precedes all that will.
 void forget_past(Detector *detector);
 // The host can read these addresses, and may pass on what a strong write to them releases.
@@ -111,6 +147,17 @@ void signal_through(Detector *detector, uint32_t grid, MemoryRange range);
 // may have shown a flag to the host.
 void take_signals(Detector *detector, MemoryRange range, uint32_t grid);
 void add_event(Detector *detector, const Event *event);
+
+// Where an mbarrier stands. Its operations are the latest of each kind, or 0.
+typedef struct {
+  uint32_t phase, count;
+  int32_t pending; // Arrivals.
+  int64_t expected_bytes, delivered_bytes;
+  uint32_t init, arrival, expectation, copy;
+} MbarrierState;
+// False if its init was not seen.
+bool look_at_mbarrier(const Detector *detector, uint32_t grid, uint32_t block, uint32_t address,
+                      MbarrierState *state);
 
 // One for each pair of operations, in the order found. It lasts until the next event.
 Races races_so_far(const Detector *detector);

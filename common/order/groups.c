@@ -4,14 +4,16 @@
 GridState *grid_numbered(Detector *detector, uint32_t number) {
   GridState *grid = &detector->grids.items[number];
   if (grid->era != detector->era) {
-    *grid = (GridState){
-        .traits = grid->traits, .era = detector->era, .start = new_actor(&detector->history)};
+    *grid = (GridState){.traits = grid->traits,
+                        .predecessor = grid->predecessor,
+                        .era = detector->era,
+                        .start = new_actor(&detector->history)};
     grid->end = new_actor(&detector->history);
   }
   return grid;
 }
 
-static uint32_t find_block(Detector *detector, uint32_t grid, uint32_t number) {
+uint32_t find_block(Detector *detector, uint32_t grid, uint32_t number) {
   uint32_t *slot = table_slot(&detector->block_by_number, number, grid);
   if (*slot)
     return *slot;
@@ -19,6 +21,10 @@ static uint32_t find_block(Detector *detector, uint32_t grid, uint32_t number) {
   uint32_t rank = number % grid_numbered(detector, grid)->traits.cluster_size;
   detector->blocks.items[id] =
       (BlockState){.group.actor = new_actor(&detector->history), .grid = grid, .number = number};
+  if (detector->grids.items[grid].traits.cluster_size > 1) {
+    detector->blocks.items[id].start = new_actor(&detector->history);
+    detector->blocks.items[id].end = new_actor(&detector->history);
+  }
   detector->blocks.items[id].cluster = rank ? find_block(detector, grid, number - rank) : id;
   return id;
 }
@@ -69,18 +75,22 @@ void locate_thread(Detector *detector, Occurrence *step) {
         (Group){.actor = new_actor(&detector->history)};
   Group *warp = &detector->warps.items[*warp_id];
   uint32_t *id = &warp->members[event->thread % GROUP_SIZE];
-  if (!*id)
+  if (!*id) {
     detector->threads.items[ *id = ++detector->threads.last] =
         (ThreadState){.actor = new_actor(&detector->history),
                       .warp = *warp_id,
                       .block = detector->last_block,
                       .number = event->thread};
+    if (block->start)
+      add_edge(&detector->history, now_at(detector, block->start),
+               detector->threads.items[*id].actor);
+  }
   if (event->warp_barriers > warp->barriers)
     meet(detector, warp, IN_WARP, event->warp_barriers);
   if (event->block_barriers > block->group.barriers)
     meet(detector, &block->group, IN_BLOCK, event->block_barriers);
   step->block = block;
-  step->thread_id = *id;
+  step->agent = step->thread_id = *id;
   step->thread = &detector->threads.items[*id];
 }
 
@@ -129,6 +139,8 @@ void pass_barrier(Detector *detector, const Occurrence *step) {
   uint32_t *barrier = table_slot(&detector->barriers, step->event->address << 3 | scope, owner);
   *barrier = *barrier ? *barrier : new_actor(&detector->history);
   if (step->operation->action == ACTION_ARRIVE) {
+    if (scope == PTX_SCOPE_CTA && step->event->value)
+      count_arrival(detector, step, *barrier);
     catch_up(detector, thread);
     add_edge(&detector->history, now_at(detector, thread->actor), *barrier);
     // A cluster borrows its first block's group, whose barriers leave the other blocks out.
@@ -143,12 +155,39 @@ void pass_barrier(Detector *detector, const Occurrence *step) {
   }
 }
 
-Point whole_grid(Detector *detector, uint32_t number) {
-  detector->history.now++;
+static Point own_end(Detector *detector, uint32_t number) {
   GridState *grid = grid_numbered(detector, number);
   gather_news(detector, &grid->first_with_news, IN_GRID, grid->end, NULL);
   add_edge(&detector->history, now_at(detector, grid->start), grid->end);
   return now_at(detector, grid->end);
+}
+
+// Whether a grid that never waits ends after its predecessor is not documented.
+Point whole_grid(Detector *detector, uint32_t number) {
+  detector->history.now++;
+  Point end = own_end(detector, number);
+  uint32_t predecessor = detector->grids.items[number].predecessor;
+  if (predecessor)
+    add_edge(&detector->history, own_end(detector, predecessor - 1), end.actor);
+  return end;
+}
+
+// Only two grids overlap at a time.
+void start_early(Detector *detector, uint32_t earlier, uint32_t later) {
+  if (detector->grids.items[earlier].predecessor)
+    order_grids(detector, detector->grids.items[earlier].predecessor - 1, later);
+  ActorId start = grid_numbered(detector, earlier)->start;
+  detector->history.now++;
+  add_edge(&detector->history, now_at(detector, start), grid_numbered(detector, later)->start);
+  detector->grids.items[later].predecessor = earlier + 1;
+}
+
+void await_predecessor(Detector *detector, const Occurrence *step) {
+  uint32_t predecessor = detector->grids.items[step->block->grid].predecessor;
+  if (!predecessor)
+    return;
+  add_edge(&detector->history, own_end(detector, predecessor - 1), step->thread->actor);
+  note_news(detector, step->thread_id, IN_GRID);
 }
 
 void order_grids(Detector *detector, uint32_t earlier, uint32_t later) {
@@ -160,10 +199,10 @@ Points sources_of(Detector *detector, uint32_t id, Time time) {
   const ThreadState *thread = &detector->threads.items[id];
   const BlockState *block = &detector->blocks.items[thread->block];
   return (Points){{{thread->actor, time},
+                   {detector->grids.items[block->grid].end, time},
                    {detector->warps.items[thread->warp].actor, time},
-                   {block->group.actor, time},
-                   {detector->grids.items[block->grid].end, time}},
-                  4};
+                   {block->group.actor, time}},
+                  thread->issuer ? 2 : 4};
 }
 
 Points targets_of(Detector *detector, uint32_t id) {
@@ -199,7 +238,7 @@ Reach path_between(Detector *detector, uint32_t earlier, Time time, uint32_t lat
   const ThreadState *first = &detector->threads.items[earlier],
                     *second = &detector->threads.items[later];
   const BlockState *block = &detector->blocks.items[second->block];
-  if (first->block == second->block && time < block->group.met_at)
+  if (first->block == second->block && time < block->group.met_at && !first->issuer)
     return PATH_FOUND;
   if (was_handed_over(&detector->history, (Point){first->actor, time}, second->actor))
     return PATH_FOUND;

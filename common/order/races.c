@@ -14,8 +14,9 @@ bool is_reported(const Detector *detector, uint32_t first, uint32_t second) {
   return table_get(&detector->race_by_pair, pair_key(first, second), KEY_LOOKS) >= LOOKS_AT_A_DOUBT;
 }
 
-static Party party_of(const Detector *detector, uint32_t id, uint32_t operation) {
+Party party_of(const Detector *detector, uint32_t id, uint32_t operation) {
   const ThreadState *thread = &detector->threads.items[id];
+  thread = thread->issuer ? &detector->threads.items[thread->issuer] : thread;
   const BlockState *block = &detector->blocks.items[thread->block];
   return (Party){operation, block->grid, block->number, thread->number};
 }
@@ -86,27 +87,26 @@ static void explain(Detector *detector, HandOff hand_off, Race *race) {
   }
 }
 
-void report_race(Detector *detector, const Occurrence *step, uint32_t thread, Time time,
-                 uint32_t operation, Reach path) {
-  Race race = {.first = party_of(detector, thread, operation),
-               .second = party_of(detector, step->thread_id, step->event->operation),
-               .address = step->event->address};
+static bool leads_to_unknown(Detector *detector, const Points *sources) {
+  return find_path(&detector->history, sources,
+                   &(Points){{now_at(detector, detector->unknown)}, 1}) != PATH_NONE;
+}
+
+bool may_follow(Detector *detector, Points sources, uint32_t thread) {
+  Points targets = targets_of(detector, thread);
+  return detector->times_forgotten ||
+         find_path(&detector->history, &sources, &targets) != PATH_NONE ||
+         leads_to_unknown(detector, &sources);
+}
+
+void keep_race(Detector *detector, Race race) {
   if (detector->listener) {
-    detector->listener(detector->listener_data, race.first, race.second, path == PATH_TOO_FAR);
+    detector->listener(detector->listener_data, &race);
     return;
   }
-  Points sources = sources_of(detector, thread, time);
-  race.is_doubtful = path == PATH_TOO_FAR ||
-                     find_path(&detector->history, &sources,
-                               &(Points){{now_at(detector, detector->unknown)}, 1}) != PATH_NONE;
-  const Operation *old = &detector->operations.items[operation];
-  if (is_strong(old) && is_strong(step->operation) &&
-      !(old->roles & step->operation->roles & ROLE_DATA))
-    race.cause = CAUSE_NARROW_ATOMICS;
-  else
-    explain(detector, (HandOff){.first = thread, .second = step->thread_id, .time = time}, &race);
-
-  uint64_t key = pair_key(operation, step->event->operation);
+  if (is_reported(detector, race.first.operation, race.second.operation))
+    return;
+  uint64_t key = pair_key(race.first.operation, race.second.operation);
   *table_slot(&detector->race_by_pair, key, KEY_LOOKS) += race.is_doubtful ? 1 : LOOKS_AT_A_DOUBT;
   uint32_t *known = table_slot(&detector->race_by_pair, key, KEY_RACE);
   if (!*known) {
@@ -116,11 +116,36 @@ void report_race(Detector *detector, const Occurrence *step, uint32_t thread, Ti
   detector->races.items[*known - 1] = race;
 }
 
+static bool overlaps_by_launch(const Detector *detector, const Race *race) {
+  const GridState *grids = detector->grids.items;
+  return grids[race->first.grid].predecessor == race->second.grid + 1 ||
+         grids[race->second.grid].predecessor == race->first.grid + 1;
+}
+
+void report_race(Detector *detector, const Occurrence *step, uint32_t thread, Time time,
+                 uint32_t operation, Reach path) {
+  Race race = {.first = party_of(detector, thread, operation),
+               .second = party_in(detector, step),
+               .address = step->event->address,
+               .is_doubtful = path == PATH_TOO_FAR};
+  const Operation *old = &detector->operations.items[operation];
+  if (overlaps_by_launch(detector, &race))
+    race.cause = CAUSE_EARLY_START;
+  else if (is_strong(old) && is_strong(step->operation) &&
+           !(old->roles & step->operation->roles & ROLE_DATA))
+    race.cause = CAUSE_NARROW_ATOMICS;
+  else if (!explain_asynchronous(detector, step, thread, time, &race) && !detector->listener)
+    explain(detector, (HandOff){.first = thread, .second = step->thread_id, .time = time}, &race);
+  Points sources = sources_of(detector, thread, time);
+  race.is_doubtful |= !detector->listener && leads_to_unknown(detector, &sources);
+  keep_race(detector, race);
+}
+
 Races races_so_far(const Detector *detector) {
   return detector->races;
 }
 
 bool is_checked_peek(const Detector *detector, const Race *race) {
-  return detector->is_peek.items[race->first.operation] ||
-         detector->is_peek.items[race->second.operation];
+  return race->cause <= CAUSE_FENCES && (detector->is_peek.items[race->first.operation] ||
+                                         detector->is_peek.items[race->second.operation]);
 }

@@ -6,6 +6,7 @@ struct Stream {
   size_t index; // In a Clock.
   Clock clock;
   Clock covered; // By its last logged launch.
+  uint32_t previous;
 };
 
 static uint32_t entry_of(Clock clock, size_t index) {
@@ -51,7 +52,8 @@ static Clock *event_clock(Arena *arena, StreamOrder *order, uint64_t event) {
 }
 
 static Prerequisites launch(Arena *arena, StreamOrder *order, Stream *stream, uint32_t serial) {
-  Prerequisites result = {.is_after_all = covers(stream->clock, order->latest),
+  Prerequisites result = {.previous = stream->previous,
+                          .is_after_all = covers(stream->clock, order->latest),
                           .host_awaited_all = covers(order->host, order->latest)};
   for (size_t i = 0; i < stream->clock.count; i++)
     if (stream->clock.items[i] > entry_of(stream->covered, i))
@@ -75,6 +77,7 @@ Prerequisites follow_order(Arena *arena, StreamOrder *order, const OrderRecord *
     join(arena, &stream->clock, *event);
   if (record->serial)
     result = launch(arena, order, stream, record->serial);
+  stream->previous = record->serial;
   if (event && record->kind != STREAM_AWAITS_EVENT) {
     event->count = 0;
     join(arena, event, stream->clock);

@@ -46,6 +46,7 @@ typedef struct {
 // What a launch has to wait for.
 typedef struct {
   Serials launches;      // With what those waited for, all of it.
+  uint32_t previous;     // The launch just before it in its stream; 0 if that was something else.
   bool is_after_all;     // Every earlier launch.
   bool host_awaited_all; // And so will every later launch be.
 } Prerequisites;

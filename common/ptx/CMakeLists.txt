@@ -1,4 +1,4 @@
-add_library(cudalint_ptx STATIC lexer.c opcodes.c operands.c parser.c statements.c symbols.c)
+add_library(cudalint_ptx STATIC lexer.c opcodes.c operands.c parser.c parts.c statements.c symbols.c)
 target_link_libraries(cudalint_ptx PUBLIC cudalint_common)
 
 if(CUDALINT_TESTS)

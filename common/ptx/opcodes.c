@@ -11,11 +11,16 @@ typedef struct {
   bool has_result;
   unsigned effects;
   PtxCollective collective;
+  PtxAsync async;
+  PtxQueue queue;
 } Form;
 
 static const Form forms[] = {
-#define FORM(...) {__VA_ARGS__},
+#define FORM(...) {__VA_ARGS__, PTX_SYNCHRONOUS, PTX_NO_QUEUE},
+#define ASYNC(opcode, qualifier, class, has_result, effects, async, queue)                         \
+  {opcode, qualifier, class, has_result, effects, PTX_NOT_COLLECTIVE, async, queue},
 #include "common/ptx/effects.def"
+#undef ASYNC
 #undef FORM
 };
 
@@ -125,6 +130,8 @@ static void classify(PtxInstruction *instruction) {
   instruction->class = form->class;
   instruction->effects = form->effects;
   instruction->collective = form->collective;
+  instruction->async = form->async;
+  instruction->queue = form->queue;
   instruction->has_result =
       first && (form->class == PTX_CALL ? first->kind == PTX_OPERAND_LIST
                                         : form->has_result && first->kind != PTX_OPERAND_ADDRESS &&
@@ -167,6 +174,14 @@ static void decode_fence(PtxInstruction *instruction) {
   decode_ordering(instruction, is_membar ? PTX_ORDER_SC : PTX_ORDER_ACQ_REL, PTX_SCOPE_NONE);
 }
 
+static void decode_queue(PtxInstruction *instruction) {
+  if (ptx_has_qualifier(instruction, "mbarrier::complete_tx::bytes"))
+    instruction->queue = PTX_MBARRIER_QUEUE;
+  else if (ptx_has_qualifier(instruction, "bulk"))
+    instruction->queue =
+        ptx_has_qualifier(instruction, "read") ? PTX_BULK_READ_QUEUE : PTX_BULK_QUEUE;
+}
+
 void ptx_decode(PtxInstruction *instruction) {
   classify(instruction);
   instruction->bits = qualifier_value(instruction, types, 0);
@@ -182,6 +197,9 @@ void ptx_decode(PtxInstruction *instruction) {
     break;
   case PTX_FENCE:
     decode_fence(instruction);
+    break;
+  case PTX_ASYNCHRONOUS:
+    decode_queue(instruction);
     break;
   case PTX_BARRIER:
   case PTX_MBARRIER:

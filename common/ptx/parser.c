@@ -82,9 +82,11 @@ static void skip_tuning(PtxParser *parser) {
       parser->function->most_threads = take_volume(parser);
       parser->function->needs_most_threads = true;
     } else if (ptx_accept(parser, ".reqnctapercluster")) {
-      parser->function->has_clusters = take_volume(parser) > 1;
+      for (unsigned axis = 0; axis < COUNT_OF(parser->function->cluster); axis++)
+        parser->function->cluster[axis] =
+            !axis || ptx_accept(parser, ",") ? (uint32_t)ptx_take_number(parser) : 1;
     } else if (ptx_accept(parser, ".explicitcluster") || ptx_accept(parser, ".blocksareclusters")) {
-      parser->function->has_clusters = true;
+      parser->function->needs_cluster = true;
     } else {
       ptx_advance(parser);
     }

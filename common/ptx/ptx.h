@@ -20,6 +20,7 @@ typedef enum {
   PTX_BARRIER,    // Of a block or a cluster; `scope` says which.
   PTX_COLLECTIVE, // Of a warp, bar.warp.sync included.
   PTX_MBARRIER,
+  PTX_ASYNCHRONOUS, // It issues, commits or awaits work outside program order.
   PTX_BRANCH,
   PTX_CALL,
   PTX_RETURN,
@@ -28,14 +29,62 @@ typedef enum {
 } PtxClass;
 
 typedef enum {
-  PTX_ARRIVES = 1 << 0,         // At a barrier or an mbarrier.
-  PTX_WAITS = 1 << 1,           // For other threads. An instruction that is not in the table may.
-  PTX_SIGNALS = 1 << 2,         // It may pass on order in a way that no class describes.
-  PTX_IS_ASYNCHRONOUS = 1 << 3, // It issues, commits or awaits work outside program order.
-  PTX_COPIES = 1 << 4,
-  PTX_HIDES_ACCESS = 1 << 5, // To memory that no one address describes.
-  PTX_SLEEPS = 1 << 6,
+  PTX_ARRIVES = 1 << 0,      // At a barrier or an mbarrier.
+  PTX_WAITS = 1 << 1,        // For other threads. An instruction that is not in the table may.
+  PTX_SIGNALS = 1 << 2,      // It may pass on order in a way that no class describes.
+  PTX_HIDES_ACCESS = 1 << 3, // To memory that no one address describes.
+  PTX_SLEEPS = 1 << 4,
 } PtxEffect;
+
+// What an instruction does for asynchronous work.
+typedef enum {
+  PTX_SYNCHRONOUS,
+  PTX_COPY, // Of a few bytes, by cp.async.
+  PTX_BULK_COPY,
+  PTX_TENSOR_COPY,
+  PTX_REMOTE_STORE, // st.async and red.async
+  PTX_PRODUCT,      // Of matrices in shared memory.
+  PTX_COMMIT,
+  PTX_AWAIT_GROUPS,
+  PTX_TRACK, // An mbarrier's phase will wait for the thread's earlier work.
+  PTX_INIT,
+  PTX_ARRIVE,
+  PTX_EXPECT,
+  PTX_DELIVER, // complete_tx
+  PTX_TEST,
+  PTX_PROXY_FENCE,
+  PTX_AWAIT_GRID,
+  PTX_TRIGGER,
+  PTX_TENSOR_MEMORY, // Any other use of it.
+} PtxAsync;
+
+// Through what its issuer learns that asynchronous work is done.
+typedef enum {
+  PTX_NO_QUEUE,
+  PTX_COPY_QUEUE,
+  PTX_BULK_QUEUE,
+  PTX_BULK_READ_QUEUE, // The same groups, as far as they read their sources.
+  PTX_WARPGROUP_QUEUE,
+  PTX_TENSOR_CORE_QUEUE,
+  PTX_MBARRIER_QUEUE,
+  PTX_QUEUES
+} PtxQueue;
+
+// The operands of such an instruction.
+typedef enum {
+  PTX_TO,
+  PTX_FROM,
+  PTX_MAP, // An address with coordinates. It stands in for the side in global memory.
+  PTX_ON_MBARRIER,
+  PTX_BYTES,
+  PTX_NUMBER, // Of arrivals, or of groups that may stay pending; or a phase.
+  PTX_RECEIVERS,
+  PTX_LEFT_MATRIX, // This and the next are descriptors.
+  PTX_RIGHT_MATRIX,
+  PTX_FILLED, // How many bytes come from the source, or a predicate that says that none do.
+  PTX_STORED,
+  PTX_PARTS
+} PtxPart;
 
 typedef enum {
   PTX_NOT_COLLECTIVE,
@@ -145,6 +194,8 @@ typedef struct {
   PtxClass class;
   unsigned effects; // PtxEffect bits.
   PtxCollective collective;
+  PtxAsync async;
+  PtxQueue queue;
   PtxOrder order;
   PtxScope scope;
   PtxSpace space;
@@ -183,7 +234,8 @@ typedef struct {
   VEC(const PtxSymbol *) parameters, results;
   unsigned most_threads; // From .maxntid or .reqntid; 0 without them.
   bool needs_most_threads;
-  bool has_clusters; // Of more than one block, or of a size that the launch must give.
+  uint32_t cluster[3]; // From .reqnctapercluster; zeroes without it.
+  bool needs_cluster;  // The launch must give a size.
   VEC(PtxSymbol *) symbols;
   VEC(PtxStatement) statements; // In order, with the scopes flattened.
 } PtxFunction;
@@ -218,6 +270,20 @@ bool ptx_has_qualifier(const PtxInstruction *instruction, const char *qualifier)
 unsigned ptx_access_size(const PtxInstruction *instruction);
 static inline bool ptx_is_shuffle(const PtxInstruction *instruction) {
   return instruction->collective >= PTX_SHUFFLE_INDEX && instruction->collective <= PTX_SHUFFLE_XOR;
+}
+// NULL if the instruction has no such operand.
+const PtxOperand *ptx_part(const PtxInstruction *instruction, PtxPart part);
+// Of PTX_TO, PTX_FROM or PTX_ON_MBARRIER. Both kinds of shared memory are PTX_SPACE_SHARED.
+PtxSpace ptx_space_of_part(const PtxInstruction *instruction, PtxPart part);
+static inline bool ptx_moves_data(PtxAsync async) {
+  return async >= PTX_COPY && async <= PTX_PRODUCT;
+}
+static inline bool ptx_uses_async_proxy(PtxAsync async) {
+  return async == PTX_BULK_COPY || async == PTX_TENSOR_COPY || async == PTX_PRODUCT;
+}
+// Whether a PTX_TRACK also counts as an arrival.
+static inline bool ptx_arrives_when_done(const PtxInstruction *track) {
+  return track->queue == PTX_TENSOR_CORE_QUEUE || ptx_has_qualifier(track, "noinc");
 }
 // The first [address] operand, or NULL.
 const PtxOperand *ptx_address(const PtxInstruction *instruction);

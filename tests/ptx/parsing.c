@@ -46,7 +46,8 @@ TEST(orders_and_scopes_get_their_defaults) {
       {"barrier.cluster.arrive;", PTX_BARRIER, PTX_ORDER_RELEASE, PTX_SCOPE_CLUSTER},
       {"bar.warp.sync -1;", PTX_COLLECTIVE, PTX_ORDER_WEAK, PTX_SCOPE_NONE},
       {"mbarrier.try_wait.b64 $0, [$1], $2;", PTX_MBARRIER, PTX_ORDER_ACQUIRE, PTX_SCOPE_CTA},
-      {"cp.async.ca.shared.global [$0], [$1], 4;", PTX_UNKNOWN, PTX_ORDER_WEAK, PTX_SCOPE_NONE},
+      {"cp.async.ca.shared.global [$0], [$1], 4;", PTX_ASYNCHRONOUS, PTX_ORDER_WEAK,
+       PTX_SCOPE_NONE},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     PtxInstruction read = instruction(cases[i].text);
@@ -64,9 +65,13 @@ TEST(every_form_of_the_table_is_found) {
     bool has_result;
     unsigned effects;
     PtxCollective collective;
+    PtxAsync async;
   } forms[] = {
-#define FORM(...) {__VA_ARGS__},
+#define FORM(...) {__VA_ARGS__, PTX_SYNCHRONOUS},
+#define ASYNC(opcode, qualifier, class, has_result, effects, async, queue)                         \
+  {opcode, qualifier, class, has_result, effects, 0, async},
 #include "common/ptx/effects.def"
+#undef ASYNC
 #undef FORM
   };
   for (size_t i = 0; i < COUNT_OF(forms); i++) {
@@ -77,6 +82,7 @@ TEST(every_form_of_the_table_is_found) {
     assert_int_equal(found.class, forms[i].class);
     assert_int_equal(found.effects, forms[i].effects);
     assert_int_equal(found.collective, forms[i].collective);
+    assert_int_equal(found.async, forms[i].async);
   }
 }
 

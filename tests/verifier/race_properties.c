@@ -283,7 +283,8 @@ static Detector *detect(const Trace *trace, uint32_t operations[STEPS]) {
   uint32_t grids[GRIDS], warp_barriers[THREADS] = {0}, block_barriers[THREADS] = {0};
   for (unsigned grid = 0; grid < GRIDS; grid++)
     grids[grid] =
-        add_grid(detector, (GridTraits){trace->cluster_size, has_narrow_scopes(trace, grid)});
+        add_grid(detector, (GridTraits){trace->cluster_size,
+                                        .has_narrow_scopes = has_narrow_scopes(trace, grid)});
   for (unsigned i = 0; i < trace->count; i++) {
     const Step *step = trace->steps + i;
     operations[i] = add_operation(detector, step->operation);

@@ -2,6 +2,7 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 #include "verifier/deep/rig.h"
+#include "verifier/judge/async_findings.h"
 #include "verifier/judge/evidence.h"
 #include "verifier/judge/race_verdicts.h"
 #include "verifier/watch/symptoms.h"
@@ -26,8 +27,8 @@ static bool has_made_up_sizes(const Scenario *scenario) {
 
 static bool has_left_its_array(const SeenRace *seen) {
   const Probe *first = seen->first, *second = seen->second;
-  return first->variable && second->variable && !first->is_of_open_array &&
-         !second->is_of_open_array && strcmp(first->variable, second->variable) != 0;
+  return first->variable && second->variable && !is_of_open_array(first) &&
+         !is_of_open_array(second) && first->variable != second->variable;
 }
 
 static bool are_stores(const SeenRace *seen) {
@@ -49,10 +50,10 @@ static bool is_accounted_for(const Report *report, const SeenRace *seen) {
 
 bool breaks_contract(const Observation *run, const MadeUpLaunch *inputs) {
   EACH (seen, run->races)
-    if (has_left_its_array(seen) ||
-        (has_made_up_sizes(&inputs->scenario) && is_shared(seen) && are_stores(seen) &&
-         !is_by_data(seen) && !seen->race.is_doubtful && !seen->first->findings.count &&
-         !seen->second->findings.count && !inputs->scenario.tests_data))
+    if (has_left_its_array(seen) || (has_made_up_sizes(&inputs->scenario) && is_shared(seen) &&
+                                     are_stores(seen) && !has_own_rule(seen) && !is_by_data(seen) &&
+                                     !seen->race.is_doubtful && !seen->first->findings.count &&
+                                     !seen->second->findings.count && !inputs->scenario.tests_data))
       return true;
   return false;
 }
@@ -69,6 +70,8 @@ static bool may_come_from_data(const SeenRace *seen, const Scenario *scenario) {
   if (is_by_data(seen))
     return !is_shared(seen) || (writes(first) && first->is_addressed_by_data) ||
            (writes(second) && second->is_addressed_by_data);
+  if (has_own_rule(seen))
+    return false;
   bool is_exchange =
       writes(first) != writes(second) && place_of_probe(first).line != place_of_probe(second).line;
   return scenario->tests_data && !(is_exchange && is_shared(seen));
@@ -76,8 +79,12 @@ static bool may_come_from_data(const SeenRace *seen, const Scenario *scenario) {
 
 static bool may_come_from_guesses(const SeenRace *seen, const Scenario *scenario) {
   unsigned distance = distance_of(&seen->race);
+  // How many threads come to a barrier rests on the size of the block.
+  if (seen->race.cause >= CAUSE_SPARE_ARRIVAL && seen->race.cause <= CAUSE_STALE_PHASE &&
+      !scenario->knows_block)
+    return true;
   if (!scenario->knows_block && !scenario->suits_several_warps &&
-      (distance != WITHIN_WARP || are_stores(seen)))
+      (distance != WITHIN_WARP || (are_stores(seen) && !has_own_rule(seen))))
     return true;
   return !is_shared(seen) && has_made_up_sizes(scenario) &&
          (writes(seen->first) == writes(seen->second) ||
@@ -116,9 +123,9 @@ static Span place_for(const Rig *rig, const Probe *probe, const Kernel *kernel) 
 }
 
 static const char *object_of(const Rig *rig, const SeenRace *seen, const Scenario *scenario) {
-  const char *symbol = seen->first->variable ? seen->first->variable : seen->second->variable;
+  const PtxSymbol *symbol = variable_of(seen);
   size_t index = is_shared(seen) ? SIZE_MAX : argument_near(seen->race.address);
-  const char *name = symbol                              ? variable_name(rig->arena, symbol)
+  const char *name = symbol                              ? variable_name(rig->arena, symbol->name)
                      : index < scenario->arguments.count ? scenario->arguments.items[index].name
                                                          : NULL;
   return name              ? arena_printf(rig->arena, "'%s'", name)
@@ -126,14 +133,18 @@ static const char *object_of(const Rig *rig, const SeenRace *seen, const Scenari
                            : "global memory";
 }
 
+static Verdict verdict_on(const Rig *rig, const MadeUpLaunch *inputs, FaultKind kind,
+                          const char *evidence) {
+  return (Verdict){VERDICT_CONFIRMED, kind,
+                   .evidence = arena_printf(rig->arena, "%s; the launch was made up: %s", evidence,
+                                            describe_inputs(rig->arena, inputs))};
+}
+
 static Finding open_finding(const Rig *rig, const Kernel *kernel, const MadeUpLaunch *inputs,
                             const Probe *probe, FaultKind kind, const char *evidence) {
-  Finding finding = {
-      .severity = SEVERITY_WARNING,
-      .at = place_for(rig, probe, kernel),
-      .verdict = {VERDICT_CONFIRMED, kind,
-                  .evidence = arena_printf(rig->arena, "%s; the launch was made up: %s", evidence,
-                                           describe_inputs(rig->arena, inputs))}};
+  Finding finding = {.severity = SEVERITY_WARNING,
+                     .at = place_for(rig, probe, kernel),
+                     .verdict = verdict_on(rig, inputs, kind, evidence)};
   PUSH(rig->arena, finding.kernels, kernel->name);
   PUSH(rig->arena, finding.sites,
        (Site){kind == FAULT_RACE ? SITE_ACCESS : SITE_SYNC, .at = finding.at});
@@ -170,6 +181,13 @@ static Fault race_fault(const Rig *rig, const SeenRace *seen, const MadeUpLaunch
   return fault;
 }
 
+// The faults of one rule in a pipeline are one finding.
+static Fault async_fault(Finding finding, Verdict verdict, const Kernel *kernel) {
+  finding.verdict = verdict;
+  finding.kernels.items[0] = kernel->name;
+  return (Fault){finding, .object = finding.rule};
+}
+
 static Fault barrier_fault(const Rig *rig, const SeenAbsence *absence, const MadeUpLaunch *inputs,
                            const Kernel *kernel) {
   Fault fault = {open_finding(rig, kernel, inputs, absence->probe, FAULT_DIVERGENCE,
@@ -188,8 +206,8 @@ static Fault barrier_fault(const Rig *rig, const SeenAbsence *absence, const Mad
 // Its accesses are out of step from there on, which is no fault of their own.
 static bool has_flagged_sync(const Report *report, const Kernel *kernel) {
   EACH (finding, report->findings)
-    if (symptom_of(finding) == SYMPTOM_ARRIVALS && !finding->is_latent &&
-        lists_text(finding->kernels, kernel->name))
+    if ((symptom_of(finding) == SYMPTOM_ARRIVALS || is_about_async_work(finding)) &&
+        !finding->is_latent && lists_text(finding->kernels, kernel->name))
       return true;
   return false;
 }
@@ -210,11 +228,26 @@ Faults faults_in(const Rig *rig, const Observation *run, const MadeUpLaunch *inp
     return faults;
   }
   unsigned target = rig->report->files.items->target;
-  EACH (seen, run->races)
-    if (!seen->race.is_doubtful && !is_accounted_for(rig->report, seen) &&
-        !may_come_from_data(seen, scenario) && !may_come_from_guesses(seen, scenario) &&
-        !(target && target < FIRST_INDEPENDENT_TARGET && distance_of(&seen->race) == WITHIN_WARP))
-      PUSH(rig->arena, faults, race_fault(rig, seen, inputs, kernel));
+  EACH (seen, run->races) {
+    if (seen->race.is_doubtful || is_accounted_for(rig->report, seen) || is_outranked(run, seen) ||
+        may_come_from_data(seen, scenario) || may_come_from_guesses(seen, scenario) ||
+        (target && target < FIRST_INDEPENDENT_TARGET && distance_of(&seen->race) == WITHIN_WARP))
+      continue;
+    PUSH(rig->arena, faults,
+         has_own_rule(seen) ? async_fault(async_finding(rig->arena, seen),
+                                          verdict_on(rig, inputs, FAULT_RACE,
+                                                     describe_race(rig->arena, seen, NULL)),
+                                          kernel)
+                            : race_fault(rig, seen, inputs, kernel));
+  }
+  Finding hang;
+  if (scenario->knows_block && find_barrier_hang(rig->arena, run, &hang) &&
+      !explains_hang(run, &hang))
+    PUSH(rig->arena, faults,
+         async_fault(
+             hang,
+             verdict_on(rig, inputs, FAULT_HANG, describe_hang(rig->arena, run, run->stall.items)),
+             kernel));
   return faults;
 }
 
@@ -237,7 +270,8 @@ void report_fault(Rig *rig, Faults *reported, Fault fault) {
   fault.position = known ? known->position : rig->found.count;
   if (!known) {
     PUSH(rig->arena, rig->found, fault.finding);
-  } else {
+  } else if (!is_about_async_work(&fault.finding) ||
+             !merge_finding(rig->arena, &rig->found.items[known->position], &fault.finding)) {
     Finding *kept = &rig->found.items[known->position],
             minor = fault.distance > known->distance ? *kept : fault.finding;
     if (fault.distance > known->distance) {

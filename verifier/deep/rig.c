@@ -19,7 +19,8 @@ const char *open_rig(Arena *arena, Rig *rig, Report *report, const char *ptx) {
   rig->server =
       (Server){.machine = {arena, &rig->loading, .report = report, .seed = 1,
                            .memory = {reserve(SIM_MEMORY_SIZE / 16), .base = VARIABLES_BASE}},
-               .request = &rig->request};
+               .request = &rig->request,
+               .makes_inputs_up = true};
   if (!load_ptx(&rig->server, ptx) || rig->loading.trouble)
     return rig->loading.trouble;
   rig->module = rig->server.modules.items[0];
@@ -87,9 +88,10 @@ static Executable *executable_of(Rig *rig, const PlannedKernel *entry) {
 
 static void start_launch(Rig *rig, SeenLaunch *launch, const MadeUpLaunch *inputs) {
   Executable *executable = executable_of(rig, launch->kernel);
+  launch->offsets = &executable->offsets;
   uint32_t room = SIM_SHARED_OF_SM - executable->shared_size;
   uint32_t dynamic = executable->shared_size > SIM_SHARED_OF_SM ? 0 : room;
-  uint32_t number = record_grid(&rig->server.recorder, (GridOrigin){launch, 1},
+  uint32_t number = record_grid(&rig->server.recorder, (GridOrigin){launch, cluster_size(launch)},
                                 rig->module->watchlist.has_narrow_scopes);
   start_grid(&rig->server.machine,
              (Grid){launch, executable, 1, number, make_parameters(rig->arena, executable, inputs),
@@ -107,7 +109,7 @@ static Ending run_to_end(Machine *machine, uint64_t most_instructions) {
     Stall stall = gather_stall(machine->arena, machine);
     EACH (waiters, stall)
       keep_waiters(machine->arena, waiters, &run->stall);
-    run->blockage = describe_blockage(machine->arena, machine, &run->blocked_at);
+    note_blockage(machine);
     return ENDING_HANG;
   }
   return run->trouble ? ENDING_GIVEN_UP : machine->fault ? ENDING_SIGNAL : ENDING_EXIT;
@@ -131,11 +133,17 @@ Observation simulate_launch(Rig *rig, const PlannedKernel *entry, const MadeUpLa
   machine->memory.made_up = &memory;
   machine->instructions = machine->random = 0;
   machine->host_waits = true;
+  machine->has_left_cluster = false;
+  machine->tensor_memory = NULL;
   PUSH(arena, run.launches,
        (SeenLaunch){entry->function->name, "the deep tier", .plan = rig->module->plan,
                     .kernel = entry, .count = 1});
   SeenLaunch *launch = run.launches.items;
-  memcpy(launch->record.grid, scenario->grid, sizeof scenario->grid);
+  for (unsigned axis = 0; axis < 3; axis++) {
+    uint32_t side = launch->record.cluster[axis] =
+        inputs->cluster[axis] ? inputs->cluster[axis] : 1;
+    launch->record.grid[axis] = (scenario->grid[axis] + side - 1) / side * side;
+  }
   memcpy(launch->record.block, scenario->block, sizeof scenario->block);
   launch->record.is_cooperative = scenario->is_cooperative;
   start_launch(rig, launch, inputs);

@@ -22,6 +22,7 @@ typedef struct {
   unsigned size;
   Filling filling;
   bool takes_modes;
+  uint32_t cluster[3];
 } MadeUpLaunch;
 
 // ptx.c. Returns the path of the unit's PTX, or a reason that starts with "!".

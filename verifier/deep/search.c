@@ -72,6 +72,10 @@ static bool try_launch(Search *search, const MadeUpLaunch *inputs, Faults *fault
     if (seen->race.is_doubtful)
       note_gap(search, GAP_INSTRUCTION, place_of_probe(seen->second),
                "only something that is not modelled may order this access");
+  if (rig->server.machine.tensor_memory)
+    note_gap(search, GAP_INSTRUCTION,
+             source_place(rig->module->plan, rig->server.machine.tensor_memory->location),
+             "tensor memory is not modelled");
   confirm_flagged(search, &run, launch);
   *faults = faults_in(rig, &run, inputs, search->kernel);
   return true;
@@ -124,6 +128,11 @@ static bool try_sizes(Search *search, MadeUpLaunch inputs) {
   return has_fitted;
 }
 
+static MadeUpLaunch with_modes(MadeUpLaunch inputs) {
+  inputs.takes_modes = true;
+  return inputs;
+}
+
 static bool try_fillings(Search *search, MadeUpLaunch inputs) {
   bool has_fitted = false;
   for (; inputs.filling < FILLINGS &&
@@ -131,9 +140,23 @@ static bool try_fillings(Search *search, MadeUpLaunch inputs) {
        inputs.filling++) {
     has_fitted |= try_sizes(search, inputs);
     if (!inputs.filling && has_argument(&inputs.scenario, ARGUMENT_IS_MODE))
-      has_fitted |= try_sizes(search, (MadeUpLaunch){inputs.scenario, .takes_modes = true});
+      has_fitted |= try_sizes(search, with_modes(inputs));
   }
   return has_fitted;
+}
+
+// In too small a cluster, the first access to another block is a fault.
+static bool try_clusters(Search *search, Scenario scenario) {
+  static const uint32_t guesses[][3] = {{2, 1, 1}, {1, 2, 1}, {2, 2, 1}, {4, 1, 1}, {8, 1, 1}};
+  MadeUpLaunch inputs = {.scenario = scenario};
+  memcpy(inputs.cluster, search->entry->function->cluster, sizeof inputs.cluster);
+  for (size_t i = 0; !try_fillings(search, inputs); i++) {
+    if (i == COUNT_OF(guesses) || *search->entry->function->cluster ||
+        !search->rig->server.machine.has_left_cluster)
+      return false;
+    memcpy(inputs.cluster, guesses[i], sizeof inputs.cluster);
+  }
+  return true;
 }
 
 static void try_scenario(Search *search, Scenario scenario) {
@@ -142,8 +165,8 @@ static void try_scenario(Search *search, Scenario scenario) {
                                                         : SIM_LARGEST_BLOCK;
   for (;; *longest /= 2) {
     uint64_t size = (uint64_t)block[0] * block[1] * block[2];
-    if ((size && size <= most && try_fillings(search, (MadeUpLaunch){.scenario = scenario})) ||
-        scenario.knows_block || size <= SMALLEST_GUESSED_BLOCK || *longest == 1)
+    if ((size && size <= most && try_clusters(search, scenario)) || scenario.knows_block ||
+        size <= SMALLEST_GUESSED_BLOCK || *longest == 1)
       return;
   }
 }

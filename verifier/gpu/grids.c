@@ -59,8 +59,12 @@ bool begin_launch(Grids *grids, uint32_t serial, uint32_t marker) {
   submission->point = record_grid(grids->recorder, (GridOrigin){0}, false);
   submission->marker = marker;
   submission->has_begun = true;
+  const Submission *previous = submission_of(grids, before->previous);
+  if (previous && previous->only_grid && submission->work->launches.count == 1 &&
+      submission->work->launches.items->record.starts_early)
+    submission->predecessor = before->previous;
   EACH (earlier, before->launches) {
-    if (!submission_of(grids, *earlier)->has_begun)
+    if (!submission_of(grids, *earlier)->has_begun || *earlier == submission->predecessor)
       continue;
     gather_grids(grids, *earlier);
     order_grids(grids->recorder->detector, submission_of(grids, *earlier)->point,
@@ -73,6 +77,10 @@ bool begin_launch(Grids *grids, uint32_t serial, uint32_t marker) {
 
 void end_launch(Grids *grids, uint32_t serial) {
   gather_grids(grids, serial);
+  const Submission *ended = submission_of(grids, serial);
+  if (ended && ended->predecessor)
+    order_grids(grids->recorder->detector, submission_of(grids, ended->predecessor)->point,
+                ended->point);
   if (lists(grids->running, serial))
     order_before_writes(&grids->transfers, serial, submission_of(grids, serial)->point);
   remove_serial(&grids->running, serial);
@@ -134,6 +142,18 @@ static bool may_follow(const Grids *grids, const RunningGrid *earlier, const Run
   return false;
 }
 
+static void join_launch(Grids *grids, Submission *submission, const RunningGrid *grid) {
+  Detector *detector = grids->recorder->detector;
+  const Submission *predecessor = submission_of(grids, submission->predecessor);
+  bool is_alone = grid->candidates.count == 1 && submission->work->launches.count == 1;
+  order_grids(detector, submission->point, grid->number);
+  if (predecessor && is_alone)
+    start_early(detector, predecessor->only_grid - 1, grid->number);
+  else if (predecessor)
+    order_grids(detector, predecessor->point, grid->number);
+  submission->only_grid = is_alone ? grid->number + 1 : 0;
+}
+
 bool find_grid(Grids *grids, uint32_t id, const Probe *probe, unsigned cluster_size,
                uint32_t *number) {
   for (size_t i = grids->grids.count; i--;) {
@@ -149,7 +169,7 @@ bool find_grid(Grids *grids, uint32_t id, const Probe *probe, unsigned cluster_s
   *number = grid.number =
       record_grid(grids->recorder, (GridOrigin){launch, cluster_size}, probe->has_narrow_scopes);
   EACH (serial, grid.candidates)
-    order_grids(grids->recorder->detector, submission_of(grids, *serial)->point, grid.number);
+    join_launch(grids, submission_of(grids, *serial), &grid);
   EACH (other, grids->grids)
     if (may_follow(grids, other, &grid))
       order_grids(grids->recorder->detector, other->number, grid.number);

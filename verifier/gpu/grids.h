@@ -9,8 +9,10 @@
 typedef struct {
   const Work *work;
   Prerequisites prerequisites;
-  uint32_t point;  // Stands for it in the detector, as a grid with no events.
-  uint32_t marker; // The id of the grid that marked its beginning.
+  uint32_t point;       // Stands for it in the detector, as a grid with no events.
+  uint32_t marker;      // The id of the grid that marked its beginning.
+  uint32_t only_grid;   // One more than its number, if it is one kernel that has logged.
+  uint32_t predecessor; // The launch that it may overlap, though the markers keep them apart; or 0.
   bool has_begun;
 } Submission;
 

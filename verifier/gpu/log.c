@@ -28,6 +28,31 @@ static void switch_off_confirmed(LogReader *reader) {
       reader->log->switches |= UINT64_C(1) << switch_of(report, &report->findings.items[i]);
 }
 
+static void take_operand(LogReader *reader, Event event) {
+  uint32_t *slot = table_slot(&reader->operands_by_thread, (uint64_t)event.grid << 32 | event.block,
+                              event.thread);
+  if (!*slot && !reader->free_operands.count) {
+    PUSH(reader->recorder.arena, reader->operands, (AsyncValues){0});
+    PUSH(reader->recorder.arena, reader->free_operands, (uint32_t)reader->operands.count);
+  }
+  *slot = *slot ? *slot : reader->free_operands.items[--reader->free_operands.count];
+  AsyncValues *values = &reader->operands.items[*slot - 1];
+  PtxPart part = event.value % LAST_OPERAND % PTX_PARTS;
+  uint64_t value = part <= PTX_ON_MBARRIER ? event.address : event.address & ~SHARED_ADDRESS;
+  bool is_descriptor = part == PTX_LEFT_MATRIX || part == PTX_RIGHT_MATRIX;
+  values->of[part] = is_descriptor ? value | value >> TOP_OF_DESCRIPTOR << 63 : value;
+  if (event.value < LAST_OPERAND)
+    return;
+  event.value = 0;
+  record_async(&reader->recorder, event, values);
+  *values = (AsyncValues){0};
+  PUSH(reader->recorder.arena, reader->free_operands, *slot);
+  *slot = 0;
+  if (reader->free_operands.count == reader->operands.count &&
+      reader->operands_by_thread.count > RECORDS_AT_A_TIME)
+    empty_table(&reader->operands_by_thread);
+}
+
 // False if it has to wait for a message.
 static bool take_record(LogReader *reader, const LogRecord *record) {
   if (reader->log->transfers > reader->transfers)
@@ -48,14 +73,18 @@ static bool take_record(LogReader *reader, const LogRecord *record) {
                  record->thread & ((1U << LOG_CLUSTER_SHIFT) - 1),
                  record->value,
                  record->block_barriers,
-                 record->warp_barriers};
+                 record->warp_barriers,
+                 .number = (uint32_t)record->address};
   if (number >= reader->recorder.probes.count ||
       !find_grid(&reader->grids, grid, reader->recorder.probes.items[number],
                  record->thread >> LOG_CLUSTER_SHIFT, &event.grid)) {
     reader->recorder.tally.stray_events++;
     return true;
   }
-  record_event(&reader->recorder, &event);
+  if (reader->recorder.probes.items[number]->statement->instruction.async)
+    take_operand(reader, event);
+  else
+    record_event(&reader->recorder, &event);
   return true;
 }
 
@@ -101,5 +130,6 @@ void close_log(LogReader *reader, Observation *observation) {
   // A program that is still running could keep it full for ever.
   for (unsigned i = 0; i <= LOG_SIZE / RECORDS_AT_A_TIME && read_log(reader); i++)
     continue;
+  empty_table(&reader->operands_by_thread);
   close_recorder(&reader->recorder, observation);
 }

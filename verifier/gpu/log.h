@@ -2,13 +2,19 @@
 #ifndef CUDALINT_GPU_LOG_H
 #define CUDALINT_GPU_LOG_H
 
+#include "common/order/store.h"
 #include "verifier/gpu/grids.h"
+#include "verifier/judge/async_events.h"
 
 typedef struct {
   Log *log;
   Recorder recorder;
   Grids grids;
   uint64_t transfers; // How many it has been told of.
+  // Of asynchronous instructions whose last record has not come. The others number them from 1.
+  VEC(AsyncValues) operands;
+  VEC(uint32_t) free_operands;
+  Table operands_by_thread;
 } LogReader;
 
 void open_log(Arena *arena, LogReader *reader, const RunRequest *request, Log *log);

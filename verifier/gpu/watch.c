@@ -2,6 +2,7 @@
 
 #include "common/base/files.h"
 #include "common/base/process.h"
+#include "verifier/gpu/deadlock.h"
 #include "verifier/gpu/stall.h"
 #include "verifier/watch/guard.h"
 
@@ -20,6 +21,7 @@
 typedef struct {
   Client client;
   StallTracker tracker;
+  DeadlockTracker deadlocks;
 } Watched;
 
 typedef struct {
@@ -122,7 +124,9 @@ static void tick(Watch *watch) {
   Observation *observation = watch->observation;
   EACH (watched, watch->processes) {
     StallTracker *tracker = &(*watched)->tracker;
-    if (!watch->has_hung && track_stalls(tracker, &(*watched)->client))
+    if (!watch->has_hung &&
+        (track_stalls(tracker, &(*watched)->client) ||
+         track_deadlocks(&(*watched)->deadlocks, &(*watched)->client, observation)))
       note_hang(watch, tracker);
     if (tracker->running_for > observation->longest_launch)
       observation->longest_launch = tracker->running_for;

@@ -54,6 +54,50 @@ const char *describe_line(Arena *arena, Span place) {
                     : "an unknown line (build with -lineinfo)";
 }
 
+static uint32_t start_of(const SeenLaunch *launch, const PtxSymbol *variable) {
+  const uint32_t *start = launch->offsets && variable && variable->space == PTX_SPACE_SHARED
+                              ? map_get(launch->offsets, &variable, sizeof variable)
+                              : NULL;
+  return start ? *start : UINT32_MAX;
+}
+
+static const PtxSymbol *last_start_before(const SeenLaunch *launch, const PtxSymbol *best,
+                                          const PtxSymbol *variable, uint32_t offset) {
+  return start_of(launch, variable) <= offset &&
+                 (!best || start_of(launch, variable) > start_of(launch, best))
+             ? variable
+             : best;
+}
+
+const char *describe_variable(Arena *arena, const SeenLaunch *launch, const PtxSymbol *variable,
+                              uint64_t address) {
+  uint32_t offset = address & SHARED_ADDRESS ? address & ((1U << RANK_SHIFT) - 1) : 0;
+  const PtxSymbol *holder = NULL;
+  EACH (each, launch->plan->ptx.variables)
+    holder = last_start_before(launch, holder, *each, offset);
+  EACH (each, launch->kernel->function->symbols)
+    holder = last_start_before(launch, holder, *each, offset);
+  variable = variable ? variable : holder;
+  if (!variable)
+    return address & SHARED_ADDRESS ? "shared memory" : "global memory";
+  const char *name = arena_printf(arena, "'%s'", variable_name(arena, variable->name));
+  return start_of(launch, variable) < offset
+             ? arena_printf(arena, "%s (at byte %u)", name, offset - start_of(launch, variable))
+             : name;
+}
+
+const char *describe_phase(Arena *arena, const MbarrierState *state) {
+  if (!state->init)
+    return "";
+  const char *bytes =
+      state->expected_bytes == state->delivered_bytes
+          ? ""
+          : arena_printf(arena, ", and %" PRId64 " bytes where %" PRId64 " are expected",
+                         state->delivered_bytes, state->expected_bytes);
+  return arena_printf(arena, ": its phase %u has had %d of %u arrivals%s", state->phase,
+                      (int)state->count - state->pending, state->count, bytes);
+}
+
 const char *describe_index(Arena *arena, uint32_t index, const uint32_t *sizes) {
   if (!sizes[0] || !sizes[1] || (sizes[1] == 1 && sizes[2] == 1))
     return arena_printf(arena, "%u", index);
@@ -156,6 +200,8 @@ static const char *describe_read(Arena *arena, const PlannedLoop *loop, const Wa
   const char *compiled = describe_compiled_loop(waiting), *name = polled_name(arena, loop);
   if (compiled && loop->findings.count)
     return arena_printf(arena, "the wait is on %s, but %s", name, compiled);
+  if (waiting->poll && waiting->poll->instruction.async == PTX_TEST)
+    return "the wait is for a phase of an mbarrier that does not complete";
   if (waiting->is_closed)
     return "as compiled, its exit depends on nothing that another thread could change";
   Sampled sampled = sampled_in(loop->flow, loop->loop);

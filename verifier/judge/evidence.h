@@ -12,6 +12,11 @@ const char *describe_status(Arena *arena, int status);
 const char *describe_place(Arena *arena, const PlannedLoop *loop);
 const char *describe_line(Arena *arena, Span place);
 Span place_of_probe(const Probe *probe);
+// "'ring' (at byte 2048)". `variable` may be NULL; a place in shared memory then tells it.
+const char *describe_variable(Arena *arena, const SeenLaunch *launch, const PtxSymbol *variable,
+                              uint64_t address);
+// What the phase still lacks, after a colon; empty if that is not known.
+const char *describe_phase(Arena *arena, const MbarrierState *state);
 // A rank as its coordinates; only x where the other sizes are 1.
 const char *describe_index(Arena *arena, uint32_t index, const uint32_t *sizes);
 // "threads 16-31, 48"

@@ -15,7 +15,8 @@ bool holds_loop(const SeenLaunch *launch, const PlannedLoop *loop) {
 
 void keep_waiters(Arena *arena, const StalledThreads *waiters, Stall *stall) {
   StalledThreads kept = {waiters->loop, waiters->launch, waiters->count,
-                         .reads_host_memory = waiters->reads_host_memory};
+                         .reads_host_memory = waiters->reads_host_memory,
+                         .mbarrier = waiters->mbarrier};
   EACH (sample, waiters->samples)
     PUSH(arena, kept.samples, *sample);
   PUSH(arena, *stall, kept);

@@ -26,15 +26,28 @@ typedef struct {
   const char *fault_detail; // Which thread did what; NULL if that is not known.
   bool is_unfinished;       // It was running when the run ended.
   bool may_signal_unseen;   // On a GPU, it is part of a graph whose other nodes may set a flag.
+  const Map *offsets;       // In the simulator: where each shared variable lies, by its symbol.
 } SeenLaunch;
 
 static inline uint64_t block_count(const SeenLaunch *launch) {
   return (uint64_t)launch->record.grid[0] * launch->record.grid[1] * launch->record.grid[2];
 }
 
+static inline unsigned cluster_size(const SeenLaunch *launch) {
+  return launch->record.cluster[0] * launch->record.cluster[1] * launch->record.cluster[2];
+}
+
 static inline unsigned block_size(const SeenLaunch *launch) {
   return launch->record.block[0] * launch->record.block[1] * launch->record.block[2];
 }
+
+enum { USER_INIT, USER_ARRIVAL, USER_EXPECTATION, USER_COPY, MBARRIER_USERS };
+
+typedef struct {
+  MbarrierState state;
+  uint32_t address;
+  const PtxStatement *users[MBARRIER_USERS]; // The latest of each kind, or NULL.
+} SeenMbarrier;
 
 // The threads that make no progress in one loop.
 typedef struct {
@@ -43,6 +56,7 @@ typedef struct {
   unsigned long count;
   VEC(WaitSample) samples;
   bool reads_host_memory; // The CPU can write an address in `samples`.
+  SeenMbarrier mbarrier;  // That the first of them waits on; all zeroes if none is known.
 } StalledThreads;
 
 typedef VEC(StalledThreads) Stall;
@@ -55,6 +69,10 @@ typedef struct {
   unsigned cluster_sizes[2];
   MemoryRecord allocation; // All zeroes if none is known to hold the address.
 } SeenRace;
+
+static inline const PtxSymbol *variable_of(const SeenRace *seen) {
+  return seen->second->variable ? seen->second->variable : seen->first->variable;
+}
 
 enum { WARP_SIZE = 32, MOST_WARPS = 32 };
 
@@ -109,10 +127,13 @@ typedef struct {
   Stall stall;       // For a hang, the loops in it; for a time-out, any that were waiting.
   const char *doubt; // For a time-out, why that stall was not taken for a hang.
 
-  // From the simulator. Its hang may have no loop in it, but only threads that are blocked.
-  bool is_simulated;
+  // A hang may have no loop in it, but only threads that are blocked.
   const char *blockage;
   Span blocked_at;
+  const SeenLaunch *blocked_launch;
+  const PtxStatement *counted_barrier; // One with a count at which some of them wait; or NULL.
+
+  bool is_simulated;
   uint64_t instructions; // Counted for each thread.
 
   // From a run that logs.

@@ -1,5 +1,6 @@
 #include "verifier/judge/race_verdicts.h"
 
+#include "verifier/judge/async_findings.h"
 #include "verifier/judge/evidence.h"
 #include "verifier/watch/symptoms.h"
 
@@ -15,10 +16,10 @@ static bool touches(const Probe *probe, uint64_t address, SiteMemory memory) {
     return false;
   if (probe->parameter)
     return !memory.variable && (!memory.parameter || memory.parameter == probe->parameter);
-  // All arrays of dynamic shared memory are one, and nvcc may name any. A name holds its
-  // variable's.
-  return !probe->variable || (!memory.parameter && (!memory.variable || probe->is_of_open_array ||
-                                                    strstr(probe->variable, memory.variable)));
+  // A symbol holds its variable's name.
+  return !probe->variable ||
+         (!memory.parameter && (!memory.variable || is_of_open_array(probe) ||
+                                strstr(probe->variable->name, memory.variable)));
 }
 
 // One line may hold accesses to several variables.
@@ -51,6 +52,8 @@ static bool names_memory(const SeenRace *seen, const Probe *probe, const Finding
 Bearing bearing_on(const SeenRace *seen, const Finding *finding) {
   bool has_first = holds_finding(seen->first->findings, finding),
        has_second = holds_finding(seen->second->findings, finding);
+  if (is_about_async_work(finding))
+    return has_own_rule(seen) && (has_first || has_second) ? BEARS_ON_DATA : BEARS_ON_NOTHING;
   if (!seen->first->findings.count || !seen->second->findings.count || (!has_first && !has_second))
     return BEARS_ON_NOTHING;
   bool is_on_data = is_data(seen->first) && is_data(seen->second);
@@ -58,8 +61,9 @@ Bearing bearing_on(const SeenRace *seen, const Finding *finding) {
     return BEARS_ON_DATA;
   // The other access may have no line of its own, or lie in a section that has its own finding.
   // Then the race must be shown to pass through this lock.
-  bool passes_lock = seen->release && (holds_finding(seen->release->findings, finding) ||
-                                       holds_finding(seen->acquire->findings, finding));
+  bool passes_lock = seen->release && seen->acquire &&
+                     (holds_finding(seen->release->findings, finding) ||
+                      holds_finding(seen->acquire->findings, finding));
   if (is_on_data)
     return passes_lock && names_memory(seen, has_first ? seen->first : seen->second, finding)
                ? BEARS_ON_DATA
@@ -101,7 +105,8 @@ const char *describe_blind_spot(Arena *arena, const SeenLaunch *launch, const Fi
   EACH (function, launch->kernel->reachable) {
     EACH (statement, plan->ptx.functions.items[*function].statements) {
       const PtxInstruction *instruction = &statement->instruction;
-      if (statement->kind != PTX_STATEMENT_INSTRUCTION || instruction->class != PTX_UNKNOWN)
+      if (statement->kind != PTX_STATEMENT_INSTRUCTION || instruction->class != PTX_UNKNOWN ||
+          (plan->is_simulated && instruction->collective == PTX_MATRIX))
         continue;
       EACH (site, finding->sites)
         if (comes_from_site(plan, statement->location, site))
@@ -128,12 +133,18 @@ static const char *describe_thread(Arena *arena, const SeenRace *seen, unsigned 
 
 static const char *verb_of(const Probe *probe) {
   Action action = probe->operation.action;
+  if (action > ACTION_UPDATE)
+    return action == ACTION_EXIT ? "gave up" : "used";
+  if (probe->operation.queue)
+    return action == ACTION_READ ? "began to read" : "began to write";
   return action == ACTION_READ ? "read" : action == ACTION_WRITE ? "wrote" : "updated";
 }
 
 static const char *describe_memory(Arena *arena, const SeenRace *seen, const Finding *finding) {
-  const char *symbol = seen->first->variable ? seen->first->variable : seen->second->variable;
-  const char *name = symbol ? variable_name(arena, symbol) : NULL;
+  if (seen->second->operation.action == ACTION_ARRIVE)
+    return "the barrier";
+  const PtxSymbol *symbol = variable_of(seen);
+  const char *name = symbol ? variable_name(arena, symbol->name) : NULL;
   Span place = place_of_probe(seen->second);
   for (size_t i = 0; finding && !symbol && i < finding->sites.count; i++) {
     const Site *site = &finding->sites.items[i];
@@ -184,6 +195,8 @@ static const char *describe_fences(Arena *arena, const SeenRace *seen) {
 
 static const char *describe_gap(Arena *arena, const SeenRace *seen) {
   const Race *race = &seen->race;
+  if (has_own_rule(seen))
+    return cause_words[race->cause].fault;
   if (race->cause == CAUSE_FENCES)
     return describe_fences(arena, seen);
   if (race->cause == CAUSE_RELEASED_TOO_EARLY)
@@ -208,8 +221,7 @@ static const char *describe_doubt(const SeenRace *seen) {
            "condition";
   return seen->race.is_doubtful
              ? "; but something that the log does not show may order them (the host, a graph's "
-               "other "
-               "nodes, the async proxy, an unknown instruction, or a flag outside the sample)"
+               "other nodes, an unknown instruction, or a flag outside the sample)"
              : "";
 }
 
@@ -262,7 +274,9 @@ static bool is_same_line(Span a, Span b) {
 
 static bool is_accounted_for(const SeenRace *seen, const Report *flagged) {
   EACH (finding, flagged->findings)
-    if (bearing_on(seen, finding))
+    if (bearing_on(seen, finding) ||
+        (is_about_async_work(finding) && finding->verdict.status == VERDICT_CONFIRMED &&
+         names_kernel(finding, seen->launches[1]->symbol) && !has_own_rule(seen)))
       return true;
   return seen->first->is_flagged_poll || seen->second->is_flagged_poll;
 }
@@ -286,14 +300,14 @@ static Finding dynamic_race(Arena *arena, const SeenRace *seen, InputOrigin inpu
                          (inputs == INPUTS_IN_GIVEN_SHAPE && (seen->first->is_addressed_by_data ||
                                                               seen->second->is_addressed_by_data));
   bool is_doubtful = seen->race.is_doubtful || rests_on_inputs;
-  const char *symbol = seen->first->variable ? seen->first->variable : seen->second->variable;
+  const PtxSymbol *symbol = variable_of(seen);
   Finding finding = {
       .rule = DYNAMIC_RACE,
       .severity = is_doubtful ? SEVERITY_NOTE : SEVERITY_ERROR,
-      .message =
-          arena_printf(arena, "this access%s %s with another thread's",
-                       symbol ? arena_printf(arena, " to '%s'", variable_name(arena, symbol)) : "",
-                       is_doubtful ? "may race" : "races"),
+      .message = arena_printf(
+          arena, "this access%s %s with another thread's",
+          symbol ? arena_printf(arena, " to '%s'", variable_name(arena, symbol->name)) : "",
+          is_doubtful ? "may race" : "races"),
       .at = second,
       .verdict = {.status = is_doubtful ? VERDICT_INCONCLUSIVE : VERDICT_CONFIRMED,
                   .kind = is_doubtful ? FAULT_NONE : FAULT_RACE,
@@ -310,16 +324,30 @@ static Finding dynamic_race(Arena *arena, const SeenRace *seen, InputOrigin inpu
   return finding;
 }
 
+static void add_async_race(Arena *arena, const SeenRace *seen, const Finding *plain,
+                           Report *report) {
+  Finding found = async_finding(arena, seen);
+  found.severity = plain->severity;
+  found.verdict = plain->verdict;
+  EACH (known, report->findings)
+    if (known->severity >= found.severity && known->verdict.status &&
+        merge_finding(arena, known, &found))
+      return;
+  PUSH(arena, report->findings, found);
+}
+
 void add_dynamic_races(Arena *arena, const Observation *run, const Report *flagged,
                        InputOrigin inputs, Report *report) {
   EACH (seen, run->races) {
-    if (is_accounted_for(seen, flagged))
+    if (is_accounted_for(seen, flagged) || is_outranked(run, seen))
       continue;
     Span first = place_in(flagged, seen->first, seen->launches[0]),
          second = place_in(flagged, seen->second, seen->launches[1]);
     Finding *known = finding_between(report, first, second),
             found = dynamic_race(arena, seen, inputs, first, second);
-    if (!known)
+    if (has_own_rule(seen))
+      add_async_race(arena, seen, &found, report);
+    else if (!known)
       PUSH(arena, report->findings, found);
     else if (known->severity < found.severity)
       *known = found;

@@ -14,7 +14,8 @@ void open_recorder(Arena *arena, Recorder *recorder, const RunRequest *request) 
 
 uint32_t record_grid(Recorder *recorder, GridOrigin origin, bool has_narrow_scopes) {
   PUSH(recorder->arena, recorder->origins, origin);
-  return add_grid(recorder->detector, (GridTraits){origin.cluster_size, has_narrow_scopes});
+  return add_grid(recorder->detector, (GridTraits){origin.cluster_size, has_narrow_scopes,
+                                                   origin.launch ? block_size(origin.launch) : 0});
 }
 
 void record_memory(Recorder *recorder, MemoryRecord record) {
@@ -66,6 +67,18 @@ static SeenRace resolve_race(const Recorder *recorder, const Race *race) {
       recorder->lacks_order || seen.first->may_be_speculated || seen.second->may_be_speculated ||
       (race->first.grid != race->second.grid && seen.launches[0]->may_signal_unseen &&
        reads_a_flag(recorder, seen.launches[1]));
+  return seen;
+}
+
+SeenMbarrier mbarrier_seen(const Recorder *recorder, uint32_t grid, uint32_t block,
+                           uint32_t address) {
+  SeenMbarrier seen = {.address = address};
+  if (!look_at_mbarrier(recorder->detector, grid, block, address, &seen.state))
+    return (SeenMbarrier){0};
+  const uint32_t users[] = {seen.state.init, seen.state.arrival, seen.state.expectation,
+                            seen.state.copy};
+  for (size_t i = 0; i < COUNT_OF(users); i++)
+    seen.users[i] = users[i] ? recorder->probes.items[users[i]]->statement : NULL;
   return seen;
 }
 

@@ -33,6 +33,9 @@ uint32_t record_grid(Recorder *recorder, GridOrigin origin, bool has_narrow_scop
 void record_memory(Recorder *recorder, MemoryRecord record);
 // Its `operation` is the number of a probe.
 void record_event(Recorder *recorder, const Event *event);
+// All zeroes if its init was not seen.
+SeenMbarrier mbarrier_seen(const Recorder *recorder, uint32_t grid, uint32_t block,
+                           uint32_t address);
 // Brings `is_confirmed` up to date. Returns whether no more events could change a verdict.
 bool has_seen_enough(Recorder *recorder);
 // Adds all that was seen to the observation, and frees the detector.

@@ -1,5 +1,6 @@
 #include "verifier/judge/verdicts.h"
 
+#include "verifier/judge/async_findings.h"
 #include "verifier/judge/evidence.h"
 #include "verifier/judge/race_verdicts.h"
 #include "verifier/watch/samples.h"
@@ -148,7 +149,7 @@ static const char *objection_to(const Case *c, const Observation *run,
       (waiters->count == block_count(waiters->launch) ||
        waiters->count == block_count(waiters->launch) * block_size(waiters->launch)))
     return "every block has come, so the hang has another cause";
-  // InputOrigin with which the kernel finished as built are not what hangs it in lock step.
+  // Inputs with which the kernel finished as built are not what hangs it in lock step.
   if (!c->attempt->synthetic_launch ||
       (run->schedule == SCHEDULE_LOCKSTEP && c->attempt->native->ending == ENDING_EXIT))
     return NULL;
@@ -447,8 +448,18 @@ static Verdict judge_accesses(const Case *c, const Observation *run) {
                               count, count == 1 ? "" : "es"));
 }
 
+static bool hangs_as_flagged(const Case *c) {
+  Finding hang, flagged = *c->finding;
+  flagged.notes.capacity = flagged.notes.count;
+  return find_barrier_hang(c->arena, c->attempt->native, &hang) &&
+         merge_finding(c->arena, &flagged, &hang);
+}
+
 static Verdict judge_race(const Case *c) {
   const Attempt *attempt = c->attempt;
+  if (hangs_as_flagged(c))
+    return confirmed(FAULT_HANG,
+                     describe_hang(c->arena, attempt->native, attempt->native->stall.items));
   if (!attempt->logged)
     return judge_unchecked(c);
   Verdict result = judge_accesses(c, attempt->logged);
@@ -570,26 +581,41 @@ static Span place_of_hang(const Report *report, const StalledThreads *waiters) {
   return place.file ? place : kernel_place(report, waiters->launch ? waiters->launch->symbol : "");
 }
 
+static Finding hang_in_loops(Arena *arena, const Attempt *attempt, const StalledThreads *first) {
+  const Observation *run = attempt->native;
+  Finding finding = {.rule = DYNAMIC_HANG,
+                     .message = run->stall.count ? "threads wait in this loop for ever"
+                                                 : "threads wait here for ever",
+                     .at = run->stall.count       ? place_of_hang(attempt->report, first)
+                           : run->blocked_at.file ? run->blocked_at
+                                                  : kernel_place(attempt->report, "")};
+  if (run->stall.count && first->launch)
+    PUSH(arena, finding.kernels, kernel_name(arena, first->launch->symbol));
+  EACH (other, run->stall)
+    if (other != first)
+      PUSH(arena, finding.notes, (Note){place_of_hang(attempt->report, other), "others wait here"});
+  return finding;
+}
+
 bool find_dynamic_hang(Arena *arena, const Attempt *attempt, Finding *finding) {
   const Observation *run = attempt->native;
   if (run->ending != ENDING_HANG)
     return false;
   EACH (flagged, attempt->report->findings)
-    if ((hung_waiters(run, flagged) || symptom_of(flagged) == SYMPTOM_ARRIVALS) &&
+    if ((hung_waiters(run, flagged) || symptom_of(flagged) == SYMPTOM_ARRIVALS ||
+         is_about_async_work(flagged)) &&
         verdict_for(arena, attempt, flagged).status == VERDICT_CONFIRMED)
       return false;
   const StalledThreads *first = run->stall.items;
   EACH (waiters, run->stall)
     if (is_endless(&waiters->loop->loop->waiting))
       first = waiters;
-  *finding = (Finding){.rule = DYNAMIC_HANG,
-                       .severity = SEVERITY_ERROR,
-                       .message = run->stall.count ? "threads wait in this loop for ever"
-                                                   : "threads wait here for ever",
-                       .at = run->stall.count       ? place_of_hang(attempt->report, first)
-                             : run->blocked_at.file ? run->blocked_at
-                                                    : kernel_place(attempt->report, ""),
-                       .verdict = confirmed(FAULT_HANG, describe_hang(arena, run, first))};
+  if (!find_barrier_hang(arena, run, finding))
+    *finding = hang_in_loops(arena, attempt, first);
+  else if (attempt->logged && explains_hang(attempt->logged, finding))
+    return false;
+  finding->severity = SEVERITY_ERROR;
+  finding->verdict = confirmed(FAULT_HANG, describe_hang(arena, run, first));
   if (attempt->inputs == INPUTS_MADE_UP ||
       (attempt->inputs == INPUTS_IN_GIVEN_SHAPE && run->stall.count)) {
     finding->severity = SEVERITY_NOTE;
@@ -597,12 +623,6 @@ bool find_dynamic_hang(Arena *arena, const Attempt *attempt, Finding *finding) {
     finding->verdict =
         adding(arena, verdict(VERDICT_INCONCLUSIVE, finding->verdict.evidence), INPUTS_ARE_MADE_UP);
   }
-  if (run->stall.count && first->launch)
-    PUSH(arena, finding->kernels, kernel_name(arena, first->launch->symbol));
-  EACH (other, run->stall)
-    if (other != first)
-      PUSH(arena, finding->notes,
-           (Note){place_of_hang(attempt->report, other), "others wait here"});
   return true;
 }
 

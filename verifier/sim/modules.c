@@ -54,6 +54,8 @@ uint64_t load_ptx(Server *server, const char *text) {
     return 0;
   }
   module->plan->suspects_barriers = request->suspects_barriers;
+  module->plan->is_simulated = true;
+  module->plan->knows_boxes = !server->makes_inputs_up;
   if (request->logs)
     module->watchlist =
         choose_probes(arena, module->plan, request->watch_all, &server->recorder.probes);
@@ -99,7 +101,8 @@ uint64_t load_kernel(Server *server, Arena *scratch, SimModule *module, const ch
                            executable->parameter_size,
                            (uint32_t)count,
                            kernel->function->needs_most_threads,
-                           kernel->function->has_clusters};
+                           .needs_cluster = kernel->function->needs_cluster};
+    memcpy(facts->cluster, kernel->function->cluster, sizeof facts->cluster);
     for (size_t i = 0; i < count; i++)
       facts->parameters[i] = (ParameterPlace){executable->parameters.items[i].offset,
                                               executable->parameters.items[i].size};

@@ -20,6 +20,7 @@ enum {
   SIM_SHARED_OF_SM = 228 << 10,
   SIM_RESERVED_SHARED = 1 << 10, // In each block. Cooperative groups keep state there.
   SIM_LARGEST_BLOCK = 1024,
+  SIM_PORTABLE_CLUSTER = 8,
 };
 
 // `shared` is the kernel's own, static and dynamic.
@@ -52,14 +53,29 @@ typedef struct {
 
 typedef struct {
   uint32_t target, static_shared, most_threads, parameter_size, parameter_count;
-  uint32_t needs_most_threads, has_clusters;
+  uint32_t needs_most_threads, needs_cluster, cluster[3];
   ParameterPlace parameters[];
 } KernelFacts;
+
+typedef enum { ELEMENT_UNSIGNED, ELEMENT_SIGNED, ELEMENT_FLOAT, ELEMENT_BRAIN_FLOAT } ElementKind;
+enum { TENSOR_MAP_MARK = 0x70616d74, TENSOR_MAP_RANKS = 5 };
+
+// What a CUtensorMap holds here.
+typedef struct {
+  uint32_t mark;
+  uint8_t rank, element_size, element_kind, fills_with_nan;
+  uint64_t address;
+  uint64_t sizes[TENSOR_MAP_RANKS], strides[TENSOR_MAP_RANKS - 1];
+  uint16_t box[TENSOR_MAP_RANKS];
+  uint8_t steps[TENSOR_MAP_RANKS];
+  uint8_t swizzle_span; // 16 for none.
+} TensorMap;
 
 // Tasks are numbered from 1. One with no kernel only passes order on.
 typedef struct {
   uint32_t serial, earlier_count;
   uint32_t kernel, dynamic_shared;
+  uint32_t predecessor; // The kernel that it may overlap, which it does not follow; or 0.
   int32_t refusal;      // If not 0, the launch was turned down with this status.
   uint32_t follows_all; // It follows all earlier tasks, and precedes all later ones.
   uint32_t tells_host;  // The host may learn of all that it follows.

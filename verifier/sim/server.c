@@ -9,7 +9,8 @@ static SeenLaunch *launch_for(Server *server, const TaskRecord *task,
                               const Executable *executable) {
   Arena *arena = server->machine.arena;
   TaskRecord shape = *task;
-  shape.serial = shape.earlier_count = shape.follows_all = shape.dynamic_shared = 0;
+  shape.serial = shape.earlier_count = shape.follows_all = shape.dynamic_shared =
+      shape.predecessor = 0;
   SeenLaunch **launch =
       (SeenLaunch **)map_slot(arena, &server->launch_by_shape, &shape, sizeof shape);
   if (!*launch) {
@@ -19,7 +20,8 @@ static SeenLaunch *launch_for(Server *server, const TaskRecord *task,
                             task->record,
                             executable->module->plan,
                             executable->planned,
-                            .refusal = task->refusal};
+                            .refusal = task->refusal,
+                            .offsets = &executable->offsets};
     PUSH(arena, server->launches, *launch);
   }
   return *launch;
@@ -39,13 +41,17 @@ static uint32_t order_task(Server *server, const TaskRecord *task, const uint32_
   }
   bool has_narrow_scopes =
       launch && server->kernels.items[task->kernel - 1]->module->watchlist.has_narrow_scopes;
-  uint32_t number = record_grid(recorder, (GridOrigin){launch, 1}, has_narrow_scopes);
+  uint32_t number = record_grid(recorder, (GridOrigin){launch, launch ? cluster_size(launch) : 1},
+                                has_narrow_scopes);
   *table_slot(&server->grid_by_serial, task->serial, 0) = number + 1;
   for (uint32_t i = 0; i < task->earlier_count; i++) {
     uint32_t other = table_get(&server->grid_by_serial, earlier[i], 0);
     if (other)
       order_grids(recorder->detector, other - 1, number);
   }
+  uint32_t predecessor = table_get(&server->grid_by_serial, task->predecessor, 0);
+  if (predecessor)
+    start_early(recorder->detector, predecessor - 1, number);
   take_signals(recorder->detector, task->transfer.read, number);
   signal_through(recorder->detector, number, task->transfer.written);
   if (task->tells_host)
@@ -69,11 +75,12 @@ static bool start_task(Server *server, Message message) {
   if (!launch)
     return true;
   launch->count++;
-  start_grid(&server->machine, (Grid){launch, executable, task->serial, number,
-                                      memcpy(arena_alloc(server->machine.arena, size),
-                                             earlier + task->earlier_count, size),
-                                      executable->shared_size + task->dynamic_shared,
-                                      .dynamic_shared = task->dynamic_shared});
+  start_grid(
+      &server->machine,
+      (Grid){launch, executable, task->serial, number,
+             memcpy(arena_alloc(server->machine.arena, size), earlier + task->earlier_count, size),
+             executable->shared_size + task->dynamic_shared, .dynamic_shared = task->dynamic_shared,
+             .predecessor = task->predecessor});
   return true;
 }
 
@@ -99,7 +106,7 @@ static void judge_stall(Server *server) {
   observation->doubt =
       reads_stale_values(standstill.stall) ? NULL : doubt_about(&server->stall_arena, &standstill);
   if (!observation->doubt) {
-    observation->blockage = describe_blockage(machine->arena, machine, &observation->blocked_at);
+    note_blockage(machine);
     server->has_hung = true;
     say_progress("a kernel hangs");
   }

@@ -18,6 +18,7 @@ typedef struct {
   unsigned launches_remembered;
   HostActivity activity;
   Arena stall_arena; // For the latest stall that the host may yet end.
+  bool makes_inputs_up;
   bool was_joined, has_hung;
 } Server;
 

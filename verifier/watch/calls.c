@@ -31,6 +31,7 @@ static bool hides_state(const PtxInstruction *instruction) {
   case PTX_ATOMIC:
     return !ptx_has_qualifier(instruction, "cas") && !ptx_has_qualifier(instruction, "exch");
   case PTX_REDUCTION:
+  case PTX_ASYNCHRONOUS:
   case PTX_UNKNOWN:
     return true;
   default:

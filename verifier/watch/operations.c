@@ -57,14 +57,16 @@ PtxSpace space_accessed(const PtxInstruction *instruction) {
   return space == PTX_SPACE_SHARED_CLUSTER ? PTX_SPACE_SHARED : space;
 }
 
-// The lanes of ldmatrix and stmatrix name rows that other lanes receive, so those are left out.
 bool is_shareable_access(const PtxInstruction *instruction) {
-  bool is_access = (instruction->class >= PTX_LOAD && instruction->class <= PTX_REDUCTION) ||
-                   instruction->class == PTX_MBARRIER;
+  bool is_access = instruction->class >= PTX_LOAD && instruction->class <= PTX_REDUCTION;
   const PtxOperand *address = is_access ? ptx_address(instruction) : NULL;
   return address && address->parts.count &&
          (address->parts.items->symbol || address->parts.items->kind == PTX_OPERAND_NUMBER) &&
-         space_accessed(instruction) <= PTX_SPACE_SHARED && instruction->collective != PTX_MATRIX;
+         space_accessed(instruction) <= PTX_SPACE_SHARED;
+}
+
+unsigned rows_named(const PtxInstruction *access) {
+  return ptx_has_qualifier(access, "x4") ? 32 : ptx_has_qualifier(access, "x2") ? 16 : 8;
 }
 
 unsigned bytes_accessed(const PtxInstruction *instruction) {
@@ -96,6 +98,13 @@ bool awaits_whole_group(const PtxInstruction *instruction) {
   return instruction->class == PTX_COLLECTIVE && ptx_has_qualifier(instruction, "sync") &&
          !ptx_has_qualifier(instruction, "aligned") &&
          instruction->operands.count >= (ptx_is_shuffle(instruction) ? 5U : 1U);
+}
+
+const PtxOperand *barrier_count(const PtxInstruction *barrier) {
+  return barrier->class == PTX_BARRIER && barrier->scope == PTX_SCOPE_CTA &&
+                 !awaits_whole_group(barrier) && barrier->operands.count > barrier->has_result + 1U
+             ? &barrier->operands.items[barrier->has_result + 1]
+             : NULL;
 }
 
 bool is_whole_barrier(const RegisterUse *use, const PtxInstruction *barrier) {
@@ -159,8 +168,10 @@ static const PtxSymbol *root_behind(const RegisterUse *use, const PtxOperand *op
   return found;
 }
 
-const PtxSymbol *root_of_access(const RegisterUse *use, const PtxInstruction *instruction) {
-  return root_behind(use, ptx_address(instruction)->parts.items, DEEPEST_SOURCE, false);
+const PtxSymbol *root_of_address(const RegisterUse *use, const PtxOperand *address) {
+  return address && address->parts.count
+             ? root_behind(use, address->parts.items, DEEPEST_SOURCE, false)
+             : NULL;
 }
 
 static bool comes_from_data(const RegisterUse *use, const PtxOperand *operand, unsigned depth) {
@@ -174,6 +185,7 @@ static bool comes_from_data(const RegisterUse *use, const PtxOperand *operand, u
   return false;
 }
 
-bool is_addressed_by_data(const RegisterUse *use, const PtxInstruction *instruction) {
-  return comes_from_data(use, ptx_address(instruction)->parts.items, 2 * DEEPEST_SOURCE);
+bool is_addressed_by_data(const RegisterUse *use, const PtxOperand *address) {
+  return address && address->parts.count &&
+         comes_from_data(use, address->parts.items, 2 * DEEPEST_SOURCE);
 }

@@ -28,11 +28,15 @@ bool is_whole_barrier(const RegisterUse *use, const PtxInstruction *barrier);
 bool awaits_whole_group(const PtxInstruction *instruction);
 // The operand that tells it from the other barriers of its scope; NULL for a cluster's.
 const PtxOperand *barrier_name(const PtxInstruction *barrier);
+// NULL unless it is a block's barrier with a count of threads.
+const PtxOperand *barrier_count(const PtxInstruction *barrier);
+// How many lanes of ldmatrix or stmatrix give an address.
+unsigned rows_named(const PtxInstruction *access);
 bool may_synchronise_unseen(const CallGraph *calls, const PtxInstruction *instruction);
 // Whether the read is in a loop that can wait, and of the same address on each turn.
 bool is_poll(const RegisterUse *use, const Flow *flow, size_t statement);
-// The variable or the parameter that the address is computed from, or NULL.
-const PtxSymbol *root_of_access(const RegisterUse *use, const PtxInstruction *instruction);
-bool is_addressed_by_data(const RegisterUse *use, const PtxInstruction *instruction);
+// The variable or the parameter that the address is computed from, or NULL. Both take a NULL.
+const PtxSymbol *root_of_address(const RegisterUse *use, const PtxOperand *address);
+bool is_addressed_by_data(const RegisterUse *use, const PtxOperand *address);
 
 #endif

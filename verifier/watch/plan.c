@@ -2,6 +2,7 @@
 // no use inside or after a macro.
 #include "verifier/watch/plan.h"
 
+#include "verifier/watch/operations.h"
 #include "verifier/watch/symptoms.h"
 #include "verifier/watch/waits.h"
 
@@ -164,6 +165,9 @@ static void plan_function(const Planner *planner, const PtxFunction *ptx,
 static bool can_wait(const PlannedFunction *function) {
   EACH (loop, function->flow.loops)
     if (!(*loop)->waiting.advances)
+      return true;
+  EACH (statement, function->flow.function->statements)
+    if (barrier_count(&statement->instruction))
       return true;
   return false;
 }

@@ -46,6 +46,8 @@ struct WatchPlan {
   VEC(PlannedLoop *) waits; // The loops that can wait and get probes.
   Map same_files;
   bool suspects_barriers; // See RunRequest.
+  bool is_simulated;
+  bool knows_boxes; // The back end can read tensor maps.
 };
 
 // Whether the module is one to watch.

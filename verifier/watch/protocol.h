@@ -22,7 +22,7 @@
 #define LOG_STATE_SYMBOL "__cudalint_log_state"
 #define MARKER_KERNEL "__cudalint_marker"
 // What neither back end models.
-#define EARLY_LAUNCHES "a launch that may start before the last has ended"
+#define EARLY_LAUNCHES "an early start by a graph's edge or by an event"
 // The name of the threads that CUPTI starts, which tells them from the program's own.
 #define CUPTI_THREAD_NAME "cudalint-cupti"
 
@@ -63,7 +63,9 @@ bool receive_message(Arena *arena, int socket, Message *message);
 typedef struct {
   uint32_t grid[3], block[3];
   uint32_t is_cooperative;
-  uint32_t module; // Its number if the kernel lies in a rewritten module, or 0.
+  uint32_t cluster[3];   // Only the simulator fills it in.
+  uint32_t starts_early; // By programmatic stream serialisation.
+  uint32_t module;       // Its number if the kernel lies in a rewritten module, or 0.
   // In a graph, a bit for each of its first kernels that is known not to come before this one.
   uint64_t unordered_kernels;
 } KernelRecord;
@@ -119,8 +121,19 @@ typedef struct {
   WaitSample samples[SAMPLES_PER_WAIT];
 } WaitSlot;
 
+// Where a warp of one of a grid's first or last blocks stands, in a kernel with named barriers.
+typedef struct {
+  _Alignas(16) uint32_t grid;
+  uint32_t barrier; // At which the whole warp waits; or 0, or WARP_HAS_ENDED.
+  uint32_t passed;  // How many it has come to.
+  uint32_t block;
+} WarpPost;
+#define WARP_HAS_ENDED UINT32_MAX
+enum { POSTING_BLOCKS = 4, POSTS_OF_A_BLOCK = 32 };
+
 typedef struct {
   uint32_t command;
+  WarpPost posts[POSTING_BLOCKS][POSTS_OF_A_BLOCK];
   uint32_t reached[MAX_FINDINGS];
   // Each stream writes here before and after its work: a serial number, above the 32 bits that hold
   // the id of the work that runs, or 0.
@@ -149,6 +162,10 @@ enum {
   LOG_CLUSTER_SHIFT = 10,
   SWITCH_OF_ALL = 63,
 };
+
+// An asynchronous instruction logs a record for each operand, whose value is its PtxPart. The top
+// bit of a descriptor would be taken for a mark, so it travels in one that is unused.
+enum { LAST_OPERAND = 1 << 8, TOP_OF_DESCRIPTOR = 61 };
 
 // An Event, as the GPU writes it: in two halves, each with a tag above a number. The tag counts the
 // laps of the ring.

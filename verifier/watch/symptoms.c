@@ -1,5 +1,7 @@
 #include "verifier/watch/symptoms.h"
 
+#include "common/order/causes.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +33,13 @@ bool is_about_a_wait(const Finding *finding) {
 
 bool is_about_a_lock(const Finding *finding) {
   return site_of(finding, SITE_ACQUIRE);
+}
+
+bool is_about_async_work(const Finding *finding) {
+  for (size_t i = 0; i < RACE_CAUSES; i++)
+    if (cause_words[i].rule && !strcmp(finding->rule, cause_words[i].rule))
+      return true;
+  return false;
 }
 
 bool needs_log(const Finding *finding) {

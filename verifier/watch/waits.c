@@ -236,7 +236,8 @@ static void consider_poll(const Slice *slice, size_t statement) {
 
 static bool stays_in_block(const PtxInstruction *instruction) {
   return instruction->class == PTX_BARRIER || instruction->class == PTX_COLLECTIVE ||
-         instruction->space == PTX_SPACE_SHARED || instruction->space == PTX_SPACE_SHARED_CLUSTER;
+         instruction->class == PTX_MBARRIER || instruction->space == PTX_SPACE_SHARED ||
+         instruction->space == PTX_SPACE_SHARED_CLUSTER;
 }
 
 static void slice_exits(Slice *slice) {
@@ -271,7 +272,8 @@ static void slice_exits(Slice *slice) {
 static bool writes_memory(const PtxInstruction *instruction) {
   PtxClass class = instruction->class;
   return (class == PTX_STORE && instruction->space != PTX_SPACE_PARAM) || class == PTX_ATOMIC ||
-         class == PTX_REDUCTION || class == PTX_MBARRIER || class == PTX_UNKNOWN;
+         class == PTX_REDUCTION || class == PTX_MBARRIER || class == PTX_ASYNCHRONOUS ||
+         class == PTX_UNKNOWN;
 }
 
 static bool is_effect(const PtxInstruction *instruction) {

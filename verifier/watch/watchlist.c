@@ -2,6 +2,7 @@
 // synchronisation only in a wait, or where a fence of its kernel could give it something to carry.
 #include "verifier/watch/watchlist.h"
 
+#include "verifier/watch/async.h"
 #include "verifier/watch/protocol.h"
 #include "verifier/watch/reads.h"
 #include "verifier/watch/symptoms.h"
@@ -9,7 +10,7 @@
 #include <string.h>
 
 typedef struct {
-  bool releases, acquires, has_narrow_scopes, polls_past_cache;
+  bool releases, acquires, has_narrow_scopes, polls_past_cache, reaches_other_blocks;
 } SyncTraits;
 
 // What the findings say of one statement.
@@ -48,6 +49,7 @@ static bool polls_past_cache(const Flow *flow, size_t statement) {
 static void add_traits(SyncTraits *traits, const Flow *flow) {
   for (size_t i = 0; i < flow->function->statements.count; i++) {
     const PtxInstruction *instruction = &flow->function->statements.items[i].instruction;
+    traits->reaches_other_blocks |= reaches_other_blocks(instruction);
     if (instruction->class == PTX_BARRIER || instruction->order == PTX_ORDER_WEAK) {
       traits->polls_past_cache |= polls_past_cache(flow, i);
       continue;
@@ -98,7 +100,9 @@ static bool flag_site(const Chooser *chooser, size_t index, const Finding *findi
   bool found = false;
   for (size_t i = 0; i < function->statements.count; i++) {
     const PtxStatement *statement = &function->statements.items[i];
-    if (!is_shareable_access(&statement->instruction) ||
+    bool takes_part = is_about_async_work(finding) &&
+                      (statement->instruction.async || barrier_count(&statement->instruction));
+    if (!(takes_part || is_shareable_access(&statement->instruction)) ||
         !comes_from_site(chooser->plan, statement->location, site))
       continue;
     Flags *flags = &chooser->flags[index][i];
@@ -191,13 +195,11 @@ typedef struct {
   const PtxInstruction *instruction;
 } Place;
 
-static uint32_t add_probe(const Place *place, Operation operation) {
+static uint32_t add_probe_at(const Place *place, Operation operation, const PtxOperand *address) {
   const Chooser *chooser = place->chooser;
   const Flags *flags = &chooser->flags[place->function][place->statement];
   const PtxFunction *function = function_at(chooser, place->function);
-  const PtxSymbol *root = is_shareable_access(place->instruction)
-                              ? root_of_access(place->use, place->instruction)
-                              : NULL;
+  const PtxSymbol *root = root_of_address(place->use, address);
   unsigned parameter = 0;
   for (size_t i = 0; function->is_kernel && i < function->parameters.count; i++)
     parameter = function->parameters.items[i] == root ? (unsigned)i + 1 : parameter;
@@ -206,11 +208,9 @@ static uint32_t add_probe(const Place *place, Operation operation) {
                    .plan = chooser->plan,
                    .function = place->function,
                    .statement = &function->statements.items[place->statement],
-                   .variable = root && root->space != PTX_SPACE_PARAM ? root->name : NULL,
+                   .variable = root && root->space != PTX_SPACE_PARAM ? root : NULL,
                    .parameter = parameter,
-                   .is_of_open_array = root && !root->length,
-                   .is_addressed_by_data = is_shareable_access(place->instruction) &&
-                                           is_addressed_by_data(place->use, place->instruction),
+                   .is_addressed_by_data = is_addressed_by_data(place->use, address),
                    .findings = flags->findings,
                    .is_data = flags->is_data,
                    .is_stand_in = flags->is_stand_in && !flags->roles,
@@ -219,6 +219,12 @@ static uint32_t add_probe(const Place *place, Operation operation) {
                    .has_narrow_scopes = chooser->module.has_narrow_scopes};
   PUSH(chooser->arena, *chooser->probes, probe);
   return (uint32_t)chooser->probes->count - 1;
+}
+
+static uint32_t add_probe(const Place *place, Operation operation) {
+  return add_probe_at(place, operation,
+                      is_shareable_access(place->instruction) ? ptx_address(place->instruction)
+                                                              : NULL);
 }
 
 static Operation operation_of(const Place *place, Action action) {
@@ -281,16 +287,31 @@ static Watching watch_access(const Place *place) {
   return watching;
 }
 
-static Watching watch_mbarrier(const Place *place) {
+static Watching watch_async(const Place *place) {
+  AsyncSteps steps = steps_of_async(place->chooser->plan, place->instruction);
+  Watching watching = {0};
+  for (unsigned i = 0; i < steps.count; i++) {
+    *(i ? &watching.after : &watching.before) =
+        add_probe_at(place, steps.items[i].operation, steps.items[i].address);
+    LAST(*place->chooser->probes)->has_sequel = i + 1 < steps.count;
+    LAST(*place->chooser->probes)->shape = shape_of_product(place->instruction);
+    watching.treatment = LOG_OPERANDS;
+  }
+  return watching;
+}
+
+// Only the simulator knows which lane takes which element of a wmma's matrix.
+static Watching watch_matrix(const Place *place) {
   const PtxInstruction *instruction = place->instruction;
-  bool waits = instruction->effects & PTX_WAITS;
-  Operation operation = {waits ? ACTION_RESULT : ACTION_UPDATE, instruction->order,
-                         .scope = instruction->scope};
-  if (waits)
-    return (Watching){LOG_ALWAYS, .after = add_probe(place, operation)};
-  if (instruction->effects & PTX_ARRIVES)
-    return (Watching){LOG_ALWAYS, .before = add_probe(place, operation)};
-  return (Watching){0};
+  Watching watching = is_shareable_access(instruction) ? watch_access(place) : (Watching){0};
+  if (instruction->class == PTX_UNKNOWN && place->chooser->plan->is_simulated)
+    watching.before =
+        add_probe_at(place,
+                     (Operation){instruction->has_result ? ACTION_READ : ACTION_WRITE,
+                                 .size = instruction->bits ? instruction->bits / 8 : sizeof(float)},
+                     ptx_address(instruction));
+  watching.treatment = watching.before ? LOG_MATRIX : LOG_NOTHING;
+  return watching;
 }
 
 static Watching watch_barrier(const Place *place, bool may_count) {
@@ -310,8 +331,12 @@ static Watching watch_barrier(const Place *place, bool may_count) {
 
 static Watching watch_instruction(const Place *place, bool counts_block, bool counts_warp) {
   const PtxInstruction *instruction = place->instruction;
+  if (instruction->async)
+    return watch_async(place);
+  if (instruction->collective == PTX_MATRIX)
+    return counts_warp && ptx_address(instruction) ? watch_matrix(place) : (Watching){0};
   if (is_shareable_access(instruction))
-    return instruction->class == PTX_MBARRIER ? watch_mbarrier(place) : watch_access(place);
+    return watch_access(place);
   if (instruction->class == PTX_BARRIER || is_warp_barrier(instruction))
     return watch_barrier(place, is_warp_barrier(instruction) ? counts_warp : counts_block);
   if (instruction->class == PTX_FENCE && instruction->order != PTX_ORDER_WEAK)
@@ -321,6 +346,11 @@ static Watching watch_instruction(const Place *place, bool counts_block, bool co
   if (may_synchronise_unseen(&place->chooser->plan->calls, instruction))
     return (Watching){LOG_ALWAYS,
                       .before = add_probe(place, (Operation){.action = ACTION_UNKNOWN})};
+  bool ends_thread =
+      instruction->class == PTX_EXIT ||
+      (instruction->class == PTX_RETURN && function_at(place->chooser, place->function)->is_kernel);
+  if (ends_thread && place->chooser->traits[place->function].reaches_other_blocks)
+    return (Watching){LOG_ALWAYS, .before = add_probe(place, (Operation){.action = ACTION_EXIT})};
   bool leaves = instruction->class == PTX_CALL || instruction->class == PTX_RETURN ||
                 instruction->class == PTX_EXIT;
   return (Watching){.treatment = leaves ? LOG_PENDING : LOG_NOTHING};
@@ -329,9 +359,9 @@ static Watching watch_instruction(const Place *place, bool counts_block, bool co
 static bool shares_nothing(const Chooser *chooser, size_t index) {
   EACH (statement, function_at(chooser, index)->statements) {
     const PtxInstruction *instruction = &statement->instruction;
-    if (instruction->opcode &&
-        (is_shareable_access(instruction) || instruction->class == PTX_FENCE ||
-         instruction->class == PTX_BARRIER || is_warp_barrier(instruction)))
+    if (instruction->opcode && (is_shareable_access(instruction) || instruction->async ||
+                                instruction->class == PTX_FENCE ||
+                                instruction->class == PTX_BARRIER || is_warp_barrier(instruction)))
       return false;
   }
   return true;
@@ -354,8 +384,10 @@ static void discount_added_reads(const Chooser *chooser, size_t index, const Reg
   for (size_t i = 0; i < flow->function->statements.count; i++) {
     const PtxInstruction *load = &flow->function->statements.items[i].instruction;
     Probe *probe = chooser->probes->items[watchings[i].before];
-    if (!probe || load->class != PTX_LOAD || !load->has_result ||
-        watchings[i].treatment != LOG_SAMPLE)
+    if (!probe || load->class != PTX_LOAD || !load->has_result)
+      continue;
+    probe->operation.is_in_flight = is_in_flight_at_arrival(flow->function, readers, i);
+    if (watchings[i].treatment != LOG_SAMPLE)
       continue;
     ReadUse read = use_of_read(arena, chooser->plan, flow, use, readers, i);
     probe->operation.unused_bytes = read.unused_bytes;
@@ -400,6 +432,9 @@ static Watching *watch_function(const Chooser *chooser, size_t index) {
 
 Watchlist choose_probes(Arena *arena, WatchPlan *plan, bool watch_all, Probes *probes) {
   size_t count = plan->ptx.functions.count;
+  // Such a finding does not name all that takes part.
+  EACH (finding, plan->report->findings)
+    watch_all |= is_about_async_work(finding);
   Chooser chooser = {arena,
                      plan,
                      watch_all,

@@ -3,6 +3,7 @@
 #define CUDALINT_WATCH_WATCHLIST_H
 
 #include "common/order/detector.h"
+#include "verifier/watch/matrices.h"
 #include "verifier/watch/plan.h"
 
 // One operation of the detector, and where it comes from.
@@ -11,10 +12,9 @@ typedef struct {
   const WatchPlan *plan;
   size_t function;
   const PtxStatement *statement;
-  const char *variable;     // What its address is computed from; may be NULL.
-  unsigned parameter;       // Or that parameter of its kernel, counted from 1.
-  WatchedFindings findings; // Those that name its line.
-  bool is_of_open_array;    // The variable has no size, as in dynamic shared memory.
+  const PtxSymbol *variable; // What its address is computed from; may be NULL.
+  unsigned parameter;        // Or that parameter of its kernel, counted from 1.
+  WatchedFindings findings;  // Those that name its line.
   bool is_addressed_by_data;
   bool is_data;       // To one of them.
   bool logs_arrivals; // It is no operation, but tells who comes to a barrier or a collective.
@@ -26,8 +26,15 @@ typedef struct {
   // kernel releases, so with sampling a race that starts in such a kernel is in doubt.
   bool is_sampled_signal, may_be_released;
   bool may_be_speculated; // See ReadUse.
+  bool has_sequel;        // The next probe is of the same asynchronous instruction.
+  ProductShape shape;
   unsigned long events;
 } Probe;
+
+// All arrays of dynamic shared memory are one, and nvcc may name any.
+static inline bool is_of_open_array(const Probe *probe) {
+  return probe->variable && !probe->variable->length;
+}
 
 // By the number that the log gives them.
 typedef VEC(Probe *) Probes;
@@ -36,6 +43,8 @@ typedef enum {
   LOG_NOTHING,
   LOG_SAMPLE, // If its address is in the sample.
   LOG_ALWAYS,
+  LOG_OPERANDS, // For record_async().
+  LOG_MATRIX,   // A sample between two barriers of the warp, whose lanes make it together.
   COUNT_BLOCK_BARRIER,
   COUNT_WARP_BARRIER,
   LOG_PENDING, // Only the read that the thread has put off logging.

@@ -101,9 +101,9 @@ static void on_extended_launch(DriverCall call) {
     const CUlaunchAttribute *attribute = &config->attrs[i];
     if (attribute->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
       record.is_cooperative = attribute->value.cooperative != 0;
-    if (event_of(attribute) ||
-        (attribute->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
-         attribute->value.programmaticStreamSerializationAllowed))
+    if (attribute->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
+      record.starts_early = attribute->value.programmaticStreamSerializationAllowed != 0;
+    if (event_of(attribute))
       give_up_on(EARLY_LAUNCHES, false);
   }
   launch(call, PARAMETERS(call, cuLaunchKernelEx)->f, config->hStream, record);

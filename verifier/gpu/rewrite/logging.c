@@ -5,7 +5,7 @@
 // the thread logs next: so all the failed polls of a wait come to one event.
 #include "verifier/gpu/rewrite/logging.h"
 
-#include "verifier/gpu/rewrite/logger.h"
+#include "verifier/gpu/rewrite/emitter.h"
 #include "verifier/gpu/rewrite/probes.h"
 #include "verifier/judge/arrivals.h"
 #include "verifier/watch/operations.h"
@@ -18,25 +18,6 @@
 
 enum { LONGEST_RUN = 128, MOST_REGISTERS_HELD = 8, REGISTERS_OF_ANY_BLOCK = 64 };
 
-#define HASH_FACTOR "0x9e3779b1"
-#define COUNTS "%%cr_blocks, %%cr_warps"
-
-typedef struct {
-  PtxEdits edits;
-  const Watchlist *list;
-  LogPlacement placement;
-  size_t at; // Where code goes.
-  unsigned labels;
-
-  const PtxStatement *statements;
-  const Watching *watchings;
-  bool puts_off_reads;
-  Indices run;
-  Registers held; // What the run's probes will read.
-} Logging;
-
-#define EMIT(logging, ...) insert_text(&(logging)->edits, (logging)->at, __VA_ARGS__)
-
 static const Probe *probe_numbered(const Logging *logging, uint32_t number) {
   return logging->list->probes->items[number];
 }
@@ -46,8 +27,7 @@ unsigned switch_of(const Report *report, const Finding *finding) {
   return index < SWITCH_OF_ALL ? (unsigned)index : SWITCH_OF_ALL;
 }
 
-// Sets %cr_p to whether the instruction will run.
-static void emit_guard(Logging *logging, const PtxInstruction *instruction) {
+void emit_guard(Logging *logging, const PtxInstruction *instruction) {
   const PtxOperand *guard = instruction->guard;
   if (guard)
     EMIT(logging, "%s.pred %%cr_p, %s;\n", guard->negated ? "not" : "mov", guard->text);
@@ -55,9 +35,11 @@ static void emit_guard(Logging *logging, const PtxInstruction *instruction) {
     EMIT(logging, "setp.eq.u32 %%cr_p, 0, 0;\n");
 }
 
-static void emit_base(Logging *logging, const PtxOperand *base) {
-  if (base->symbol && base->symbol->kind == PTX_SYMBOL_REGISTER && base->symbol->bits == 32)
-    EMIT(logging, "cvt.u64.u32 %%cr_address, %s;\n", base->text);
+void emit_base(Logging *logging, const PtxOperand *base) {
+  unsigned bits =
+      base->symbol && base->symbol->kind == PTX_SYMBOL_REGISTER ? base->symbol->bits : 64;
+  if (bits < 64)
+    EMIT(logging, "cvt.u64.u%u %%cr_address, %s;\n", bits, base->text);
   else
     EMIT(logging, "mov.b64 %%cr_address, %s;\n",
          base->kind == PTX_OPERAND_NUMBER ? "0" : base->text);
@@ -121,7 +103,8 @@ static const PtxOperand *value_stored(const PtxInstruction *instruction) {
 
 static void emit_value(Logging *logging, const PtxInstruction *instruction) {
   const PtxOperand *value = value_stored(instruction);
-  EMIT(logging, "mov.b32 %%cr_value, 0;\n");
+  const PtxOperand *count = barrier_count(instruction);
+  EMIT(logging, "shl.b32 %%cr_value, %s, 16;\n", count && count->text ? count->text : "0");
   if (!value)
     return;
   emit_part_of_value(logging, value, instruction->bits);
@@ -129,7 +112,7 @@ static void emit_value(Logging *logging, const PtxInstruction *instruction) {
     emit_part_of_value(logging, part, instruction->bits);
 }
 
-static void emit_pending(Logging *logging) {
+void emit_pending(Logging *logging) {
   if (logging->puts_off_reads)
     EMIT(logging, "setp.ne.u32 %%cr_q, %%cr_pending, 0;\n@%%cr_q call " LOG_FUNCTION
                   ", (%%cr_polled, %%cr_pending, 0, " COUNTS ");\nmov.u32 %%cr_pending, 0;\n");
@@ -141,13 +124,12 @@ static void emit_log(Logging *logging, uint32_t probe, const PtxInstruction *ins
   EMIT(logging, "call " LOG_FUNCTION ", (%%cr_address, %u, %%cr_value, " COUNTS ");\n", probe);
 }
 
-// Jumps to the label that it returns, unless %cr_p holds.
-static unsigned skip_unless(Logging *logging) {
+unsigned skip_unless(Logging *logging) {
   EMIT(logging, "@!%%cr_p bra $cr_skip%u;\n", ++logging->labels);
   return logging->labels;
 }
 
-static void end_skip(Logging *logging, unsigned label) {
+void end_skip(Logging *logging, unsigned label) {
   EMIT(logging, "$cr_skip%u:\n", label);
 }
 
@@ -268,7 +250,17 @@ static void log_access(Logging *logging, const PtxInstruction *access, Watching 
   end_skip(logging, label);
 }
 
-// A fence, a barrier, or an instruction that is not modelled.
+static void log_matrix(Logging *logging, const PtxInstruction *access, uint32_t probe) {
+  emit_pending(logging);
+  EMIT(logging, "add.u32 %%cr_warps, %%cr_warps, 1;\n");
+  emit_sample_test(logging, access);
+  EMIT(logging, "mov.u32 %%cr_low, %%laneid;\nsetp.lt.and.u32 %%cr_p, %%cr_low, %u, %%cr_p;\n",
+       rows_named(access));
+  emit_sample_call(logging, probe, access);
+  EMIT(logging, "add.u32 %%cr_warps, %%cr_warps, 1;\n");
+}
+
+// A fence, a barrier, an exit, or an instruction that is not modelled.
 static void log_around(Logging *logging, const PtxStatement *statement, Watching watching) {
   const PtxInstruction *instruction = &statement->instruction;
   bool is_barrier = instruction->class == PTX_BARRIER || is_warp_barrier(instruction);
@@ -361,6 +353,10 @@ static void probe_statement(Logging *logging, size_t index) {
     log_access(logging, instruction, watching);
   else if (watching.treatment == LOG_ALWAYS)
     log_around(logging, statement, watching);
+  else if (watching.treatment == LOG_OPERANDS)
+    log_operands(logging, statement, watching.before);
+  else if (watching.treatment == LOG_MATRIX)
+    log_matrix(logging, instruction, watching.before);
   else if (watching.treatment == LOG_PENDING)
     emit_pending(logging);
   else if (watching.treatment >= COUNT_BLOCK_BARRIER)
@@ -373,7 +369,8 @@ static void emit_prologue(Logging *logging, const PtxFunction *function) {
   logging->puts_off_reads = false;
   for (size_t i = 0; i < function->statements.count; i++) {
     Watching watching = logging->watchings[i];
-    samples |= watching.treatment == LOG_SAMPLE || watching.gated;
+    samples |= watching.treatment == LOG_SAMPLE || watching.treatment == LOG_OPERANDS ||
+               watching.treatment == LOG_MATRIX || watching.gated;
     logging->puts_off_reads |= watching.treatment == LOG_ALWAYS && watching.after &&
                                is_shareable_access(&logging->statements[i].instruction);
   }

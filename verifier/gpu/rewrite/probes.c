@@ -14,6 +14,7 @@
 #include "verifier/gpu/rewrite/probes.h"
 
 #include "verifier/gpu/rewrite/lockstep.h"
+#include "verifier/gpu/rewrite/posts.h"
 #include "verifier/watch/waits.h"
 
 #include <inttypes.h>
@@ -424,6 +425,8 @@ const char *add_probes(Arena *arena, const WatchPlan *plan, Placement placement)
   for (size_t i = 0; i < plan->ptx.functions.count; i++)
     if (plan->functions[i].has_probes && plan->ptx.functions.items[i].has_body)
       probe_function(&prober, i);
+  EACH (kernel, plan->kernels)
+    add_posts(&prober.edits, plan, kernel->function, placement);
   if (placement.schedule == SCHEDULE_LOCKSTEP)
     retarget_for_lockstep(&prober.edits, &plan->ptx);
   return apply_edits(&prober.edits, plan->ptx.text, plan->ptx.size);

@@ -18,7 +18,10 @@ SCALAR(bits_logical_not, !low_bits(in[0], op->type.bits))
 SCALAR(bits_select, in[!(in[2] & 1)])
 SCALAR(bits_count, (uint64_t)__builtin_popcountll(low_bits(in[0], op->type.bits)))
 SCALAR(bits_shift_left, (uint32_t)in[1] < 64 ? in[0] << (uint32_t)in[1] : 0)
-SCALAR(bits_is_in_window, in[0] >> WINDOW_SHIFT == op->window)
+SCALAR(bits_map_to_block, address_in_block(in[0], (uint8_t)in[1]))
+// In this and bits_is_in_window, the last input is the block's own rank.
+SCALAR(bits_rank_of_owner,
+       (uint32_t)in[0] >> RANK_SHIFT ? ((uint32_t)in[0] >> RANK_SHIFT) - 1 : in[1])
 // In these two, the variant is how many parts there are.
 SCALAR(bits_unpack, in[0] >> op->part * (op->type.bits / op->variant))
 
@@ -158,4 +161,10 @@ uint64_t bits_convert_address(const SimOp *op, const uint64_t *in) {
   if (op->window == IN_GLOBAL)
     return in[0];
   return has(op, Q_TO) ? (uint32_t)in[0] : address_in(op->window, in[0]);
+}
+
+uint64_t bits_is_in_window(const SimOp *op, const uint64_t *in) {
+  return in[0] >> WINDOW_SHIFT == op->window &&
+         (op->statement->instruction.space != PTX_SPACE_SHARED ||
+          bits_rank_of_owner(op, in) == in[1]);
 }

@@ -5,12 +5,21 @@
 
 #include "verifier/judge/arrivals.h"
 
-typedef enum { TYPE_BITS, TYPE_UNSIGNED, TYPE_SIGNED, TYPE_FLOAT, TYPE_BRAIN_FLOAT } SimTypeKind;
+typedef enum {
+  TYPE_BITS,
+  TYPE_UNSIGNED,
+  TYPE_SIGNED,
+  TYPE_FLOAT,
+  TYPE_BRAIN_FLOAT,
+  TYPE_TENSOR_FLOAT, // This and the rest serve only in conversions and matrices.
+  TYPE_E4M3,
+  TYPE_E5M2,
+} SimTypeKind;
 
 typedef struct {
   uint8_t kind;
   uint8_t bits; // Of one element; 1 for a predicate.
-  bool is_pair; // Two elements of 16 bits.
+  bool is_pair; // Two elements of 8 or 16 bits.
 } SimType;
 
 // A register's row, or for a negative one the constant row ~slot.
@@ -25,10 +34,11 @@ typedef enum {
   OP_GATED_READ, // Only logs. See GatedRead.
   OP_STORE,
   OP_ATOMIC,
-  OP_MBARRIER,
-  OP_COPY,
+  OP_ASYNC, // `more_in` has a slot for each PtxPart, and then coordinates or values to store.
+  OP_PENDING_COUNT,
   OP_FENCE, // Memory is always in order here, so it only tells the detector.
   OP_BARRIER,
+  OP_CLUSTER_BARRIER,
   OP_COLLECTIVE,
   OP_ACTIVE_MASK,
   OP_BRANCH,
@@ -62,7 +72,8 @@ typedef enum {
   WARP_VOTE,
   WARP_MATCH,
   WARP_REDUCE,
-  WARP_ELECT
+  WARP_ELECT,
+  WARP_MATRIX
 } SimCollective;
 
 // The top byte of a generic address. Global memory has the addresses that the host sees.
@@ -84,11 +95,34 @@ static inline size_t size_passed(Passed passed) {
   return passed.size ? passed.size : sizeof(uint64_t);
 }
 
+typedef VEC(RegisterSlot) Slots;
+
+// A matrix that the lanes of a warp hold between them. A right matrix counts as n by k.
+typedef struct {
+  SimType type;
+  unsigned rows, columns;
+  unsigned run;          // How many neighbours in a row each lane holds.
+  unsigned first, count; // Its registers, in `more_in` or `more_out`. None if it is in memory.
+  bool is_negated;
+} Fragment;
+
+typedef enum {
+  MATRIX_ROWS, // ldmatrix and stmatrix
+  MATRIX_MOVE, // wmma.load and wmma.store
+  MATRIX_TRANSPOSE,
+  MATRIX_PRODUCT,
+} MatrixKind;
+
+typedef struct {
+  Fragment left, right, addend, result;
+  bool is_transposed[2]; // In memory: the left and the right, or else the one that is moved.
+} MatrixForm;
+
 typedef struct SimOp SimOp;
 // One lane's result, from its inputs.
 typedef uint64_t Scalar(const SimOp *op, const uint64_t *in);
 
-enum { MOST_INPUTS = 5, MOST_OUTPUTS = 4, NO_PC = INT32_MAX, LAP_LEVELS = 3 };
+enum { MOST_INPUTS = 5, MOST_OUTPUTS = 4, MOST_DIMENSIONS = 5, NO_PC = INT32_MAX, LAP_LEVELS = 3 };
 
 struct SimOp {
   OpKind kind;
@@ -96,6 +130,8 @@ struct SimOp {
   bool is_counted; // One operation of each instruction is.
   uint8_t input_count, output_count;
   RegisterSlot guard, in[MOST_INPUTS], out[MOST_OUTPUTS];
+  Slots more_in, more_out;
+  const MatrixForm *matrix;
   Scalar *scalar;
   SimType type, source_type; // They differ in a conversion.
   uint8_t variant, part;
@@ -116,7 +152,7 @@ struct SimOp {
   const PtxFunction *callee; // NULL for a call through in[0].
 
   const PlannedLoop *wait; // Whose turn or poll this is.
-  VEC(RegisterSlot) state;
+  Slots state;
   const Finding *finding;
 
   const PtxStatement *statement;
@@ -141,6 +177,16 @@ typedef struct {
   Watchlist watchlist; // Empty unless the run logs.
   Map variables;       // By name, a pointer to the address of each global and constant one.
 } SimModule;
+
+// mapa leaves one more than a block's rank above the offset in its shared memory.
+static inline uint32_t offset_in_block(uint64_t address) {
+  return address & ((1U << RANK_SHIFT) - 1);
+}
+
+static inline uint64_t address_in_block(uint64_t address, unsigned rank) {
+  return (address & ~(uint64_t)UINT32_MAX) | (uint32_t)((rank + 1) << RANK_SHIFT) |
+         offset_in_block(address);
+}
 
 // Where a kernel's parameters and shared variables lie, and the code that was decoded for that.
 typedef struct {

@@ -28,9 +28,15 @@ void add_input(Decoder *decoder, SimOp *op, const PtxOperand *operand, SimType t
 // For a vector or a pair, each of its parts.
 void add_outputs(Decoder *decoder, SimOp *op, const PtxOperand *operand);
 void set_address(Decoder *decoder, SimOp *op, const PtxOperand *address);
+// Of its base and offset.
+RegisterSlot address_slot(Decoder *decoder, const PtxOperand *address);
+RegisterSlot special_slot(Decoder *decoder, const char *name);
+// Returns how many: one, or those of a vector.
+unsigned add_slots(Decoder *decoder, Slots *slots, const PtxOperand *operand, bool are_outputs);
 Passed passed_as(Decoder *decoder, const PtxSymbol *symbol);
 
 // forms.c
+bool read_type(const char *name, SimType *type);
 void read_qualifiers(Decoder *decoder, SimOp *op);
 void decode_arithmetic(Decoder *decoder, SimOp op);
 // The operation of an atomic or of redux, as a function of the old value and the operands.
@@ -38,6 +44,12 @@ void choose_update(Decoder *decoder, SimOp *op);
 
 // effects.c: all that is not arithmetic.
 void decode_effect(Decoder *decoder, SimOp op);
+
+// async.c
+void decode_async(Decoder *decoder, SimOp *op);
+
+// matrices.c
+void decode_matrix(Decoder *decoder, SimOp *op);
 
 // joins.c. For each block, its immediate post-dominator; the count of blocks stands for the end of
 // the function, and SIZE_MAX for none.

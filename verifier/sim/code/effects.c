@@ -25,49 +25,27 @@ static void decode_access(Decoder *decoder, SimOp *op) {
     add_outputs(decoder, op, operand_at(decoder, 0));
   if (op->kind == OP_ATOMIC)
     choose_update(decoder, op);
-  decoder->is_lacking |= op->type.bits < 8 || instruction->collective == PTX_MATRIX ||
-                         (op->kind == OP_ATOMIC && (has(op, Q_V2) || has(op, Q_V4)));
+  decoder->is_lacking |=
+      op->type.bits < 8 || (op->kind == OP_ATOMIC && (has(op, Q_V2) || has(op, Q_V4)));
 }
 
+// The rest are asynchronous work.
 static void decode_mbarrier(Decoder *decoder, SimOp *op) {
-  size_t at = decoder->instruction->has_result;
-  op->kind = OP_MBARRIER;
-  op->type = (SimType){TYPE_BITS, 64, false};
-  set_address(decoder, op, operand_at(decoder, at));
-  add_inputs_from(decoder, op, at + 1, WORD);
-  if (at)
-    add_outputs(decoder, op, operand_at(decoder, 0));
-}
-
-// The copy is made at once, which is one of the times at which it may be made.
-static void decode_copy(Decoder *decoder, SimOp *op) {
-  op->kind = OP_FENCE;
-  if (has(op, Q_MBARRIER) && has(op, Q_NOINC))
-    decode_mbarrier(decoder, op);
-  if (has(op, Q_MBARRIER) || has(op, Q_COMMIT_GROUP) || has(op, Q_WAIT_GROUP) ||
-      has(op, Q_WAIT_ALL))
+  op->kind = has(op, Q_PENDING_COUNT) ? OP_PENDING_COUNT : OP_FENCE;
+  decoder->is_lacking |= !has(op, Q_PENDING_COUNT) && !has(op, Q_INVAL);
+  if (op->kind == OP_FENCE)
     return;
-  SimOp source = {OP_COMPUTE, .scalar = integer_add, .output_count = 1,
-                  .out = {decoder->next_slot++}};
-  set_address(decoder, &source, operand_at(decoder, 1));
-  source.in[source.input_count++] = constant_slot(decoder, (uint64_t)source.offset);
-  emit(decoder, source);
-  op->kind = OP_COPY;
-  set_address(decoder, op, operand_at(decoder, 0));
-  op->in[op->input_count++] = source.out[0];
-  add_input(decoder, op, operand_at(decoder, 2), WORD);
-  const PtxOperand *filled = operand_at(decoder, decoder->instruction->operands.count > 3 ? 3 : 2);
-  unsigned bits = filled->symbol ? filled->symbol->bits : 32;
-  decoder->is_lacking |= bits == 1;
-  add_input(decoder, op, bits == 64 ? operand_at(decoder, 2) : filled, WORD);
+  add_input(decoder, op, operand_at(decoder, 1), op->type);
+  add_outputs(decoder, op, operand_at(decoder, 0));
 }
 
 // The inputs are the barrier's number, its count of threads or 0 for all, and a predicate.
 static void decode_barrier(Decoder *decoder, SimOp *op) {
   const PtxInstruction *instruction = decoder->instruction;
   size_t at = instruction->has_result;
-  op->kind = OP_BARRIER;
-  decoder->is_lacking |= instruction->scope != PTX_SCOPE_CTA;
+  op->kind = instruction->scope == PTX_SCOPE_CTA ? OP_BARRIER : OP_CLUSTER_BARRIER;
+  if (op->kind == OP_CLUSTER_BARRIER)
+    return;
   add_input(decoder, op, operand_at(decoder, at), WORD);
   if (at && instruction->operands.count == 3)
     op->in[op->input_count++] = constant_slot(decoder, 0);
@@ -80,8 +58,7 @@ static void decode_barrier(Decoder *decoder, SimOp *op) {
 static void decode_collective(Decoder *decoder, SimOp *op) {
   static const SimCollective parts[] = {[PTX_WARP_BARRIER] = WARP_SYNC, [PTX_BALLOT] = WARP_VOTE,
                                         [PTX_VOTE] = WARP_VOTE,         [PTX_MATCH] = WARP_MATCH,
-                                        [PTX_REDUCE] = WARP_REDUCE,     [PTX_ELECT] = WARP_ELECT,
-                                        [PTX_MATRIX] = WARP_SYNC};
+                                        [PTX_REDUCE] = WARP_REDUCE,     [PTX_ELECT] = WARP_ELECT};
   const PtxInstruction *instruction = decoder->instruction;
   if (instruction->has_result)
     add_outputs(decoder, op, operand_at(decoder, 0));
@@ -89,7 +66,7 @@ static void decode_collective(Decoder *decoder, SimOp *op) {
   if (op->kind == OP_ACTIVE_MASK)
     return;
   op->part = ptx_is_shuffle(instruction) ? WARP_SHUFFLE : (uint8_t)parts[instruction->collective];
-  decoder->is_lacking |= instruction->collective == PTX_MATRIX || !has(op, Q_SYNC);
+  decoder->is_lacking |= !has(op, Q_SYNC);
   size_t last = instruction->operands.count - 1;
   add_input(decoder, op, operand_at(decoder, last), WORD);
   for (size_t i = instruction->has_result; !decoder->is_lacking && i < last; i++)
@@ -182,14 +159,18 @@ static void decode_by_class(Decoder *decoder, SimOp *op) {
     decoder->is_lacking = false;
     break;
   default:
-    decoder->is_lacking |= !(instruction->effects & PTX_COPIES);
-    decode_copy(decoder, op);
+    decoder->is_lacking = true;
   }
 }
 
 // What makes lanes wait or leave is reached by a branch, so that it always takes a whole path.
 void decode_effect(Decoder *decoder, SimOp op) {
-  decode_by_class(decoder, &op);
+  if (decoder->instruction->async)
+    decode_async(decoder, &op);
+  else if (decoder->instruction->collective == PTX_MATRIX)
+    decode_matrix(decoder, &op);
+  else
+    decode_by_class(decoder, &op);
   if (decoder->is_lacking)
     return;
   if (op.is_guarded && (op.kind == OP_BARRIER || op.kind == OP_COLLECTIVE || op.kind == OP_SWITCH ||

@@ -7,10 +7,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool read_type(const char *name, SimType *type) {
-  if (!strcmp(name, "pred")) {
-    *type = (SimType){TYPE_BITS, 1, false};
-    return true;
+bool read_type(const char *name, SimType *type) {
+  static const struct {
+    const char *name;
+    SimType type;
+  } odd[] = {{"pred", {TYPE_BITS, 1, false}}, {"tf32", {TYPE_TENSOR_FLOAT, 32, false}},
+             {"e4m3", {TYPE_E4M3, 8, false}}, {"e4m3x2", {TYPE_E4M3, 8, true}},
+             {"e5m2", {TYPE_E5M2, 8, false}}, {"e5m2x2", {TYPE_E5M2, 8, true}},
+             {"s4", {TYPE_SIGNED, 4, false}}, {"u4", {TYPE_UNSIGNED, 4, false}}};
+  for (size_t i = 0; i < COUNT_OF(odd); i++) {
+    if (!strcmp(name, odd[i].name)) {
+      *type = odd[i].type;
+      return true;
+    }
   }
   if (fnmatch("@([bus]@(8|16|32|64)|f@(32|64)|?(b)f16?(x2))", name, FNM_EXTMATCH))
     return false;
@@ -92,12 +101,14 @@ static const Form forms[] = {
     {"ex2", 1, NULL, FLOATING(FLOAT_EXP2)},
     {"fma", 3, NULL, FLOATING(FLOAT_FUSED)},
     {"fns", 3, bits_find_nth, NULL, 0},
+    {"getctarank", 1, bits_rank_of_owner, NULL, 0},
     {"isspacep", 1, bits_is_in_window, NULL, 0},
     {"lg2", 1, NULL, FLOATING(FLOAT_LOG2)},
     {"lop3", 4, bits_lookup, NULL, 0},
     {"mad", 3, integer_multiply_add, FLOATING(FLOAT_FUSED)},
     {"mad24", 3, integer_multiply_24, NULL, 0},
     {"madc", 3, integer_multiply_add, NULL, 0},
+    {"mapa", 2, bits_map_to_block, NULL, 0},
     {"max", 2, integer_max, FLOATING(FLOAT_MAX)},
     {"min", 2, integer_min, FLOATING(FLOAT_MIN)},
     {"mov", 1, ANY(bits_move), 0},
@@ -192,13 +203,24 @@ static void emit_parts(Decoder *decoder, SimOp op) {
 
 void decode_arithmetic(Decoder *decoder, SimOp op) {
   const char *opcode = decoder->instruction->opcode;
+  if (!strcmp(opcode, "createpolicy")) {
+    decoder->is_lacking = false;
+    add_outputs(decoder, &op, operand_at(decoder, 0));
+    op.scalar = bits_move;
+    emit(decoder, op);
+    return;
+  }
   unsigned inputs = choose_form(decoder, &op, opcode);
   if (op.scalar == bits_compare) {
     op.variant = outcomes_of(&op);
     op.type = strcmp(opcode, "setp") ? op.type : (SimType){TYPE_BITS, 1, false};
     inputs += has(&op, Q_AND) || has(&op, Q_OR) || has(&op, Q_XOR);
   }
-  inputs += op.scalar == convert && op.type.is_pair;
+  inputs += op.scalar == convert && op.type.is_pair && !op.source_type.is_pair;
+  if (op.type.kind >= TYPE_TENSOR_FLOAT || op.source_type.kind >= TYPE_TENSOR_FLOAT)
+    op.scalar = convert_narrow;
+  else
+    decoder->is_lacking |= has(&op, Q_SATFINITE);
   decoder->is_lacking |=
       decoder->instruction->operands.count != 1 + inputs ||
       (op.scalar == bits_is_in_window && decoder->instruction->space >= PTX_SPACE_CONST);
@@ -212,6 +234,8 @@ void decode_arithmetic(Decoder *decoder, SimOp op) {
   }
   if (decoder->is_lacking)
     return;
+  if (op.scalar == bits_rank_of_owner || op.scalar == bits_is_in_window)
+    op.in[op.input_count++] = special_slot(decoder, "%cluster_ctarank");
   if (!fnmatch("@(add|sub|mad)c", opcode, FNM_EXTMATCH))
     op.in[op.input_count++] = decoder->carry;
   if (has(&op, Q_CC))

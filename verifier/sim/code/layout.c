@@ -22,7 +22,7 @@ static uint32_t *offset_of(Arena *arena, Executable *executable, const PtxSymbol
   return *offset ? NULL : (*offset = NEW(arena, uint32_t));
 }
 
-// The arrays of open length all start after the others.
+// The arrays of open length all start after the others, as the strictest of them is aligned.
 static void place_shared(Arena *arena, Executable *executable, const PtxOperand *operand,
                          bool is_open) {
   EACH (part, operand->parts)
@@ -33,7 +33,7 @@ static void place_shared(Arena *arena, Executable *executable, const PtxOperand 
     return;
   uint32_t *offset = offset_of(arena, executable, symbol);
   if (offset)
-    *offset = is_open ? executable->shared_size : place_variable(symbol, &executable->shared_size);
+    *offset = place_variable(symbol, &executable->shared_size);
 }
 
 static void place_all_shared(Arena *arena, Executable *executable, bool is_open) {
@@ -57,6 +57,11 @@ Executable *lay_out_kernel(Arena *arena, SimModule *module, const PlannedKernel 
   executable->shared_size =
       (executable->shared_size + WIDEST_ACCESS - 1) / WIDEST_ACCESS * WIDEST_ACCESS;
   place_all_shared(arena, executable, true);
+  EACH (variable, module->plan->ptx.variables) {
+    uint32_t *offset = map_get(&executable->offsets, variable, sizeof *variable);
+    if (offset && !(*variable)->length)
+      *offset = executable->shared_size;
+  }
   return executable;
 }
 

@@ -13,7 +13,7 @@ RegisterSlot constant_slot(Decoder *decoder, uint64_t value) {
   return **slot;
 }
 
-// InputOrigin that an operation does not have read as 0.
+// Inputs that an operation does not have read as 0.
 void emit(Decoder *decoder, SimOp op) {
   for (unsigned i = op.input_count; i < MOST_INPUTS; i++)
     op.in[i] = constant_slot(decoder, 0);
@@ -31,7 +31,7 @@ static RegisterSlot lacking(Decoder *decoder) {
   return constant_slot(decoder, 0);
 }
 
-static RegisterSlot special_slot(Decoder *decoder, const char *name) {
+RegisterSlot special_slot(Decoder *decoder, const char *name) {
   static const char *const names[] = {
 #define SPECIAL(id, name) name,
 #include "verifier/sim/code/specials.def"
@@ -137,6 +137,30 @@ void set_address(Decoder *decoder, SimOp *op, const PtxOperand *address) {
     op->window = IN_SHARED;
   op->in[op->input_count++] =
       op->is_in_frame ? constant_slot(decoder, 0) : input_slot(decoder, &base, (SimType){0});
+}
+
+RegisterSlot address_slot(Decoder *decoder, const PtxOperand *address) {
+  SimOp sum = {OP_COMPUTE, .scalar = integer_add, .type = {TYPE_BITS, 64, false}};
+  PtxOperand first = *address;
+  first.parts.count = first.parts.count > 0;
+  set_address(decoder, &sum, &first);
+  decoder->is_lacking |= sum.is_in_frame;
+  if (!sum.offset)
+    return sum.in[0];
+  sum.in[sum.input_count++] = constant_slot(decoder, (uint64_t)sum.offset);
+  return result_of(decoder, sum);
+}
+
+unsigned add_slots(Decoder *decoder, Slots *slots, const PtxOperand *operand, bool are_outputs) {
+  size_t count = operand->kind == PTX_OPERAND_VECTOR ? operand->parts.count : 1;
+  for (size_t i = 0; i < count; i++) {
+    const PtxOperand *part =
+        operand->kind == PTX_OPERAND_VECTOR ? &operand->parts.items[i] : operand;
+    RegisterSlot slot =
+        are_outputs ? output_slot(decoder, part) : input_slot(decoder, part, (SimType){0});
+    PUSH(decoder->arena, *slots, slot);
+  }
+  return (unsigned)count;
 }
 
 Passed passed_as(Decoder *decoder, const PtxSymbol *symbol) {

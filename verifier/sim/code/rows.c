@@ -33,6 +33,11 @@ static void visit_op(Assigner *assigner, SimOp *op, Visitor *visit) {
   for (unsigned i = 0; i < op->input_count; i++)
     if (op->in[i] >= 0)
       visit(assigner, &op->in[i], USE_READS);
+  EACH (slot, op->more_in)
+    if (*slot >= 0)
+      visit(assigner, slot, USE_READS);
+  EACH (slot, op->more_out)
+    visit(assigner, slot, op->is_guarded ? USE_READS : USE_WRITES);
   for (unsigned i = 0; i < op->output_count; i++)
     visit(assigner, &op->out[i], op->is_guarded ? USE_READS : USE_WRITES);
   EACH (slot, op->state)
@@ -95,6 +100,10 @@ void assign_rows(Code *code, RegisterSlot slot_count) {
                     .output_count = op->output_count};
     memcpy(before.in, op->in, sizeof op->in);
     memcpy(before.out, op->out, sizeof op->out);
+    EACH (slot, op->more_in)
+      PUSH(&assigner.arena, before.more_in, *slot);
+    EACH (slot, op->more_out)
+      PUSH(&assigner.arena, before.more_out, *slot);
     visit_op(&assigner, op, give_row);
     visit_op(&assigner, &before, free_row);
   }

@@ -37,7 +37,7 @@ Scalar bits_move, bits_second, bits_pack, bits_unpack, bits_and, bits_or, bits_x
     bits_logical_not, bits_lookup, bits_shift_left, bits_shift_right, bits_funnel, bits_permute,
     bits_count, bits_leading_zeros, bits_find, bits_find_nth, bits_reverse, bits_extract,
     bits_insert, bits_mask, bits_extend, bits_select, bits_select_by_sign, bits_compare,
-    bits_convert_address, bits_is_in_window;
+    bits_convert_address, bits_is_in_window, bits_map_to_block, bits_rank_of_owner;
 
 // floats.c
 Scalar float_arithmetic, float_abs, float_negate, float_copy_sign, float_test, convert;
@@ -62,5 +62,10 @@ typedef enum {
 double float_value(const SimOp *op, SimType type, uint64_t bits);
 // It rounds as the processor is set to.
 uint64_t float_bits(SimType type, double value);
+
+// narrow.c
+Scalar convert_narrow;
+// Of any type that a matrix can have.
+double element_value(SimType type, uint64_t bits);
 
 #endif

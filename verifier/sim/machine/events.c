@@ -1,16 +1,44 @@
 // Gives the recorder the events that the GPU back end's probes would log, with nothing sampled.
+#include "verifier/judge/async_events.h"
 #include "verifier/sim/machine/machine.h"
+
+uint64_t address_for_judge(const Step *step, uint64_t address) {
+  if (window_of(address) != IN_SHARED)
+    return address;
+  return SHARED_ADDRESS | rank_of_owner(step->warp->block, address) << RANK_SHIFT |
+         offset_in_block(address);
+}
+
+Event event_of(const Step *step, uint32_t probe, unsigned lane) {
+  Warp *warp = step->warp;
+  warp->logged[lane].probe = 0;
+  return (Event){.operation = probe,
+                 .grid = warp->block->grid->number,
+                 .block = warp->block->number,
+                 .thread = (uint16_t)thread_of(warp, lane),
+                 .block_barriers = warp->block_barriers[lane],
+                 .warp_barriers = warp->warp_barriers[lane]};
+}
 
 void log_event(const Step *step, uint32_t probe, unsigned lane, uint64_t address, uint64_t value) {
   if (!probe || !step->machine->recorder)
     return;
-  Warp *warp = step->warp;
-  warp->logged[lane].probe = 0;
-  record_event(step->machine->recorder,
-               &(Event){address, probe, warp->block->grid->number, (uint32_t)warp->block->rank,
-                        (uint16_t)thread_of(warp, lane),
-                        (uint16_t)(value * 0x9e3779b97f4a7c15U >> 48), warp->block_barriers[lane],
-                        warp->warp_barriers[lane]});
+  Event event = event_of(step, probe, lane);
+  event.address = address;
+  event.number = (uint32_t)address;
+  event.value =
+      (uint16_t)(step->op->kind == OP_BARRIER ? value : value * 0x9e3779b97f4a7c15U >> 48);
+  record_event(step->machine->recorder, &event);
+}
+
+void log_async(const Step *step, unsigned lane, const AsyncInputs *inputs) {
+  if (!step->op->watching.treatment || !step->machine->recorder)
+    return;
+  AsyncValues values;
+  for (PtxPart part = 0; part < PTX_PARTS; part++)
+    values.of[part] =
+        part <= PTX_ON_MBARRIER ? address_for_judge(step, inputs->of[part]) : inputs->of[part];
+  record_async(step->machine->recorder, event_of(step, step->op->watching.before, lane), &values);
 }
 
 void log_access(const Step *step, unsigned lane, uint64_t address, uint64_t value,
@@ -20,8 +48,7 @@ void log_access(const Step *step, unsigned lane, uint64_t address, uint64_t valu
   if (!has_changed && watching.after && last->probe == watching.after && last->address == address &&
       last->value == value)
     return;
-  uint64_t named =
-      address >> WINDOW_SHIFT == IN_SHARED ? SHARED_ADDRESS | (uint32_t)address : address;
+  uint64_t named = address_for_judge(step, address);
   log_event(step, watching.before, lane, named, step->op->kind == OP_STORE ? value : 0);
   log_event(step, watching.after, lane, named, 0);
   *last = (LoggedRead){has_changed ? 0 : watching.after, address, value};
@@ -41,7 +68,8 @@ void log_arrival(const Step *step) {
                 name | row_of(step->frame, op->in[2])[lane] % WARP_SIZE << ARRIVAL_LANE_SHIFT |
                     low_bits(row_of(step->frame, op->in[3])[lane], 13) << ARRIVAL_CLAMP_SHIFT,
                 0);
-    log_event(step, op->watching.before, lane, name, 0);
+    log_event(step, op->watching.before, lane, name,
+              op->kind == OP_BARRIER ? row_of(step->frame, op->in[1])[lane] : 0);
   }
 }
 

@@ -3,12 +3,14 @@
 #include "verifier/sim/machine/machine.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
   SHORTEST_TURN = 32,
   LONGEST_TURN = 1024,
   STEPS_OF_A_SHARE = 1 << 16,
   ROUNDS_BEFORE_MORE_BLOCKS = 256,
+  ROUNDS_BEFORE_MADE_UP_COPIES = 16,
   LONGEST_ROUND_NANOSECONDS = 1 << 20,
   WORKSPACE_SIZE = 256,
 };
@@ -23,15 +25,33 @@ void start_grid(Machine *machine, Grid grid) {
   restart_survey(machine);
 }
 
-static void start_block(Machine *machine, Grid *grid) {
+const Grid *predecessor_of(const Machine *machine, const Grid *grid) {
+  EACH (other, machine->grids)
+    if ((*other)->serial == grid->predecessor)
+      return *other;
+  return NULL;
+}
+
+static bool has_triggered(const Grid *grid) {
+  EACH (block, grid->blocks)
+    for (const Warp *warp = (*block)->warps; warp < (*block)->warps + (*block)->warp_count; warp++)
+      if (warp->alive && !warp->has_triggered)
+        return false;
+  return grid->started == block_count(grid->launch);
+}
+
+static ThreadBlock *start_block(Machine *machine, Grid *grid) {
   unsigned size = block_size(grid->launch), count = (size + WARP_SIZE - 1) / WARP_SIZE;
   ThreadBlock *block = zeroed(sizeof(ThreadBlock) + count * sizeof(Warp));
   *block = (ThreadBlock){grid,
-                         grid->started++,
+                         rank_in_grid(&grid->launch->record, grid->started),
+                         (uint32_t)grid->started,
                          ++machine->blocks_made,
-                         zeroed(grid->shared_size),
+                         (unsigned)(grid->started % cluster_size(grid->launch)),
+                         .shared = zeroed(grid->shared_size),
                          .warp_count = count,
                          .warps_alive = count};
+  grid->started++;
   const Code *code = code_of(machine->arena, grid->executable, grid->executable->planned->function);
   for (unsigned i = 0; i < count; i++) {
     Warp *warp = &block->warps[i];
@@ -42,9 +62,32 @@ static void start_block(Machine *machine, Grid *grid) {
         (LanePath){warp->alive, .frame = enter_frame(warp, code, NULL, warp->alive)};
   }
   PUSH(machine->arena, grid->blocks, block);
+  return block;
 }
 
-static void free_block(ThreadBlock *block) {
+static void start_cluster(Machine *machine, Grid *grid) {
+  ThreadBlock *blocks[LARGEST_CLUSTER] = {0};
+  unsigned size = cluster_size(grid->launch);
+  for (unsigned rank = 0; rank < size; rank++)
+    blocks[rank] = start_block(machine, grid);
+  for (unsigned rank = 0; rank < size; rank++)
+    memcpy((void *)blocks[rank]->cluster, (const void *)blocks, sizeof blocks);
+  restart_survey(machine);
+}
+
+static void land_last_copies(Machine *machine, ThreadBlock *block) {
+  for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
+    for (PtxQueue queue = 0; warp->copies.count && queue < PTX_QUEUES; queue++)
+      land_copies(&(Step){machine, warp, .lanes = UINT32_MAX}, queue, ALL_GROUPS);
+}
+
+static void free_block(Machine *machine, ThreadBlock *block) {
+  size_t kept = 0;
+  EACH (open, machine->open_phases)
+    if (open->block != block)
+      machine->open_phases.items[kept++] = *open;
+  machine->open_phases.count = kept;
+  arena_free(&block->arena);
   for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
     while (warp->path_count)
       end_path(warp, warp->paths);
@@ -70,11 +113,12 @@ static bool start_blocks(Machine *machine) {
              fitting = (uint64_t)(room * per_sm + 1e-6);
     uint64_t claimed = left < fitting ? left : fitting;
     room -= (double)claimed / per_sm;
-    for (; claimed && grid->blocks.count < grid->wanted; claimed--) {
-      start_block(machine, grid);
-      restart_survey(machine);
-    }
-    could_start_more |= claimed > 0;
+    const Grid *predecessor = predecessor_of(machine, grid);
+    unsigned size = cluster_size(grid->launch);
+    claimed = predecessor && !has_triggered(predecessor) ? 0 : claimed;
+    for (; claimed >= size && grid->blocks.count < grid->wanted; claimed -= size)
+      start_cluster(machine, grid);
+    could_start_more |= claimed >= size;
   }
   return could_start_more;
 }
@@ -95,13 +139,18 @@ static uint64_t run_grid(Machine *machine, Grid *grid) {
   uint64_t steps = 0, first = next_random(machine) >> 32;
   for (size_t i = 0; i < grid->blocks.count; i++)
     steps += run_block(machine, grid->blocks.items[(first + i) % grid->blocks.count]);
-  size_t kept = 0;
-  EACH (block, grid->blocks) {
-    if ((*block)->warps_alive) {
-      grid->blocks.items[kept++] = *block;
+  size_t kept = 0, size = cluster_size(grid->launch);
+  for (size_t at = 0; at < grid->blocks.count; at += size) {
+    ThreadBlock **cluster = &grid->blocks.items[at];
+    if (is_cluster_alive(*cluster)) {
+      memmove((void *)&grid->blocks.items[kept], (const void *)cluster, size * sizeof *cluster);
+      kept += size;
       continue;
     }
-    free_block(*block);
+    for (size_t rank = 0; rank < size; rank++)
+      land_last_copies(machine, cluster[rank]);
+    for (size_t rank = 0; rank < size; rank++)
+      free_block(machine, cluster[rank]);
     machine->rounds_since_block_ended = 0;
   }
   grid->blocks.count = kept;
@@ -112,7 +161,10 @@ static void retire_grids(Machine *machine) {
   size_t kept = 0;
   EACH (each, machine->grids) {
     Grid *grid = *each;
-    if (grid->blocks.count || grid->started < block_count(grid->launch)) {
+    bool outlasts_predecessor = true;
+    for (size_t i = 0; i < kept; i++)
+      outlasts_predecessor &= machine->grids.items[i]->serial != grid->predecessor;
+    if (grid->blocks.count || grid->started < block_count(grid->launch) || !outlasts_predecessor) {
       machine->grids.items[kept++] = grid;
       continue;
     }
@@ -145,13 +197,17 @@ Progress run_grids(Machine *machine) {
       steps += run_grid(machine, machine->grids.items[(first + i) % machine->grids.count]);
     retire_grids(machine);
     bool is_quiet = changes == machine->changes && exits == machine->exits;
+    machine->quiet_rounds = is_quiet ? machine->quiet_rounds + 1 : 0;
+    if (machine->quiet_rounds > (machine->has_spent_turn ? ROUNDS_BEFORE_MADE_UP_COPIES : 0))
+      is_quiet = !complete_open_phase(machine);
+    machine->has_spent_turn = false;
     pass_time(machine, is_quiet && !could_start_more);
     machine->rounds_since_block_ended++;
     bool wants_more = (is_quiet && machine->has_yielded) ||
                       machine->rounds_since_block_ended % ROUNDS_BEFORE_MORE_BLOCKS == 0;
     machine->has_yielded = false;
     EACH (grid, machine->grids)
-      if (wants_more && (*grid)->blocks.count == (*grid)->wanted)
+      if (wants_more && (*grid)->blocks.count >= (*grid)->wanted)
         (*grid)->wanted *= 2;
     if (exits != machine->exits)
       restart_survey(machine);
@@ -165,7 +221,7 @@ void drop_grids(Machine *machine) {
   EACH (grid, machine->grids) {
     (*grid)->launch->is_unfinished = true;
     EACH (block, (*grid)->blocks)
-      free_block(*block);
+      free_block(machine, *block);
   }
   machine->grids.count = 0;
   restart_survey(machine);

@@ -39,7 +39,13 @@ typedef struct CallFrame {
   Row registers[];
 } CallFrame;
 
-typedef enum { PATH_RUNS, PATH_AT_JOIN, PATH_AT_BARRIER, PATH_AT_COLLECTIVE } PathState;
+typedef enum {
+  PATH_RUNS,
+  PATH_AT_JOIN,
+  PATH_AT_BARRIER,
+  PATH_AT_COLLECTIVE,
+  PATH_IS_HELD, // It tries its operation again in each turn.
+} PathState;
 enum { MOST_JOINS = 40, BARRIER_COUNT = 16 };
 
 typedef struct {
@@ -75,6 +81,19 @@ typedef struct {
   uint64_t address, value;
 } LoggedRead;
 
+// The inputs of an asynchronous instruction in one lane. Addresses are generic.
+typedef struct {
+  uint64_t of[PTX_PARTS + MOST_DIMENSIONS];
+} AsyncInputs;
+
+// One that has been issued, and has not landed.
+typedef struct {
+  const SimOp *op;
+  unsigned lane;
+  uint32_t group;
+  AsyncInputs inputs;
+} PendingCopy;
+
 typedef struct ThreadBlock ThreadBlock;
 
 typedef struct {
@@ -91,6 +110,10 @@ typedef struct {
   char *stacks;
   uint32_t stack_size; // Of one lane.
   Lanes at_barrier[BARRIER_COUNT];
+  Lanes at_cluster_barrier;
+  bool has_triggered; // It lets the next grid start.
+  VEC(PendingCopy) copies;
+  uint32_t commits[PTX_QUEUES][WARP_SIZE];
 
   Lanes moved, idle, keeping;    // The first two since the survey began.
   const SimOp *waits[WARP_SIZE]; // The turn at which each idle lane was seen.
@@ -107,9 +130,10 @@ typedef struct {
   uint32_t serial, number; // The number is the recorder's.
   char *parameters;
   uint32_t shared_size, dynamic_shared;
-  uint64_t workspace; // Of a cooperative launch.
-  uint64_t started;   // How many of its blocks have.
-  size_t wanted;      // How many blocks to keep resident, if there is room.
+  uint32_t predecessor; // The serial number of the grid that it may overlap; or 0.
+  uint64_t workspace;   // Of a cooperative launch.
+  uint64_t started;     // How many of its blocks have.
+  size_t wanted;        // How many blocks to keep resident, if there is room.
   VEC(ThreadBlock *) blocks;
 } Grid;
 
@@ -120,8 +144,12 @@ typedef struct {
 
 struct ThreadBlock {
   Grid *grid;
-  uint64_t rank;
-  uint32_t id; // Among all of the run.
+  uint64_t rank;   // In the grid, with x running fastest.
+  uint32_t number; // The same, but cluster by cluster.
+  uint32_t id;     // Among all of the run.
+  unsigned rank_in_cluster;
+  ThreadBlock *cluster[LARGEST_CLUSTER]; // Its blocks are freed together.
+  Arena arena;
   char *shared;
   Barrier barriers[BARRIER_COUNT];
   unsigned warp_count, warps_alive;
@@ -135,6 +163,12 @@ typedef struct {
   uint64_t quiet_rounds, next_start;
   Table words; // Those that were read, and those that were changed.
 } Survey;
+
+// An mbarrier that awaits tensor copies whose maps are made up.
+typedef struct {
+  ThreadBlock *block;
+  uint32_t offset;
+} OpenPhase;
 
 typedef struct {
   Arena *arena;
@@ -152,7 +186,12 @@ typedef struct {
   uint64_t exits, rounds_since_block_ended;
   uint64_t instructions; // Counted for each thread.
   bool host_waits;
-  bool has_yielded; // In this round, some lanes have waited for others to act.
+  bool has_yielded;    // In this round, some lanes have waited for others to act.
+  bool has_spent_turn; // And some warp could have gone on.
+  unsigned quiet_rounds;
+  VEC(OpenPhase) open_phases;        // The oldest first.
+  bool has_left_cluster;             // A thread named a block that its cluster does not have.
+  const PtxStatement *tensor_memory; // A use of it that was passed over.
   Survey survey;
   int fault;
   bool has_stopped; // By a fault, or for a lack.
@@ -185,6 +224,16 @@ typedef struct {
   Lanes lanes;
 } Step;
 
+static inline Window window_of(uint64_t address) {
+  return (Window)(address >> WINDOW_SHIFT);
+}
+
+// Of the block that owns an address in shared memory.
+static inline unsigned rank_of_owner(const ThreadBlock *block, uint64_t address) {
+  unsigned mark = (uint32_t)address >> RANK_SHIFT;
+  return mark ? mark - 1 : block->rank_in_cluster;
+}
+
 // memory.c
 // 0 if there is no room.
 uint64_t allocate(Machine *machine, uint64_t size, bool is_on_host);
@@ -199,14 +248,55 @@ void stop_for_lack(Machine *machine, const char *what);
 // accesses.c
 void run_access(const Step *step);
 void log_gated_read(const Step *step);
-void run_mbarrier(const Step *step);
-void run_copy(const Step *step);
+
+// async.c. False if the lanes must wait.
+bool run_async(const Step *step);
+AsyncInputs async_inputs_of(const Step *step, unsigned lane);
+
+// mbarriers.c
+void run_mbarrier(const Step *step, unsigned lane, const AsyncInputs *inputs);
+void count_pending(const Step *step);
+// `bytes` is 0 for a copy whose size is not known.
+void deliver_bytes(const Step *step, unsigned lane, uint64_t mbarrier, uint32_t bytes);
+// Takes it that the copies of the oldest such phase have all come. False if there is none.
+bool complete_open_phase(Machine *machine);
+
+// copies.c
+void issue_copy(const Step *step, unsigned lane, const AsyncInputs *inputs);
+// Those of the step's lanes in that queue, but for the latest `spared` groups.
+void land_copies(const Step *step, PtxQueue queue, uint32_t spared);
+// `update` is NULL unless the bytes are combined with those that are there.
+void move_bytes(const Step *step, unsigned lane, uint64_t to, uint64_t from, unsigned size,
+                const SimOp *update);
+
+// tensors.c
+// NULL, with the machine stopped, if the copy's map is none.
+const TensorMap *tensor_map_of(const Step *step, unsigned lane, const AsyncInputs *inputs);
+uint32_t size_of_box(const TensorMap *map);
+void move_box(const Step *step, unsigned lane, const AsyncInputs *inputs, uint64_t shared);
+// Its side in global memory.
+void log_box(const Step *step, unsigned lane, const TensorMap *map, const AsyncInputs *inputs);
+
+// clusters.c
+// False if the lanes must wait.
+bool pass_cluster_barrier(const Step *step);
+void recount_cluster(ThreadBlock *block);
+bool is_cluster_alive(const ThreadBlock *block);
+// Where the block with that number lies in the grid.
+uint64_t rank_in_grid(const KernelRecord *shape, uint64_t number);
+
+// matrices.c
+void run_matrix(const Step *step);
 
 // events.c
 void log_event(const Step *step, uint32_t probe, unsigned lane, uint64_t address, uint64_t value);
 // `value` is what it stored or else read. A read that only repeats the last is left out.
 void log_access(const Step *step, unsigned lane, uint64_t address, uint64_t value,
                 bool has_changed);
+// As the judge has addresses.
+uint64_t address_for_judge(const Step *step, uint64_t address);
+Event event_of(const Step *step, uint32_t probe, unsigned lane);
+void log_async(const Step *step, unsigned lane, const AsyncInputs *inputs);
 void log_arrival(const Step *step);
 void log_departure(const Step *step);
 
@@ -247,6 +337,8 @@ void start_grid(Machine *machine, Grid grid);
 typedef enum { MACHINE_GOES_ON, MACHINE_IS_STALLED } Progress;
 // Returns once a grid has ended, or after a share of work.
 Progress run_grids(Machine *machine);
+// NULL if that grid has ended.
+const Grid *predecessor_of(const Machine *machine, const Grid *grid);
 void drop_grids(Machine *machine);
 
 // progress.c
@@ -259,7 +351,7 @@ bool proves_stall(Machine *machine);
 
 // stalls.c. After such a proof: who waits where.
 Stall gather_stall(Arena *arena, Machine *machine);
-// The threads that are in no loop. `place` gets where the first of them stand.
-const char *describe_blockage(Arena *arena, const Machine *machine, Span *place);
+// Tells the observation of the threads that are in no loop.
+void note_blockage(const Machine *machine);
 
 #endif

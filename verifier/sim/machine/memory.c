@@ -92,6 +92,11 @@ void stop_for_lack(Machine *machine, const char *what) {
 static const char *describe_stray(const Step *step, uint64_t address) {
   Arena *arena = step->machine->arena;
   const Grid *grid = step->warp->block->grid;
+  unsigned rank = rank_of_owner(step->warp->block, address);
+  if (address >> WINDOW_SHIFT == IN_SHARED && rank >= cluster_size(grid->launch) &&
+      rank < LARGEST_CLUSTER)
+    return arena_printf(arena, "the shared memory of block %u, in a cluster of %u,", rank,
+                        cluster_size(grid->launch));
   if (address >> WINDOW_SHIFT == IN_SHARED)
     return arena_printf(arena, "byte %d of %u bytes of shared memory",
                         (int32_t)((uint32_t)address - SIM_RESERVED_SHARED),
@@ -116,6 +121,13 @@ static char *translate(const Step *step, unsigned lane, uint64_t address, unsign
   const Warp *warp = step->warp;
   const Grid *grid = warp->block->grid;
   uint64_t offset = low_bits(address, WINDOW_SHIFT);
+  if (address >> WINDOW_SHIFT == IN_SHARED && offset >> RANK_SHIFT) {
+    bool is_outside = (offset >> RANK_SHIFT) > cluster_size(grid->launch);
+    step->machine->has_left_cluster |= is_outside && offset >> RANK_SHIFT <= LARGEST_CLUSTER;
+    return is_outside ? NULL
+                      : within(warp->block->cluster[rank_of_owner(warp->block, offset)]->shared,
+                               grid->shared_size, offset_in_block(offset), size);
+  }
   if (address >> WINDOW_SHIFT == IN_SHARED)
     return within(warp->block->shared, grid->shared_size, offset, size);
   if (address >> WINDOW_SHIFT == IN_LOCAL)

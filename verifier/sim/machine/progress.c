@@ -52,7 +52,9 @@ void note_touch(const Step *step, uint64_t address, unsigned size, bool has_chan
   const SimOp *op = step->op;
   uint32_t use =
       (has_changed ? WORD_IS_CHANGED : 0) | (op->may_steer && !op->keeps_value ? WORD_IS_READ : 0);
-  uint32_t owner = address >> WINDOW_SHIFT ? step->warp->block->id : 0;
+  const ThreadBlock *block = step->warp->block;
+  uint32_t owner = window_of(address) ? block->cluster[rank_of_owner(block, address)]->id : 0;
+  address = owner ? offset_in_block(address) : address;
   for (uint64_t word = address / 4; use && survey->is_open && word <= (address + size - 1) / 4;
        word++) {
     uint32_t *uses = table_slot(&survey->words, word, owner);
@@ -62,7 +64,7 @@ void note_touch(const Step *step, uint64_t address, unsigned size, bool has_chan
   }
 }
 
-static void log_arrival_of(Machine *machine, bool is_confirming) {
+static void open_survey(Machine *machine, bool is_confirming) {
   machine->survey.number++;
   machine->survey.is_open = true;
   machine->survey.is_confirming = is_confirming;
@@ -86,7 +88,7 @@ bool proves_stall(Machine *machine) {
   if (++survey->quiet_rounds >= survey->next_start) {
     survey->next_start = 2 * survey->quiet_rounds;
     close_survey(survey);
-    log_arrival_of(machine, false);
+    open_survey(machine, false);
     return false;
   }
   if (!survey->is_open)
@@ -96,6 +98,6 @@ bool proves_stall(Machine *machine) {
       return false;
   if (survey->is_confirming)
     return true;
-  log_arrival_of(machine, true);
+  open_survey(machine, true);
   return false;
 }

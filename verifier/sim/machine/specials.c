@@ -1,4 +1,4 @@
-// SimSpecial registers. Each block is a cluster by itself.
+// Special registers.
 #include "verifier/sim/machine/machine.h"
 
 static uint64_t coordinate(uint64_t rank, const uint32_t *sizes, unsigned axis) {
@@ -18,18 +18,25 @@ static uint64_t special_value(const Step *step, unsigned lane) {
   case SPECIAL_BLOCK_SIZE:
     return shape->block[axis];
   case SPECIAL_BLOCK:
-  case SPECIAL_CLUSTER:
     return coordinate(block->rank, shape->grid, axis);
+  case SPECIAL_CLUSTER:
+    return coordinate(block->rank, shape->grid, axis) / shape->cluster[axis];
   case SPECIAL_GRID_SIZE:
-  case SPECIAL_CLUSTER_COUNT:
     return shape->grid[axis];
+  case SPECIAL_CLUSTER_COUNT:
+    return shape->grid[axis] / shape->cluster[axis];
   case SPECIAL_BLOCK_IN_CLUSTER:
+    return coordinate(block->rank_in_cluster, shape->cluster, axis);
   case SPECIAL_CLUSTER_RANK:
+    return block->rank_in_cluster;
+  case SPECIAL_CLUSTER_SHAPE:
+    return shape->cluster[axis];
+  case SPECIAL_CLUSTER_SIZE:
+    return cluster_size(grid->launch);
+  case SPECIAL_HAS_CLUSTER:
+    return cluster_size(grid->launch) > 1;
   case SPECIAL_GROUP_SCRATCH:
     return 0;
-  case SPECIAL_CLUSTER_SHAPE:
-  case SPECIAL_CLUSTER_SIZE:
-    return 1;
   case SPECIAL_LANE:
     return lane;
   case SPECIAL_WARP:

@@ -1,6 +1,7 @@
 // Says who waits for whom.
 #include "verifier/judge/evidence.h"
 #include "verifier/sim/machine/machine.h"
+#include "verifier/watch/operations.h"
 
 #include <inttypes.h>
 
@@ -22,6 +23,10 @@ static void add_sample(Arena *arena, Machine *machine, StalledThreads *waiters, 
                         : (PolledWord){0};
   const Allocation *allocation = find_allocation(&machine->memory, poll.address);
   waiters->reads_host_memory |= allocation && allocation->record.is_on_host;
+  if (!waiters->samples.count && machine->recorder && window_of(poll.address) == IN_SHARED)
+    waiters->mbarrier =
+        mbarrier_seen(machine->recorder, warp->block->grid->number, warp->block->number,
+                      warp->block->rank_in_cluster << RANK_SHIFT | offset_in_block(poll.address));
   // A few more show a stale value, if the first have none.
   if (waiters->samples.count < (poll.seen == poll.actual ? 1UL : 2UL) * SAMPLES_PER_WAIT)
     PUSH(arena, waiters->samples,
@@ -81,7 +86,8 @@ static const char *describe_blocked(Arena *arena, const Blocked *blocked) {
       [PATH_RUNS] = "for the spinning lanes of the same warp to give way, at",
       [PATH_AT_JOIN] = "for the spinning lanes of the same warp to reconverge, at",
       [PATH_AT_BARRIER] = "for the rest of the block at the barrier at",
-      [PATH_AT_COLLECTIVE] = "for the other lanes of the mask at the collective at"};
+      [PATH_AT_COLLECTIVE] = "for the other lanes of the mask at the collective at",
+      [PATH_IS_HELD] = "for the rest of the cluster, the warpgroup or the earlier grid, at"};
   const SeenLaunch *launch = blocked->block->grid->launch;
   const SimOp *op = blocked->op;
   while (!op->statement && op->kind != OP_LEAVE && op->kind != OP_EXIT)
@@ -99,8 +105,10 @@ static const char *describe_blocked(Arena *arena, const Blocked *blocked) {
       blocked->count == 1 ? "s" : "", causes[blocked->state], describe_line(arena, place));
 }
 
-const char *describe_blockage(Arena *arena, const Machine *machine, Span *place) {
+void note_blockage(const Machine *machine) {
   enum { MOST_PLACES = 4 };
+  Arena *arena = machine->arena;
+  Observation *run = machine->observation;
   Blockage all = {0};
   EACH_WARP (warp, machine)
     for (const LanePath *path = warp->paths; path < warp->paths + warp->path_count; path++)
@@ -109,13 +117,20 @@ const char *describe_blockage(Arena *arena, const Machine *machine, Span *place)
   for (size_t i = 0; i < all.count && i < MOST_PLACES; i++)
     text = arena_printf(arena, "%s%s; ", text, describe_blocked(arena, &all.items[i]));
   if (all.count && all.items->op->statement)
-    *place = source_place(all.items->block->grid->launch->plan, all.items->op->statement->location);
+    run->blocked_at =
+        source_place(all.items->block->grid->launch->plan, all.items->op->statement->location);
+  EACH (blocked, all) {
+    if (blocked->state != PATH_AT_BARRIER || !barrier_count(&blocked->op->statement->instruction))
+      continue;
+    run->counted_barrier = blocked->op->statement;
+    run->blocked_launch = blocked->block->grid->launch;
+  }
   EACH (grid, machine->grids)
     if ((*grid)->started < block_count((*grid)->launch))
       text =
           arena_printf(arena, "%s%" PRIu64 " blocks of %s wait for room on the %d modelled SMs; ",
                        text, block_count((*grid)->launch) - (*grid)->started,
                        describe_launch(arena, (*grid)->launch), SIM_MULTIPROCESSORS);
-  return arena_printf(arena, "%sno thread that can run changes what any waiting thread reads",
-                      text);
+  run->blockage =
+      arena_printf(arena, "%sno thread that can run changes what any waiting thread reads", text);
 }

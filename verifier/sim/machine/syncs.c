@@ -151,6 +151,8 @@ static void try_collectives(Machine *machine, Warp *warp) {
   for (unsigned i = 0; i < count; i++) {
     if (!(warp->paths[i].lanes & ready))
       continue;
+    if (op_at(&warp->paths[i])->part == WARP_MATRIX && warp->paths[i].lanes & ready & -ready)
+      run_matrix(&(Step){machine, warp, warp->paths[i].frame, op_at(&warp->paths[i]), ready});
     LanePath *path = split_off(warp, &warp->paths[i], warp->paths[i].lanes & ready);
     Step step = step_of(machine, warp, path);
     EACH_LANE (lane, step.op->output_count ? path->lanes : 0) {
@@ -165,7 +167,8 @@ static void try_collectives(Machine *machine, Warp *warp) {
 }
 
 void arrive_at_collective(const Step *step, LanePath *path) {
-  log_arrival(step);
+  if (step->op->part != WARP_MATRIX)
+    log_arrival(step);
   path->state = PATH_AT_COLLECTIVE;
   try_collectives(step->machine, step->warp);
 }
@@ -174,6 +177,7 @@ void recount_arrivals(Machine *machine, Warp *warp) {
   ThreadBlock *block = warp->block;
   if (warp->alive)
     try_collectives(machine, warp);
+  recount_cluster(block);
   unsigned open = 0;
   for (unsigned i = 0; i < block->warp_count; i++)
     for (unsigned id = 0; id < BARRIER_COUNT; id++)

@@ -66,6 +66,7 @@ static void choose_case(const Step *step, LanePath *path) {
 
 static void end_threads(const Step *step, LanePath *path) {
   Warp *warp = step->warp;
+  log_arrival(step);
   end_path(warp, path);
   warp->block->warps_alive -= !warp->alive;
   step->machine->exits++;
@@ -144,12 +145,15 @@ static Outcome run_op(const Step *step, LanePath *path) {
   case OP_GATED_READ:
     log_gated_read(step);
     break;
-  case OP_MBARRIER:
-    run_mbarrier(step);
+  case OP_PENDING_COUNT:
+    count_pending(step);
     break;
-  case OP_COPY:
-    run_copy(step);
-    break;
+  case OP_ASYNC:
+  case OP_CLUSTER_BARRIER:
+    if ((op->kind == OP_ASYNC ? run_async : pass_cluster_barrier)(step))
+      break;
+    path->state = PATH_IS_HELD;
+    return YIELDS;
   case OP_FENCE:
     log_arrival(step);
     log_departure(step);
@@ -205,6 +209,17 @@ static Outcome run_path(Machine *machine, Warp *warp, LanePath *path, unsigned q
   return outcome;
 }
 
+static void retry_if_held(Machine *machine, Warp *warp, LanePath *path) {
+  if (path->state != PATH_IS_HELD)
+    return;
+  const SimOp *op = op_at(path);
+  path->state = PATH_RUNS;
+  machine->has_yielded |=
+      run_op(&(Step){machine, warp, path->frame, op,
+                     op->is_guarded ? lanes_passing_guard(path, op) : path->lanes},
+             path) == YIELDS;
+}
+
 static LanePath *choose_path(Warp *warp, Lanes passed_over) {
   for (unsigned i = warp->path_count; i--;)
     if (warp->paths[i].state == PATH_RUNS && warp->paths[i].lanes & ~passed_over)
@@ -228,6 +243,10 @@ static void share_time(Warp *warp) {
 void run_warp(Machine *machine, Warp *warp, unsigned quantum) {
   bool is_independent = machine->schedule == SCHEDULE_NATIVE;
   Lanes yielded = 0;
+  if (warp->copies.count)
+    land_copies(&(Step){machine, warp, .lanes = UINT32_MAX}, PTX_MBARRIER_QUEUE, ALL_GROUPS);
+  for (LanePath *path = warp->paths; path < warp->paths + warp->path_count; path++)
+    retry_if_held(machine, warp, path);
   for (warp->steps = 0; warp->steps < quantum && !machine->has_stopped;) {
     LanePath *path = choose_path(warp, yielded);
     if (!path && give_up_join(warp))
@@ -244,6 +263,7 @@ void run_warp(Machine *machine, Warp *warp, unsigned quantum) {
     if (outcome == HAS_CHANGED_PATHS)
       settle_paths(warp);
   }
+  machine->has_spent_turn = true;
   if (is_independent)
     share_time(warp);
 }

@@ -33,7 +33,7 @@ enum { LARGEST_SHARED = SIM_SHARED_OF_SM - SIM_RESERVED_SHARED, KILOHERTZ = 1000
   ROW(AsyncEngineCount, asyncEngineCount, 2)                                                       \
   ROW(Integrated, integrated, false)                                                               \
   ROW(PageableMemoryAccess, pageableMemoryAccess, false)                                           \
-  ROW(ClusterLaunch, clusterLaunch, false)                                                         \
+  ROW(ClusterLaunch, clusterLaunch, true)                                                          \
   ROW(EccEnabled, ECCEnabled, false)                                                               \
   ROW(TccDriver, tccDriver, false)                                                                 \
   ROW(IsMultiGpuBoard, isMultiGpuBoard, false)                                                     \

@@ -75,7 +75,7 @@ cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                    const struct cudaKernelNodeParams *launch) {
   enter();
   Task task = {0};
-  cudaError_t status = prepare_launch("cudaGraphLaunch", launch, false, &task);
+  cudaError_t status = prepare_launch("cudaGraphLaunch", launch, (KernelRecord){0}, &task);
   return leave_with_node(status, node, graph, earlier, count, task);
 }
 
@@ -143,15 +143,15 @@ cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNode
   enter();
   if (node->kind != TASK_KERNEL)
     return leave(cudaErrorInvalidValue);
-  apply_attribute(id, value, &node->record.record.is_cooperative);
+  apply_attribute(id, value, &node->record.record);
   return leave(refuse_unless_it_fits(node));
 }
 
 cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node,
                                          const struct cudaKernelNodeParams *launch) {
-  return LOCKED(node->kind == TASK_KERNEL ? prepare_launch("cudaGraphLaunch", launch,
-                                                           node->record.record.is_cooperative, node)
-                                          : cudaErrorInvalidValue);
+  return LOCKED(node->kind == TASK_KERNEL
+                    ? prepare_launch("cudaGraphLaunch", launch, node->record.record, node)
+                    : cudaErrorInvalidValue);
 }
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node,

@@ -10,6 +10,17 @@ static uint64_t volume_of(const uint32_t sizes[3]) {
   return (uint64_t)sizes[0] * sizes[1] * sizes[2];
 }
 
+static bool has_valid_clusters(const Task *task) {
+  const KernelRecord *shape = &task->record.record;
+  const uint32_t *required = task->kernel->cluster;
+  bool is_valid = volume_of(shape->cluster) <=
+                  (task->kernel->allows_large_clusters ? 2UL : 1UL) * SIM_PORTABLE_CLUSTER;
+  for (unsigned axis = 0; axis < 3; axis++)
+    is_valid &= shape->grid[axis] % shape->cluster[axis] == 0 &&
+                (!required[axis] || required[axis] == shape->cluster[axis]);
+  return is_valid;
+}
+
 static cudaError_t objection_to(const Task *task) {
   const KernelRecord *shape = &task->record.record;
   const KernelFacts *facts = task->kernel->facts;
@@ -19,6 +30,8 @@ static cudaError_t objection_to(const Task *task) {
       shape->grid[0] > INT32_MAX || shape->grid[1] > LARGEST_GRID_SIDE ||
       shape->grid[2] > LARGEST_GRID_SIDE)
     return cudaErrorInvalidConfiguration;
+  if (!has_valid_clusters(task))
+    return cudaErrorInvalidClusterSize;
   unsigned fitting =
       blocks_of_sm((unsigned)threads, (uint64_t)facts->static_shared + task->record.dynamic_shared);
   if (threads > facts->most_threads ||
@@ -39,50 +52,45 @@ cudaError_t refuse_unless_it_fits(Task *task) {
 }
 
 cudaError_t prepare_launch(const char *api, const struct cudaKernelNodeParams *launch,
-                           bool is_cooperative, Task *task) {
+                           KernelRecord record, Task *task) {
   const Symbol *kernel = kernel_at(launch->func);
   if (!kernel)
     return cudaErrorInvalidDeviceFunction;
-  if (kernel->facts->has_clusters)
-    lack("clusters of several blocks");
   if (launch->extra)
     lack("parameters in one buffer");
   char *parameters = arena_alloc(&arena, kernel->facts->parameter_size);
   for (uint32_t i = 0; i < kernel->facts->parameter_count; i++)
     memcpy(parameters + kernel->facts->parameters[i].offset, launch->kernelParams[i],
            kernel->facts->parameters[i].size);
-  dim3 grid = launch->gridDim, block = launch->blockDim;
+  memcpy(record.grid, &launch->gridDim, sizeof record.grid);
+  memcpy(record.block, &launch->blockDim, sizeof record.block);
+  for (unsigned axis = 0; axis < 3; axis++)
+    if (!record.cluster[axis])
+      record.cluster[axis] = kernel->cluster[axis] ? kernel->cluster[axis] : 1;
   task->kind = TASK_KERNEL;
   task->kernel = kernel;
   task->parameters = parameters;
   task->record = (TaskRecord){.kernel = (uint32_t)kernel->number,
                               .dynamic_shared = launch->sharedMemBytes,
-                              .record = {{grid.x, grid.y, grid.z},
-                                         {block.x, block.y, block.z},
-                                         .is_cooperative = is_cooperative}};
+                              .record = record};
   snprintf(task->record.api, sizeof task->record.api, "%s", api);
   return refuse_unless_it_fits(task);
 }
 
-static void check_cluster(uint64_t blocks) {
-  if (blocks > 1)
-    lack("clusters of several blocks");
-}
-
 void apply_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value,
-                     uint32_t *is_cooperative) {
+                     KernelRecord *record) {
   // Later headers name these two.
   enum { SHARED_MEMORY_CARVEOUT = 14, NVLINK_SCHEDULING = 16 };
   switch ((int)id) {
   case cudaLaunchAttributeCooperative:
-    *is_cooperative = value->cooperative != 0;
+    record->is_cooperative = value->cooperative != 0;
     break;
   case cudaLaunchAttributeClusterDimension:
-    check_cluster((uint64_t)value->clusterDim.x * value->clusterDim.y * value->clusterDim.z);
+    if (value->clusterDim.x && value->clusterDim.y && value->clusterDim.z)
+      memcpy(record->cluster, &value->clusterDim, sizeof record->cluster);
     break;
   case cudaLaunchAttributeProgrammaticStreamSerialization:
-    if (value->programmaticStreamSerializationAllowed)
-      note_unmodelled(EARLY_LAUNCHES);
+    record->starts_early = value->programmaticStreamSerializationAllowed != 0;
     break;
   case cudaLaunchAttributeMemSyncDomain:
   case cudaLaunchAttributeMemSyncDomainMap:
@@ -105,11 +113,18 @@ void apply_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *v
   }
 }
 
+static KernelRecord attributes_of(const cudaLaunchConfig_t *config) {
+  KernelRecord record = {0};
+  for (unsigned i = 0; i < config->numAttrs; i++)
+    apply_attribute(config->attrs[i].id, &config->attrs[i].val, &record);
+  return record;
+}
+
 static cudaError_t launch(const char *api, const cudaLaunchConfig_t *config, const void *function,
                           void **arguments, uint32_t is_cooperative) {
   enter();
-  for (unsigned i = 0; i < config->numAttrs; i++)
-    apply_attribute(config->attrs[i].id, &config->attrs[i].val, &is_cooperative);
+  KernelRecord record = attributes_of(config);
+  record.is_cooperative |= is_cooperative;
   Task task = {0};
   unsigned shared =
       config->dynamicSmemBytes < UINT32_MAX ? (unsigned)config->dynamicSmemBytes : UINT32_MAX;
@@ -117,7 +132,7 @@ static cudaError_t launch(const char *api, const cudaLaunchConfig_t *config, con
       prepare_launch(api,
                      &(struct cudaKernelNodeParams){(void *)function, config->gridDim,
                                                     config->blockDim, shared, arguments, NULL},
-                     is_cooperative, &task);
+                     record, &task);
   if (!status)
     enqueue(config->stream, task);
   return leave(status);
@@ -195,6 +210,29 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks,
   return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared);
 }
 
+cudaError_t cudaOccupancyMaxActiveClusters(int *clusters, const void *function,
+                                           const cudaLaunchConfig_t *config) {
+  dim3 block = config->blockDim;
+  cudaError_t status = cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+      clusters, function, (int)(block.x * block.y * block.z), config->dynamicSmemBytes);
+  if (status)
+    return status;
+  enter();
+  KernelRecord record = attributes_of(config);
+  uint64_t size = volume_of(*record.cluster ? record.cluster : kernel_at(function)->cluster);
+  *clusters = *clusters * SIM_MULTIPROCESSORS / (size ? (int)size : 1);
+  return leave(cudaSuccess);
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int *size, const void *function,
+                                                 const cudaLaunchConfig_t *config) {
+  (void)config;
+  enter();
+  const Symbol *kernel = kernel_at(function);
+  *size = (kernel && kernel->allows_large_clusters ? 2 : 1) * SIM_PORTABLE_CLUSTER;
+  return leave(kernel ? cudaSuccess : cudaErrorInvalidDeviceFunction);
+}
+
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *function) {
   enum { REGISTERS_AT_FULL_OCCUPANCY = 32 };
   enter();
@@ -223,6 +261,8 @@ cudaError_t cudaFuncSetAttribute(const void *function, enum cudaFuncAttribute at
   }
   if (attribute >= cudaFuncAttributeRequiredClusterWidth &&
       attribute <= cudaFuncAttributeRequiredClusterDepth)
-    check_cluster((uint64_t)value);
+    kernel->cluster[attribute - cudaFuncAttributeRequiredClusterWidth] = (uint32_t)value;
+  if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed)
+    kernel->allows_large_clusters = value;
   return leave(cudaSuccess);
 }

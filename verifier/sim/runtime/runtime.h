@@ -25,6 +25,8 @@ typedef struct {
   size_t size;              // Of a variable; of a kernel, the most dynamic shared memory.
   const KernelFacts *facts; // NULL for a variable.
   const void *on_host;
+  uint32_t cluster[3]; // That a kernel requires; zeroes for none.
+  bool allows_large_clusters;
 } Symbol;
 
 typedef enum { TASK_JOIN, TASK_KERNEL, TASK_COPY, TASK_FILL, TASK_CALL } TaskKind;
@@ -139,10 +141,10 @@ void reset_kernels(void);
 
 // launches.c. A launch that must be refused is reported as such.
 cudaError_t prepare_launch(const char *api, const struct cudaKernelNodeParams *launch,
-                           bool is_cooperative, Task *task);
+                           KernelRecord record, Task *task);
 cudaError_t refuse_unless_it_fits(Task *task);
 void apply_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value,
-                     uint32_t *is_cooperative);
+                     KernelRecord *record);
 
 // memory.c. All zeroes unless the address is allocated or registered.
 MemoryRecord allocation_at(const void *address);

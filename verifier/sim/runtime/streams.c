@@ -46,8 +46,14 @@ static Task *submit_in_order(TaskStream *stream, Task task, OrderKind kind, cons
                                                                 : STREAM_BLOCKING,
                         (uintptr_t)stream, (uintptr_t)event, .serial = make_room_for_task()};
   Prerequisites earlier = follow_order(&arena, &order, &record);
+  const Task *previous = task_numbered(earlier.previous);
+  if (task.record.record.starts_early && previous && previous->kind == TASK_KERNEL) {
+    task.record.predecessor = earlier.previous;
+    follow(&task, task_numbered(previous->record.predecessor));
+  }
   EACH (serial, earlier.launches)
-    follow(&task, task_numbered(*serial));
+    if (*serial != task.record.predecessor)
+      follow(&task, task_numbered(*serial));
   return stream->last = submit(task);
 }
 
@@ -65,6 +71,9 @@ static bool breaks_a_capture(void) {
 static Task *add_to_stream(cudaStream_t handle, Task task, OrderKind kind, const Marker *event) {
   TaskStream *stream = stream_of(handle);
   if (stream->capture) {
+    if (task.record.record.starts_early)
+      note_unmodelled(EARLY_LAUNCHES);
+    task.record.record.starts_early = false;
     EACH (node, stream->captured)
       follow(&task, *node);
     follow(&task, kind == STREAM_AWAITS_EVENT ? event->place.last : NULL);
@@ -130,7 +139,7 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID id,
                                    const cudaStreamAttrValue *value) {
   (void)stream;
   enter();
-  apply_attribute(id, value, &(uint32_t){0});
+  apply_attribute(id, value, &(KernelRecord){0});
   return leave(cudaSuccess);
 }
 

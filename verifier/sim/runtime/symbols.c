@@ -23,6 +23,8 @@ static Message ask_about(SimRequest request, const Symbol *symbol) {
 static void reset_kernel(Symbol *kernel) {
   uint32_t taken = kernel->facts->static_shared;
   kernel->size = taken < USUAL_DYNAMIC_SHARED ? USUAL_DYNAMIC_SHARED - taken : 0;
+  memcpy(kernel->cluster, kernel->facts->cluster, sizeof kernel->cluster);
+  kernel->allows_large_clusters = false;
 }
 
 void reset_kernels(void) {

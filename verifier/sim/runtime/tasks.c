@@ -49,7 +49,8 @@ static bool can_start(const Task *task) {
   EACH (other, task->after)
     if ((*other)->state != TASK_IS_DONE)
       return false;
-  return task->state == TASK_WAITS;
+  const Task *predecessor = task_numbered(task->record.predecessor);
+  return task->state == TASK_WAITS && (!predecessor || predecessor->state != TASK_WAITS);
 }
 
 static Task *add_task(Task task) {
