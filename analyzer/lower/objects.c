@@ -77,20 +77,27 @@ static void initialize_field_by_default(Lowering *lowering, CXCursor at, Value *
   lowering->closure = outer_closure;
 }
 
+// `first` may be NULL. The other arguments have their defaults.
+static void call_constructor(Lowering *lowering, CXCursor at, CXCursor constructor, Value *address,
+                             Value *first) {
+  Arena *arena = lowering->parse->arena;
+  Values operands = {0};
+  PUSH(arena, operands, function_value(lowering, constructor));
+  PUSH(arena, operands, address);
+  for (int i = 0; i < clang_Cursor_getNumArguments(constructor); i++) {
+    Value *argument = !i && first ? first : default_argument(lowering, constructor, (unsigned)i);
+    PUSH(arena, operands, argument);
+  }
+  emit(lowering, at, OP_CALL, OTHER_TYPE, (unsigned)operands.count, operands.items);
+}
+
 void construct_by_default(Lowering *lowering, CXCursor at, Value *address, CXType type) {
   Parse *parse = lowering->parse;
   Cursors methods = methods_of(parse, type), bases = bases_of(parse, type);
   EACH (method, methods) {
     if (!clang_CXXConstructor_isDefaultConstructor(*method) || clang_CXXMethod_isDefaulted(*method))
       continue;
-    Values operands = {0};
-    PUSH(parse->arena, operands, function_value(lowering, *method));
-    PUSH(parse->arena, operands, address);
-    for (int i = 0; i < clang_Cursor_getNumArguments(*method); i++) {
-      Value *argument = default_argument(lowering, *method, (unsigned)i);
-      PUSH(parse->arena, operands, argument);
-    }
-    emit(lowering, at, OP_CALL, OTHER_TYPE, (unsigned)operands.count, operands.items);
+    call_constructor(lowering, at, *method, address, NULL);
     return;
   }
   EACH (base, bases)
@@ -107,6 +114,23 @@ static bool is_subobject_list(CXCursor element, CXType type) {
          given.kind == type.kind;
 }
 
+// A list shows a number as it was written, without the constructor that makes it a dim3.
+static bool construct_from_number(Lowering *lowering, CXCursor number, Value *address,
+                                  CXType type) {
+  Cursors methods = methods_of(lowering->parse, type);
+  EACH (method, methods) {
+    if (!clang_CXXConstructor_isConvertingConstructor(*method) ||
+        clang_Cursor_getNumArguments(*method) < 1 ||
+        ir_type(type_of(clang_Cursor_getArgument(*method, 0))).kind !=
+            ir_type(type_of(number)).kind ||
+        ir_type(type_of(number)).kind != TYPE_INTEGER)
+      continue;
+    call_constructor(lowering, number, *method, address, lower_value(lowering, number));
+    return true;
+  }
+  return false;
+}
+
 // Takes elements from the front of `rest`, since the braces round a subobject may be left out.
 static void fill(Lowering *lowering, CXCursor list, Value *address, CXType type, Cursors *rest);
 
@@ -114,13 +138,16 @@ static void fill_subobject(Lowering *lowering, CXCursor list, Value *address, CX
                            Cursors *rest) {
   CXCursor element = rest->items[0];
   size_t before = rest->count;
-  if (!is_subobject_list(element, type) && bases_of(lowering->parse, type).count == 0)
+  bool is_built =
+      type.kind == CXType_Record && construct_from_number(lowering, element, address, type);
+  if (!is_built && !is_subobject_list(element, type) && bases_of(lowering->parse, type).count == 0)
     fill(lowering, list, address, type, rest);
   if (rest->count != before)
     return;
   rest->items++;
   rest->count--;
-  initialize(lowering, address, type, element);
+  if (!is_built)
+    initialize(lowering, address, type, element);
 }
 
 static bool is_designated(CXCursor element) {

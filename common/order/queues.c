@@ -121,7 +121,8 @@ static bool blame_stale_wait(const Detector *detector, const uint32_t sides[2], 
     const AsyncState *state = state_behind(detector, sides[side]);
     uint32_t other = sides[!side];
     bool is_on_it = detector->mbarriers.items[state->stale_mbarrier].agent == other;
-    if (!state->stale_wait ||
+    // The earlier side's issuer may have made its wait since.
+    if (!state->stale_wait || (!side && detector->threads.items[sides[side]].issuer) ||
         !(is_on_it || (state->repeats_phase && !detector->threads.items[other].issuer)))
       continue;
     race->cause = CAUSE_STALE_PHASE;

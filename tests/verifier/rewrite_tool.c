@@ -37,7 +37,8 @@ static void print_logging(Arena *arena, WatchPlan *plan, bool watch_all) {
     unsigned roles = probe->operation.roles;
     fprintf(
         stderr, "%s %s%s%s%s%s%s\n", kernel_name(arena, function->name),
-        actions[probe->operation.action],
+        probe->operation.action < COUNT_OF(actions) ? actions[probe->operation.action]
+                                                    : "asynchronous",
         list.statements[probe->function][probe->statement - function->statements.items].treatment ==
                 LOG_SAMPLE
             ? " sampled"

@@ -31,11 +31,11 @@ class Rewriting(VerifierTest):
         command = [BUILD / "tests/rewrite_tool", path, module, schedule]
         return subprocess.run(command, capture_output=True, text=True)
 
-    def assemble(self, done):
+    def assemble(self, done, target="sm_90"):
         self.assertEqual(done.returncode, 0, done.stderr)
         path = self.folder / "probed.ptx"
         path.write_text(done.stdout)
-        command = ["ptxas", "-arch=sm_90", "-o", self.folder / "probed.cubin", path]
+        command = ["ptxas", f"-arch={target}", "-o", self.folder / "probed.cubin", path]
         assembled = subprocess.run(command, capture_output=True, text=True)
         self.assertEqual(assembled.returncode, 0, assembled.stderr)
 
@@ -89,6 +89,13 @@ class Rewriting(VerifierTest):
                 )
                 self.assemble(done)
         self.assemble(self.rewrite(module, RACES, [], "marker"))
+
+    def test_probes_assemble_for_asynchronous_work(self):
+        for source in (PROGRAMS / "litmus.cu", PROGRAMS / "matrices.cu"):
+            module = self.nvcc("-ptx", "-arch=compute_90a", "-lineinfo", "-DBAD=1", source)
+            for schedule in ("native", "log-all"):
+                with self.subTest(source=source.name, schedule=schedule):
+                    self.assemble(self.run_tool(module, WAITS, [], schedule), "sm_90a")
 
     def test_only_flagged_kernels_are_logged(self):
         module = self.nvcc("-ptx", "-arch=sm_90", "-lineinfo", RACES)

@@ -94,20 +94,24 @@ class Confirmations(Verifying):
         launch = """cudaLaunchAttribute early;
             early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
             early.val.programmaticStreamSerializationAllowed = 1;
-            cudaLaunchConfig_t config = {1, 1, 0, 0, &early, 1};
-            cudaLaunchKernelEx(&config, add, p, p + 1)"""
+            cudaStream_t stream; cudaGraph_t graph; cudaGraphExec_t instance;
+            cudaStreamCreate(&stream); cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+            cudaLaunchConfig_t config = {1, 1, 0, stream, &early, 1};
+            for (int i = 0; i < 2; i++) cudaLaunchKernelEx(&config, add, p, p + 1);
+            cudaStreamEndCapture(stream, &graph); cudaGraphInstantiate(&instance, graph);
+            cudaGraphLaunch(instance, stream)"""
         self.verify(self.write("a.cu", with_main(kernel, launch)))
         self.assertEqual(self.seen, [("lock-fence", "inconclusive")])
         self.assertIn(
-            "does not model a launch that may start", self.findings[0]["verdict"]["evidence"]
+            "does not model an early start", self.findings[0]["verdict"]["evidence"]
         )
 
     @simulated
-    def test_clusters_in_a_kernels_declaration(self):
+    def test_a_grid_that_its_clusters_do_not_divide(self):
         kernel = "__global__ void __cluster_dims__(2, 1, 1) k() {}\n"
-        self.write("a.cu", with_main(kernel, "k<<<2, 1>>>()"))
-        self.assertEqual(self.verify("--all", "a.cu"), (2, "stopped"))
-        self.assertIn("lacks clusters", self.reason)
+        body = "k<<<3, 1>>>(); if (cudaGetLastError() != cudaErrorInvalidClusterSize) return 1"
+        self.write("a.cu", with_main(kernel, f"{body}; k<<<4, 1>>>()"))
+        self.assertEqual(self.verify("--all", "a.cu"), (0, "finished"))
 
 
 class Builds(Verifying):

@@ -1,6 +1,7 @@
 #include "verifier/judge/async_findings.h"
 
 #include "common/base/files.h"
+#include "common/base/text.h"
 #include "verifier/judge/evidence.h"
 #include "verifier/watch/operations.h"
 #include "verifier/watch/symptoms.h"
@@ -27,16 +28,18 @@ bool is_outranked(const Observation *run, const SeenRace *seen) {
 }
 
 // The innermost first. nvcc names the toolkit's headers from its own folder. An instruction in
-// inline asm is nearly always in a wrapper, whose caller says more.
+// inline asm is nearly always in a wrapper, or in a file of wrappers, whose caller says more.
 static Frames frames_of(Arena *arena, const WatchPlan *plan, const PtxStatement *statement) {
   Frames frames = {0};
+  const PtxLocation *own = statement->location, *caller = own;
   bool is_in_wrapper = statement->instruction.async || barrier_count(&statement->instruction) ||
                        statement->instruction.collective == PTX_MATRIX;
-  for (const PtxLocation *frame = statement->location; frame; frame = frame->inlined_at) {
+  while (is_in_wrapper && caller && caller->file == own->file)
+    caller = caller->inlined_at;
+  caller = caller || !own ? caller : own->inlined_at ? own->inlined_at : own;
+  for (const PtxLocation *frame = caller; frame; frame = frame->inlined_at) {
     const char *path = ptx_file_path(&plan->ptx, frame->file);
-    bool is_passed_over =
-        (is_in_wrapper && frame->inlined_at) || !path || !frame->line || strstr(path, "/bin/../");
-    is_in_wrapper = false;
+    bool is_passed_over = !path || !frame->line || strstr(path, "/bin/../");
     if (is_passed_over)
       continue;
     PUSH(arena, frames,
@@ -117,7 +120,8 @@ bool merge_finding(Arena *arena, Finding *kept, const Finding *other) {
   bool shares_line = false;
   EACH (site, other->sites)
     shares_line |= names_line(kept, site->at);
-  if (!shares_line || strcmp(kept->rule, other->rule) != 0)
+  if (!shares_line || !lists_text(kept->kernels, other->kernels.items[0]) ||
+      strcmp(kept->rule, other->rule) != 0)
     return false;
   add_note(arena, kept, other->at, "the same fault shows here");
   EACH (note, other->notes)
