@@ -41,7 +41,8 @@ static Value *block_in_grid(Expander *expander) {
 }
 
 static GroupKind kind_of(const Value *group) {
-  return group && group->op == OP_GROUP ? (GroupKind)group->number : GROUP_UNKNOWN;
+  bool is_known = group && group->op == OP_GROUP && (uint64_t)group->number <= GROUP_GRID;
+  return is_known ? (GroupKind)group->number : GROUP_UNKNOWN;
 }
 
 static Value *tile_size(Expander *expander, const Value *tile) {

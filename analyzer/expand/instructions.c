@@ -28,7 +28,7 @@ Value *translate(Expander *expander, const Activation *call, const Value *value)
   if (value->op == OP_LOCAL)
     pattern.number += call->first_local;
   // The thread's own objects have their members by name, whichever class declares them.
-  if (value->op == OP_BASE)
+  if (value->op == OP_BASE && value->operand_count)
     return is_private(operands[0]) ? operands[0]
                                    : indexed(graph, OP_OFFSET, operands[0],
                                              constant(graph, INDEX_TYPE, value->number), 1);

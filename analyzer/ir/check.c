@@ -78,12 +78,16 @@ static const char *describe(const Graph *graph, Place place, const char *fault) 
 
 static const char *check_block(const Graph *graph, const Block *block, bool *is_checked) {
   const char *fault = NULL;
-  EACH (phi, block->phis)
-    if ((fault = find_fault(graph, *phi, is_checked)))
+  EACH (phi, block->phis) {
+    fault = find_fault(graph, *phi, is_checked);
+    if (fault)
       return describe(graph, block->loop_place, fault);
-  EACH (instruction, block->instructions)
-    if ((fault = find_fault(graph, *instruction, is_checked)))
+  }
+  EACH (instruction, block->instructions) {
+    fault = find_fault(graph, *instruction, is_checked);
+    if (fault)
       return describe(graph, (*instruction)->place, fault);
+  }
   for (unsigned slot = 0; slot < successor_count(block); slot++)
     if (!is_linked(block, block->next[slot]))
       fault = "an edge is known at one end only";

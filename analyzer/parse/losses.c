@@ -143,6 +143,12 @@ static const char *describe_missing_header(Parse *parse, const Error *first,
                       describe(parse, first));
 }
 
+// nvcc reads the operands of an asm only where it is instantiated, so this one is in dead code.
+static bool is_checked_late_by_nvcc(Parse *parse, CXDiagnostic diagnostic) {
+  return strstr(take_string(parse, clang_getDiagnosticSpelling(diagnostic)),
+                "invalid operand number in inline asm");
+}
+
 void find_errors(Parse *parse) {
   Error loss = {0}, missing = {0}, missing_code = {0};
   const Span *checked_body = NULL;
@@ -152,7 +158,8 @@ void find_errors(Parse *parse) {
     CXSourceLocation location;
     bool is_error = clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error;
     parse->unit.errors += is_error;
-    if (is_error && find_user_location(parse, diagnostic, &location)) {
+    if (is_error && !is_checked_late_by_nvcc(parse, diagnostic) &&
+        find_user_location(parse, diagnostic, &location)) {
       Error error = {span_of_range(parse, clang_getRange(location, location)),
                      take_string(parse, clang_getDiagnosticSpelling(diagnostic))};
       parse->has_errors = true;

@@ -151,23 +151,28 @@ static void take_lock(TrialRun *run, const Value *acquire) {
   }
 }
 
+static void give_result(TrialRun *run, const Value *access, const Column *addresses) {
+  if (addresses->is_uniform && access->op == OP_LOAD && !access->block->loop &&
+      !run->plan->locks[access->id]) {
+    set_uniform(run, access, result_of(run, access, addresses->cells[0], 0));
+    return;
+  }
+  Cell *results = spread(run, access);
+  EACH_RUNNING (thread, run)
+    results[thread] = result_of(run, access, cell_of(addresses, thread), thread);
+}
+
 void run_access(TrialRun *run, Value *access) {
   note_progress(run);
   bool is_watched = has_role(run, access, ROLE_READ_BACK) ||
                     (has_role(run, access, ROLE_WATCHED) && is_news(run, access));
   bool gives_result = access->op != OP_STORE && has_role(run, access, ROLE_NEEDED);
-  const Column *addresses = is_watched || gives_result ? column_of(run, access->operands[0]) : NULL;
-  run->steps_left -= addresses ? (int64_t)STEPS_OF_AN_ACCESS * (run->end - run->begin) : 0;
-  if (gives_result && addresses->is_uniform && access->op == OP_LOAD && !access->block->loop &&
-      !run->plan->locks[access->id]) {
-    set_uniform(run, access, result_of(run, access, addresses->cells[0], 0));
-  } else if (gives_result) {
-    Cell *results = spread(run, access);
-    EACH_RUNNING (thread, run)
-      results[thread] = result_of(run, access, cell_of(addresses, thread), thread);
-  }
+  if (is_watched || gives_result)
+    run->steps_left -= (int64_t)STEPS_OF_AN_ACCESS * (run->end - run->begin);
+  if (gives_result)
+    give_result(run, access, column_of(run, access->operands[0]));
   if (is_watched)
-    watch(run, access, addresses);
+    watch(run, access, column_of(run, access->operands[0]));
   if (run->plan->locks[access->id])
     take_lock(run, access);
   bool is_ticket = access->op == OP_ATOMIC && !has_role(run, access, ROLE_SHARED | ROLE_PROTOCOL);

@@ -362,7 +362,7 @@ static void fill_column(TrialRun *run, const Value *value, Column *const *operan
       cells[thread] = pure_cell(run, value, operands, thread);
     return;
   }
-  const Column left = *operands[0], right = *operands[value->operand_count - 1];
+  const Column left = *operands[0], right = *operands[value->operand_count > 1];
   const Op op = value->op;
   for (unsigned thread = run->begin, end = run->end; thread < end; thread++) {
     Cell a = cell_of(&left, thread), b = cell_of(&right, thread);

@@ -127,7 +127,7 @@ static TrialRun second_opinion(const Opinion *first, Guesses guesses, Trial *fou
       at++;
   }
   run.guesses = guesses;
-  if (run.variation.size >= run.size)
+  if (run.size && run.variation.size >= run.size)
     run.variation.size =
         run.variation.size / run.size * volume_of(shapes.items[at].size, LARGEST_BLOCK);
   if (run_scenario(&run, shapes, at, found) == shapes.count)

@@ -21,10 +21,9 @@ bool is_cuda_source(const char *path) {
   bool is_cuda = has_cuda_suffix(path);
   Arena scratch = {0};
   size_t size = 0, kept = 0;
-  char *text =
-      is_cuda || is_special_file(path)
-          ? NULL
-          : (char *)read_file_within(&scratch, path, (size_t)LARGEST_SOURCE_MIB << 20, &size);
+  char *text = is_cuda || is_special_file(path)
+                   ? NULL
+                   : read_file_within(&scratch, path, (size_t)LARGEST_SOURCE_MIB << 20, &size);
   // Without its NULs a file in UTF-16 shows its signs too, and can then fail by name.
   for (size_t at = 0; text && at < size; at++)
     if (text[at])

@@ -16,7 +16,7 @@ extern const char *const coverage_status_names[COVERAGE_UNCHECKED + 1];
 // Keeps one gap of each kind for each line, and only the first few of a kind.
 void add_gap(Arena *arena, Coverage *coverage, Gap gap);
 // The status becomes the worse of the two.
-void merge_coverage(Arena *arena, Coverage *into, const Coverage *other);
+void merge_coverage(Arena *arena, Coverage *into, const Coverage *other) __attribute__((nonnull));
 
 // A kernel as written, over its instantiations in all files.
 typedef struct {

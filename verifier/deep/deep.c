@@ -79,9 +79,8 @@ static void add_shares(Work *work, DeepUnit *unit, const char *ptx_path) {
       if ((int)kernel->coverage.status == status && has_something_to_check(kernel) &&
           count_namesakes(file, &all, kernel) < MOST_INSTANTIATIONS)
         PUSH(work->arena, all.kernels, (size_t)(kernel - file->kernels.items));
-  size_t first = work->shares.count,
-         count = (work->options->jobs + work->units.count - 1) / work->units.count;
-  for (size_t i = 0; i < all.kernels.count; i++) {
+  size_t first = work->shares.count, count = 1 + (work->options->jobs - 1) / work->units.count;
+  for (size_t i = 0; count && i < all.kernels.count; i++) {
     if (i < count)
       PUSH(work->arena, work->shares, (Share){unit, .ptx_path = ptx_path});
     PUSH(work->arena, work->shares.items[first + i % count].kernels, all.kernels.items[i]);

@@ -133,7 +133,7 @@ Observation simulate_launch(Rig *rig, const PlannedKernel *entry, const MadeUpLa
   machine->memory.made_up = &memory;
   machine->instructions = machine->random = 0;
   machine->host_waits = true;
-  machine->has_left_cluster = false;
+  machine->missing_rank = 0;
   machine->tensor_memory = NULL;
   PUSH(arena, run.launches,
        (SeenLaunch){entry->function->name, "the deep tier", .plan = rig->module->plan,

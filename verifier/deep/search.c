@@ -1,26 +1,30 @@
 // Chooses the runs of one kernel, and keeps the faults that two sets of sizes agree on.
 #include "common/report/coverage.h"
 #include "verifier/deep/rig.h"
+#include "verifier/judge/async_findings.h"
 #include "verifier/judge/evidence.h"
 #include "verifier/judge/verdicts.h"
+#include "verifier/watch/async.h"
 #include "verifier/watch/symptoms.h"
 
 #include <string.h>
 
-// Counted for each thread. A run's last about a tenth of a second.
-enum { INSTRUCTIONS_OF_A_RUN = 4000000, INSTRUCTIONS_OF_A_KERNEL = 4 * INSTRUCTIONS_OF_A_RUN };
-enum { SMALLEST_SIZE = 8, SMALLEST_GUESSED_BLOCK = 64 };
+// Counted for each thread. The fewest last about a tenth of a second. A kernel that took nvcc long
+// gets more.
+enum { FEWEST_INSTRUCTIONS = 4000000, MOST_INSTRUCTIONS = 40000000, TIMES_EACH_STATEMENT = 6000 };
+enum { RUNS_OF_A_KERNEL = 4, SMALLEST_SIZE = 8, SMALLEST_GUESSED_BLOCK = 64 };
 
 typedef struct {
   Rig *rig;
   Kernel *kernel;
   const PlannedKernel *entry;
-  int64_t instructions_left;
+  int64_t instructions_of_a_run, instructions_left;
   Faults reported;
   bool *was_run; // For each probe: in a run that counts.
   Coverage coverage;
   const char *obstacle; // Why the latest run did not count, or did not end.
   bool has_ended, has_run;
+  bool has_stages; // It waits for copies or on mbarriers.
 } Search;
 
 static void note_gap(Search *search, GapKind kind, Span at, const char *message) {
@@ -50,8 +54,9 @@ static bool try_launch(Search *search, const MadeUpLaunch *inputs, Faults *fault
   EACH (probe, probes)
     if (*probe)
       (*probe)->events = 0;
-  Observation run = simulate_launch(rig, search->entry, inputs, INSTRUCTIONS_OF_A_RUN);
-  search->instructions_left -= run.trouble ? INSTRUCTIONS_OF_A_KERNEL : (int64_t)run.instructions;
+  Observation run =
+      simulate_launch(rig, search->entry, inputs, (uint64_t)search->instructions_of_a_run);
+  search->instructions_left -= run.trouble ? search->instructions_left : (int64_t)run.instructions;
   const char *launch = describe_inputs(rig->arena, inputs),
              *fault = run.launches.items->fault_detail;
   bool is_unfit = !fault && breaks_contract(&run, inputs);
@@ -95,7 +100,9 @@ static bool lists_fault(Faults faults, const Fault *fault) {
 static bool try_sizes(Search *search, MadeUpLaunch inputs) {
   const uint32_t *sides = inputs.scenario.block;
   unsigned block = sides[0] * sides[1] * sides[2];
-  const unsigned sizes[] = {2 * block, block, 4 * block, WARP_SIZE, SMALLEST_SIZE};
+  // A stage is used again only in a long loop, whose step may be several blocks.
+  const unsigned sizes[] = {2 * block, search->has_stages ? 16 * block : block,
+                            search->has_stages ? 8 * block : 4 * block, WARP_SIZE, SMALLEST_SIZE};
   bool has_sizes = has_argument(&inputs.scenario, ARGUMENT_IS_SIZE) ||
                    has_argument(&inputs.scenario, ARGUMENT_IS_MODE) || inputs.filling == FILL_SIZES;
   Faults earlier = {0};
@@ -116,6 +123,8 @@ static bool try_sizes(Search *search, MadeUpLaunch inputs) {
     }
     EACH (fault, earlier)
       is_open |= !lists_fault(search->reported, fault);
+    if (!i && search->has_stages && search->has_ended && !search->reported.count)
+      continue;
     if (!is_open)
       break;
     // Smaller sizes may let it end.
@@ -145,18 +154,47 @@ static bool try_fillings(Search *search, MadeUpLaunch inputs) {
   return has_fitted;
 }
 
-// In too small a cluster, the first access to another block is a fault.
-static bool try_clusters(Search *search, Scenario scenario) {
-  static const uint32_t guesses[][3] = {{2, 1, 1}, {1, 2, 1}, {2, 2, 1}, {4, 1, 1}, {8, 1, 1}};
+// The lower, the better the cluster fits.
+static unsigned misfit_of(const Observation *run) {
+  unsigned misfit = run->ending == ENDING_SIGNAL ? 3 : run->ending == ENDING_HANG ? 2 : 0;
+  EACH (seen, run->races)
+    misfit = !misfit && has_own_rule(seen) ? 1 : misfit;
+  return misfit;
+}
+
+// In too small a cluster, the first access to a block that it lacks is a fault.
+static void guess_cluster(Search *search, MadeUpLaunch *inputs) {
+  static const uint32_t shapes[][3] = {{1, 1, 1}, {2, 1, 1}, {1, 2, 1}, {2, 2, 1}, {4, 1, 1},
+                                       {1, 4, 1}, {4, 2, 1}, {2, 4, 1}, {8, 1, 1}};
+  MadeUpLaunch trial = *inputs;
+  trial.size = 2 * trial.scenario.block[0] * trial.scenario.block[1];
+  unsigned best = UINT32_MAX, largest = LARGEST_CLUSTER, missing = 0;
+  for (size_t i = 0; i < COUNT_OF(shapes) && best; i++) {
+    unsigned size = shapes[i][0] * shapes[i][1];
+    if (size <= missing || size > largest)
+      continue;
+    memcpy(trial.cluster, shapes[i], sizeof trial.cluster);
+    Observation run = simulate_launch(search->rig, search->entry, &trial,
+                                      (uint64_t)search->instructions_of_a_run);
+    unsigned rank = search->rig->server.machine.missing_rank;
+    missing = rank ? rank : missing;
+    largest = rank ? largest : size;
+    if (!rank && misfit_of(&run) < best) {
+      best = misfit_of(&run);
+      memcpy(inputs->cluster, trial.cluster, sizeof trial.cluster);
+    }
+  }
+}
+
+static bool try_in_clusters(Search *search, Scenario scenario) {
   MadeUpLaunch inputs = {.scenario = scenario};
   memcpy(inputs.cluster, search->entry->function->cluster, sizeof inputs.cluster);
-  for (size_t i = 0; !try_fillings(search, inputs); i++) {
-    if (i == COUNT_OF(guesses) || *search->entry->function->cluster ||
-        !search->rig->server.machine.has_left_cluster)
-      return false;
-    memcpy(inputs.cluster, guesses[i], sizeof inputs.cluster);
-  }
-  return true;
+  bool leaves_block = false;
+  EACH (statement, search->entry->function->statements)
+    leaves_block |= reaches_other_blocks(&statement->instruction);
+  if (leaves_block && !*inputs.cluster)
+    guess_cluster(search, &inputs);
+  return try_fillings(search, inputs);
 }
 
 static void try_scenario(Search *search, Scenario scenario) {
@@ -165,15 +203,15 @@ static void try_scenario(Search *search, Scenario scenario) {
                                                         : SIM_LARGEST_BLOCK;
   for (;; *longest /= 2) {
     uint64_t size = (uint64_t)block[0] * block[1] * block[2];
-    if ((size && size <= most && try_clusters(search, scenario)) || scenario.knows_block ||
+    if ((size && size <= most && try_in_clusters(search, scenario)) || scenario.knows_block ||
         size <= SMALLEST_GUESSED_BLOCK || *longest == 1)
       return;
   }
 }
 
 static bool is_answered_by_a_run(GapKind kind) {
-  return kind != GAP_UNREAD && kind != GAP_LIMIT && kind != GAP_TEMPLATE && kind != GAP_DATA &&
-         kind != GAP_CONFLICT && kind != GAP_PATHS && kind != GAP_LAUNCH && kind != GAP_HAND_OFF;
+  return kind != GAP_UNREAD && kind != GAP_TEMPLATE && kind != GAP_DATA && kind != GAP_CONFLICT &&
+         kind != GAP_PATHS && kind != GAP_LAUNCH && kind != GAP_HAND_OFF;
 }
 
 // nvcc may copy an instruction, so the line decides.
@@ -216,14 +254,29 @@ static void settle_coverage(Search *search) {
   *instant = whole;
 }
 
+static void set_budget(Search *search) {
+  const PtxFunction *function = search->entry->function;
+  EACH (statement, function->statements)
+    search->has_stages |= statement->instruction.async == PTX_AWAIT_GROUPS ||
+                          statement->instruction.async == PTX_TEST;
+  int64_t wanted = (int64_t)function->statements.count * TIMES_EACH_STATEMENT;
+  search->instructions_of_a_run = wanted < FEWEST_INSTRUCTIONS || !search->has_stages
+                                      ? FEWEST_INSTRUCTIONS
+                                  : wanted < MOST_INSTRUCTIONS ? wanted
+                                                               : MOST_INSTRUCTIONS;
+  search->instructions_left = RUNS_OF_A_KERNEL * search->instructions_of_a_run;
+}
+
 void examine_kernel(Rig *rig, Kernel *kernel) {
-  Search search = {rig, kernel, .instructions_left = INSTRUCTIONS_OF_A_KERNEL,
+  Search search = {rig, kernel,
                    .was_run = NEW_ARRAY(rig->arena, bool, rig->server.recorder.probes.count),
                    .obstacle = "nvcc's output has no kernel that is sure to be this one"};
   EACH (scenario, kernel->launches) {
     search.entry = entry_for(rig, kernel, scenario);
     if (!search.entry)
       break;
+    if (!search.instructions_of_a_run)
+      set_budget(&search);
     try_scenario(&search, *scenario);
   }
   settle_coverage(&search);

@@ -140,7 +140,7 @@ __global__ void init_unseen(int *g) {
 }
 
 __global__ void spare_arrivals(int *g) {
-  SET_UP(BAD ? 4 : 128);
+  SET_UP(BAD ? 64 : 128);
   arrive(&bar); // fault: barrier-count
   g[t] = tile[t] = 0;
 }

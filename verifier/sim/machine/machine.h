@@ -189,8 +189,8 @@ typedef struct {
   bool has_yielded;    // In this round, some lanes have waited for others to act.
   bool has_spent_turn; // And some warp could have gone on.
   unsigned quiet_rounds;
-  VEC(OpenPhase) open_phases;        // The oldest first.
-  bool has_left_cluster;             // A thread named a block that its cluster does not have.
+  VEC(OpenPhase) open_phases; // The oldest first.
+  unsigned missing_rank;      // A block that a thread named, and its cluster does not have; or 0.
   const PtxStatement *tensor_memory; // A use of it that was passed over.
   Survey survey;
   int fault;

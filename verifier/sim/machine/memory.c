@@ -123,7 +123,8 @@ static char *translate(const Step *step, unsigned lane, uint64_t address, unsign
   uint64_t offset = low_bits(address, WINDOW_SHIFT);
   if (address >> WINDOW_SHIFT == IN_SHARED && offset >> RANK_SHIFT) {
     bool is_outside = (offset >> RANK_SHIFT) > cluster_size(grid->launch);
-    step->machine->has_left_cluster |= is_outside && offset >> RANK_SHIFT <= LARGEST_CLUSTER;
+    if (is_outside && offset >> RANK_SHIFT <= LARGEST_CLUSTER)
+      step->machine->missing_rank = rank_of_owner(warp->block, offset);
     return is_outside ? NULL
                       : within(warp->block->cluster[rank_of_owner(warp->block, offset)]->shared,
                                grid->shared_size, offset_in_block(offset), size);

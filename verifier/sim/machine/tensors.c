@@ -66,6 +66,8 @@ void move_box(const Step *step, unsigned lane, const AsyncInputs *inputs, uint64
   if (!map)
     return;
   unsigned size = map->element_size;
+  // On an H100, a row that is shorter than its swizzle still takes the whole span.
+  unsigned pitch = map->box[0] * size > map->swizzle_span ? map->box[0] * size : map->swizzle_span;
   SimOp update = *step->op;
   update.source_type = update.type =
       (SimType){(uint8_t)kinds[map->element_kind], (uint8_t)(8 * size), false};
@@ -73,8 +75,9 @@ void move_box(const Step *step, unsigned lane, const AsyncInputs *inputs, uint64
   bool loads = step->op->statement->instruction.queue == PTX_MBARRIER_QUEUE;
   for (unsigned index = 0; index < rows_of_box(map) && !step->machine->has_stopped; index++) {
     BoxRow row = row_of_box(map, inputs, index);
-    for (int64_t i = 0; i < map->box[0]; i++, shared += size) {
-      uint64_t near = address_in(IN_SHARED, swizzled((uint32_t)shared, map->swizzle_span, 0)),
+    for (int64_t i = 0; i < map->box[0]; i++) {
+      uint32_t unswizzled = (uint32_t)shared + index * pitch + (uint32_t)i * size;
+      uint64_t near = address_in(IN_SHARED, swizzled(unswizzled, map->swizzle_span, 0)),
                far = row.address + (uint64_t)i * size;
       if (i >= row.first && i < row.end)
         move_bytes(step, lane, loads ? near : far, loads ? far : near, size,
