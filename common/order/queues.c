@@ -140,10 +140,11 @@ bool explain_asynchronous(Detector *detector, const Occurrence *step, uint32_t t
   PtxQueue kind = detector->operations.items[race->first.operation].queue;
   if (!kind && step->operation->queue != PTX_MBARRIER_QUEUE)
     return false;
-  const Queue *own = state_behind(detector, step->thread_id)->queues;
+  const AsyncState *own = state_behind(detector, step->thread_id);
   if (!kind || kind == PTX_MBARRIER_QUEUE || kind == PTX_TENSOR_CORE_QUEUE) {
     race->cause = kind ? CAUSE_UNAWAITED_PHASE : CAUSE_REFILLED;
-    race->acquire = party_of(detector, step->thread_id, own[PTX_MBARRIER_QUEUE].last_wait);
+    race->acquire = party_of(detector, step->thread_id, own->queues[PTX_MBARRIER_QUEUE].last_wait);
+    race->release = party_of(detector, step->thread_id, own->repeats_phase ? own->stale_wait : 0);
     return true;
   }
   const Queue *queue = &state_behind(detector, thread)->queues[kind];

@@ -39,6 +39,10 @@ Observation simulate_launch(Rig *rig, const PlannedKernel *entry, const MadeUpLa
                             uint64_t most_instructions);
 const char *describe_inputs(Arena *arena, const MadeUpLaunch *inputs);
 
+// shapes.c. Adds a cluster to the scenario, and may choose its block anew.
+MadeUpLaunch fit_shape(Rig *rig, const PlannedKernel *entry, Scenario scenario,
+                       uint64_t most_instructions);
+
 // search.c. Adds to the rig's report, and to the kernel's coverage.
 void examine_kernel(Rig *rig, Kernel *kernel);
 

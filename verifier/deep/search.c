@@ -1,10 +1,8 @@
 // Chooses the runs of one kernel, and keeps the faults that two sets of sizes agree on.
 #include "common/report/coverage.h"
 #include "verifier/deep/rig.h"
-#include "verifier/judge/async_findings.h"
 #include "verifier/judge/evidence.h"
 #include "verifier/judge/verdicts.h"
-#include "verifier/watch/async.h"
 #include "verifier/watch/symptoms.h"
 
 #include <string.h>
@@ -110,7 +108,8 @@ static bool try_sizes(Search *search, MadeUpLaunch inputs) {
   for (size_t i = 0; i < (has_sizes ? COUNT_OF(sizes) : 1) && search->instructions_left > 0; i++) {
     Faults faults = {0};
     inputs.size = sizes[i];
-    if ((sizes[i] <= WARP_SIZE && i > 2 && sizes[i] >= block) ||
+    // A pipeline may count on running at least once.
+    if ((i > 2 && (sizes[i] >= block || (search->has_stages && search->has_ended))) ||
         !try_launch(search, &inputs, &faults))
       continue;
     has_fitted = true;
@@ -154,56 +153,15 @@ static bool try_fillings(Search *search, MadeUpLaunch inputs) {
   return has_fitted;
 }
 
-// The lower, the better the cluster fits.
-static unsigned misfit_of(const Observation *run) {
-  unsigned misfit = run->ending == ENDING_SIGNAL ? 3 : run->ending == ENDING_HANG ? 2 : 0;
-  EACH (seen, run->races)
-    misfit = !misfit && has_own_rule(seen) ? 1 : misfit;
-  return misfit;
-}
-
-// In too small a cluster, the first access to a block that it lacks is a fault.
-static void guess_cluster(Search *search, MadeUpLaunch *inputs) {
-  static const uint32_t shapes[][3] = {{1, 1, 1}, {2, 1, 1}, {1, 2, 1}, {2, 2, 1}, {4, 1, 1},
-                                       {1, 4, 1}, {4, 2, 1}, {2, 4, 1}, {8, 1, 1}};
-  MadeUpLaunch trial = *inputs;
-  trial.size = 2 * trial.scenario.block[0] * trial.scenario.block[1];
-  unsigned best = UINT32_MAX, largest = LARGEST_CLUSTER, missing = 0;
-  for (size_t i = 0; i < COUNT_OF(shapes) && best; i++) {
-    unsigned size = shapes[i][0] * shapes[i][1];
-    if (size <= missing || size > largest)
-      continue;
-    memcpy(trial.cluster, shapes[i], sizeof trial.cluster);
-    Observation run = simulate_launch(search->rig, search->entry, &trial,
-                                      (uint64_t)search->instructions_of_a_run);
-    unsigned rank = search->rig->server.machine.missing_rank;
-    missing = rank ? rank : missing;
-    largest = rank ? largest : size;
-    if (!rank && misfit_of(&run) < best) {
-      best = misfit_of(&run);
-      memcpy(inputs->cluster, trial.cluster, sizeof trial.cluster);
-    }
-  }
-}
-
-static bool try_in_clusters(Search *search, Scenario scenario) {
-  MadeUpLaunch inputs = {.scenario = scenario};
-  memcpy(inputs.cluster, search->entry->function->cluster, sizeof inputs.cluster);
-  bool leaves_block = false;
-  EACH (statement, search->entry->function->statements)
-    leaves_block |= reaches_other_blocks(&statement->instruction);
-  if (leaves_block && !*inputs.cluster)
-    guess_cluster(search, &inputs);
-  return try_fillings(search, inputs);
-}
-
 static void try_scenario(Search *search, Scenario scenario) {
-  uint32_t *block = scenario.block, *longest = &block[block[1] > 1];
+  MadeUpLaunch inputs =
+      fit_shape(search->rig, search->entry, scenario, (uint64_t)search->instructions_of_a_run / 2);
+  uint32_t *block = inputs.scenario.block, *longest = &block[block[1] > 1];
   unsigned most = search->entry->function->most_threads ? search->entry->function->most_threads
                                                         : SIM_LARGEST_BLOCK;
   for (;; *longest /= 2) {
     uint64_t size = (uint64_t)block[0] * block[1] * block[2];
-    if ((size && size <= most && try_in_clusters(search, scenario)) || scenario.knows_block ||
+    if ((size && size <= most && try_fillings(search, inputs)) || inputs.scenario.knows_block ||
         size <= SMALLEST_GUESSED_BLOCK || *longest == 1)
       return;
   }

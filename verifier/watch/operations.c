@@ -107,6 +107,11 @@ const PtxOperand *barrier_count(const PtxInstruction *barrier) {
              : NULL;
 }
 
+bool is_named_barrier(const PtxInstruction *barrier) {
+  const PtxOperand *name = barrier->class == PTX_BARRIER ? barrier_name(barrier) : NULL;
+  return name && (name->kind != PTX_OPERAND_NUMBER || name->value || barrier_count(barrier));
+}
+
 bool is_whole_barrier(const RegisterUse *use, const PtxInstruction *barrier) {
   if (!is_warp_barrier(barrier))
     return awaits_whole_group(barrier);

@@ -30,6 +30,8 @@ bool awaits_whole_group(const PtxInstruction *instruction);
 const PtxOperand *barrier_name(const PtxInstruction *barrier);
 // NULL unless it is a block's barrier with a count of threads.
 const PtxOperand *barrier_count(const PtxInstruction *barrier);
+// Any barrier of a block but that of __syncthreads().
+bool is_named_barrier(const PtxInstruction *barrier);
 // How many lanes of ldmatrix or stmatrix give an address.
 unsigned rows_named(const PtxInstruction *access);
 bool may_synchronise_unseen(const CallGraph *calls, const PtxInstruction *instruction);

@@ -418,9 +418,9 @@ static Watching *watch_function(const Chooser *chooser, size_t index) {
     Place place = {chooser, index, i, &use, &statement->instruction};
     if (statement->kind == PTX_STATEMENT_INSTRUCTION)
       watchings[i] = watch_instruction(&place, counts_block, counts_warp);
-    bool is_suspect = chooser->plan->suspects_barriers &&
-                      statement->instruction.class == PTX_BARRIER &&
-                      awaits_whole_group(&statement->instruction);
+    bool is_suspect =
+        chooser->plan->suspects_barriers && statement->instruction.class == PTX_BARRIER &&
+        awaits_whole_group(&statement->instruction) && !is_named_barrier(&statement->instruction);
     if (chooser->flags[index][i].logs_arrivals || is_suspect) {
       watchings[i].roll = add_probe(&place, (Operation){0});
       LAST(*chooser->probes)->logs_arrivals = true;
