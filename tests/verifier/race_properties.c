@@ -294,7 +294,7 @@ static Detector *detect(const Trace *trace, uint32_t operations[STEPS]) {
                                    .grid = grids[grid_of(step->thread)],
                                    .block = block_of(step->thread),
                                    .thread = rank_of(step->thread),
-                                   .value = (uint16_t)(i + 1),
+                                   .value = writes(step) ? (uint16_t)(i + 1) : 0,
                                    .block_barriers = block_barriers[step->thread],
                                    .warp_barriers = warp_barriers[step->thread]});
     } else if (step->kind == STEP_GRID_ORDER) {
@@ -348,6 +348,9 @@ static Comparison compare(const Trace *trace) {
   Comparison result = {0};
   bool is_reported[STEPS] = {0};
   EACH (race, races) {
+    // The closure knows nothing of a block's start.
+    if (race->cause == CAUSE_NOT_STARTED)
+      continue;
     unsigned first = step_of(trace, operations, race->first);
     unsigned second = step_of(trace, operations, race->second);
     is_reported[second] = true;

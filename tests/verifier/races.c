@@ -42,7 +42,8 @@ static void start(void) {
 static uint32_t run(Thread thread, uint32_t operation, uint64_t address) {
   thread.operation = operation;
   thread.address = address;
-  thread.value = thread.value ? thread.value : ++last_value;
+  if (!thread.value && operation.action != ACTION_ARRIVE)
+    thread.value = ++last_value;
   add_event(detector, &thread);
   return operation;
 }
@@ -157,6 +158,8 @@ TEST(only_bytes_that_overlap_race) {
 }
 
 TEST(shared_memory_belongs_to_a_cluster) {
+  arrive(own, CLUSTER, 1);
+  depart(peer, CLUSTER, 1);
   store(own, SHARED_ADDRESS | DATA);
   store(far, SHARED_ADDRESS | DATA);
   store(stranger, SHARED_ADDRESS | DATA);

@@ -6,7 +6,7 @@ __global__ void k(float *data) {
   __pipeline_memcpy_async(&cells[threadIdx.x], &data[threadIdx.x], 4);
   __pipeline_commit();
   __syncthreads();
-  data[128 + threadIdx.x] = cells[127 - threadIdx.x]; // miss: shared-race
+  data[128 + threadIdx.x] = cells[127 - threadIdx.x]; // expect: async-wait
 }
 
 void start(float *data) { k<<<1, 128>>>(data); }
