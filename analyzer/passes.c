@@ -3,6 +3,7 @@
 #include "analyzer/coverage.h"
 #include "analyzer/facts/handoffs.h"
 #include "analyzer/facts/sharing.h"
+#include "analyzer/host/hazards.h"
 #include "analyzer/parse/edits.h"
 #include "analyzer/scenarios/arguments.h"
 #include "analyzer/trial/trial.h"
@@ -80,6 +81,14 @@ static void keep_scenario(Linter *linter, const Subject *subject) {
     PUSH(linter->arena, *launches, scenario);
 }
 
+// Atomics and waits may order a kernel with another, so what they touch is left out.
+static ForeignKernel describe_for_others(const Subject *subject, const Map *traffic_by_kernel) {
+  const char *name = subject->root->link_name;
+  const KernelTraffic *traffic = map_get(traffic_by_kernel, name, strlen(name));
+  uint32_t kept = subject->waits.count ? 0 : traffic->from_the_start;
+  return (ForeignKernel){name, traffic->reads & kept, traffic->writes & kept};
+}
+
 // What is learned from each root before any kernel is judged.
 static void survey(Pass *pass, Subject *subject) {
   Linter *linter = pass->linter;
@@ -96,6 +105,9 @@ static void survey(Pass *pass, Subject *subject) {
   }
   note_locked_writes(linter->arena, subject, &pass->locked_writes);
   note_traffic(linter->arena, subject, &pass->traffic_by_kernel);
+  if (function->is_kernel)
+    PUSH(linter->arena, linter->summary.own_kernels,
+         describe_for_others(subject, &pass->traffic_by_kernel));
   note_waiter(subject, &pass->waiters);
   const Unit *unit = pass->unit;
   find_launches(
@@ -282,6 +294,30 @@ static void check_kernel(Pass *pass, Function *kernel) {
   }
 }
 
+static bool has_stream_for_each_thread(const SourceFlags *flags) {
+  return lists_text(flags->for_nvcc, "per-thread") ||
+         lists_text(flags->definitions, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM") ||
+         lists_text(flags->definitions, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+}
+
+// The rules see the hazards of all host code as one subject, whose graph is empty.
+static void check_host_code(Pass *pass) {
+  Linter *linter = pass->linter;
+  const struct Hazards *hazards = rehearse(
+      linter->arena,
+      &(RehearsalRequest){pass->unit->functions, linter->request->foreign_kernels,
+                          has_stream_for_each_thread(&linter->request->compilation.flags)});
+  linter->summary.wanted_kernels = hazards->wanted_kernels;
+  if (!hazards->all.count)
+    return;
+  Graph graph = {.arena = linter->arena};
+  Subject subject = {.graph = &graph,
+                     .root = &(Function){.definition = &(Definition){0}},
+                     .side = SIDE_HOST,
+                     .hazards = hazards};
+  keep_findings(pass, &subject, linter->review(linter->arena, &subject));
+}
+
 void check_unit(Linter *linter, Unit *unit, unsigned sides, unsigned target) {
   Pass pass = {.linter = linter, .unit = unit, .sides = sides, .target = target};
   linter->summary.analysis_seconds -= monotonic_time();
@@ -289,6 +325,8 @@ void check_unit(Linter *linter, Unit *unit, unsigned sides, unsigned target) {
   check_roots(&pass);
   for (size_t i = 0; i < pass.kernels.count; i++)
     check_kernel(&pass, pass.kernels.items[i]);
+  if (sides & SIDE_HOST)
+    check_host_code(&pass);
   EACH (definition, unit->definitions)
     if ((*definition)->was_inlined || (*definition)->was_launched)
       PUSH(linter->arena, linter->summary.used_definitions, (*definition)->key);

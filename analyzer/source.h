@@ -10,7 +10,8 @@ typedef struct {
   Compilation compilation;
   Strings primitives; // The user's own, as rows of a model file.
   bool prints_ir;
-  Launches foreign_launches; // That other files make of its kernels.
+  Launches foreign_launches;      // That other files make of its kernels.
+  ForeignKernels foreign_kernels; // Those of other files that its summary wants.
 } LintRequest;
 
 // Adds what it reads to `inputs`. If that is NULL, it uses no cache.

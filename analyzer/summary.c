@@ -27,10 +27,17 @@ json_t *summary_to_json(const FileSummary *summary) {
                                     "lone_root", json_text(candidate->lone_root)));
   EACH (launch, summary->open_launches)
     json_array_append_new(launches, launch_to_json(launch));
-  return json_pack("{si sf sf so so so so so}", "errors", summary->errors, "parse_seconds",
-                   summary->parse_seconds, "analysis_seconds", summary->analysis_seconds, "file",
-                   file_to_json(&summary->file), "candidates", candidates, "launches", launches,
-                   "kernels", strings_to_json(summary->checked_kernels), "definitions",
+  json_t *traffic = json_array();
+  EACH (kernel, summary->own_kernels)
+    json_array_append_new(traffic, json_pack("{so sI sI}", "kernel", json_text(kernel->link_name),
+                                             "reads", (json_int_t)kernel->reads, "writes",
+                                             (json_int_t)kernel->writes));
+  return json_pack("{so so si sf sf so so so so so}", "traffic", traffic, "wanted",
+                   strings_to_json(summary->wanted_kernels), "errors", summary->errors,
+                   "parse_seconds", summary->parse_seconds, "analysis_seconds",
+                   summary->analysis_seconds, "file", file_to_json(&summary->file), "candidates",
+                   candidates, "launches", launches, "kernels",
+                   strings_to_json(summary->checked_kernels), "definitions",
                    strings_to_json(summary->used_definitions));
 }
 
@@ -71,6 +78,7 @@ bool summary_from_json(Arena *arena, json_t *json, FileSummary *summary) {
       .errors = (unsigned)json_integer_value(json_object_get(json, "errors")),
       .parse_seconds = json_real_value(json_object_get(json, "parse_seconds")),
       .analysis_seconds = json_real_value(json_object_get(json, "analysis_seconds")),
+      .wanted_kernels = strings_from_json(arena, json_object_get(json, "wanted")),
       .checked_kernels = strings_from_json(arena, json_object_get(json, "kernels")),
       .used_definitions = strings_from_json(arena, json_object_get(json, "definitions"))};
   bool valid = file_from_json(arena, json_object_get(json, "file"), &summary->file);
@@ -82,5 +90,10 @@ bool summary_from_json(Arena *arena, json_t *json, FileSummary *summary) {
   }
   EACH_MEMBER (member, json, "launches")
     PUSH(arena, summary->open_launches, launch_from_json(arena, member));
+  EACH_MEMBER (member, json, "traffic")
+    PUSH(arena, summary->own_kernels,
+         (ForeignKernel){get_text(arena, member, "kernel"),
+                         (uint32_t)json_integer_value(json_object_get(member, "reads")),
+                         (uint32_t)json_integer_value(json_object_get(member, "writes"))});
   return valid;
 }

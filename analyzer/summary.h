@@ -3,6 +3,7 @@
 #define CUDALINT_ANALYZER_SUMMARY_H
 
 #include "analyzer/facts/facts.h"
+#include "analyzer/host/hazards.h"
 #include "common/report/json.h"
 
 typedef struct {
@@ -15,10 +16,12 @@ typedef VEC(Candidate) Candidates;
 typedef struct {
   FileResult file;
   Candidates candidates;
-  Launches open_launches;   // Of kernels that this file declares but does not define.
-  Strings checked_kernels;  // The link names of those whose findings depend on their launches.
-  Strings used_definitions; // The Definition.key of what it calls or launches.
-  unsigned errors;          // That the compiler gave, in host code too.
+  Launches open_launches;     // Of kernels that this file declares but does not define.
+  Strings checked_kernels;    // The link names of those whose findings depend on their launches.
+  Strings used_definitions;   // The Definition.key of what it calls or launches.
+  ForeignKernels own_kernels; // As other files' host code may want them.
+  Strings wanted_kernels;
+  unsigned errors; // That the compiler gave, in host code too.
   double parse_seconds, analysis_seconds;
 } FileSummary;
 

@@ -4,6 +4,7 @@
 #define CUDALINT_RULES_RULES_H
 
 #include "analyzer/facts/handoffs.h"
+#include "analyzer/host/hazards.h"
 #include "analyzer/proposals.h"
 #include "analyzer/trial/trial.h"
 
@@ -69,6 +70,15 @@ Finding *report_cause(Check *check, RaceCause cause, const char *name, const Val
 // A note and a site. For inline asm in a wrapper, both are at the wrapper's call.
 void add_part(Check *check, Finding *finding, const Value *instruction);
 Span span_of_part(const Value *instruction);
+
+// streams.c
+// The subject's hazards of one kind that no stray explains.
+typedef VEC(const Hazard *) HazardList;
+HazardList hazards_of(const Check *check, HazardKind kind);
+// "reads", "writes" or "frees".
+const char *verb_of(HazardSide side);
+// The sites of both sides, and notes at the earlier one and at a wait that does not cover it.
+void add_hazard_places(Check *check, Finding *finding, const Hazard *hazard);
 
 // races.c
 // Offers to speak of the conflicts that `matches` accepts.

@@ -12,6 +12,7 @@ ALLOWED = {
     "rules": [
         "analyzer/facts",
         "analyzer/trial",
+        "analyzer/host/hazards.h",
         "analyzer/proposals.h",
         "analyzer/source.h",
         "common",
@@ -23,6 +24,7 @@ ALLOWED = {
     "analyzer/expand": ["analyzer/lower/lower.h", "analyzer/ir", "common"],
     "analyzer/facts": ["analyzer/expand", "analyzer/ir", "common"],
     "analyzer/scenarios": ["analyzer/facts", "analyzer/ir", "common"],
+    "analyzer/host": ["analyzer/facts", "analyzer/expand", "analyzer/ir", "common"],
     "analyzer/trial": ["analyzer/scenarios", "analyzer/facts", "analyzer/ir", "common"],
     "verifier": ["common"],
     "verifier/build": ["verifier/watch", "verifier/judge", "common"],

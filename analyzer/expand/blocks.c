@@ -131,7 +131,8 @@ Value *inline_call(Expander *expander, const Activation *caller, const Value *ca
   Arena *arena = expander->graph->arena;
   const Graph *body = callee->body;
   Frame *frame = NEW(arena, Frame);
-  *frame = (Frame){caller ? caller->frame : NULL, callee, call ? call->place.span : NULL};
+  *frame =
+      (Frame){caller ? caller->frame : NULL, callee, .called_at = call ? call->place.span : NULL};
   size_t outer_chunks = expander->variables.chunks.count;
   Activation activation = {
       .frame = frame,

@@ -53,9 +53,10 @@ typedef struct {
   uint32_t buffers[MOST_BUFFERS]; // For each argument of the later: those of this that equal it.
 } Predecessor;
 
-// What a kernel does to global memory. The first two have a bit for each parameter.
+// What a kernel does to global memory. The first three have a bit for each parameter.
 typedef struct {
   uint32_t reads, writes;
+  uint32_t from_the_start; // It is used with plain accesses, whose index no other parameter moves.
   VEC(const Variable *) variables_read, variables_written;
 } KernelTraffic;
 
@@ -104,11 +105,12 @@ typedef struct {
   Values writes;
   VEC(Wait) waits;
   VEC(Lock) locks;
-  Threads *threads;   // See threads_of().
-  Trial *trial;       // See trial_of().
-  Map *derivations;   // What derived_from() has found.
-  Waiters waiters;    // In the other functions of the file.
-  Coverage *coverage; // See record_gap().
+  Threads *threads;              // See threads_of().
+  Trial *trial;                  // See trial_of().
+  Map *derivations;              // What derived_from() has found.
+  Waiters waiters;               // In the other functions of the file.
+  Coverage *coverage;            // See record_gap().
+  const struct Hazards *hazards; // Only in the subject that stands for a file's host code.
 } Subject;
 
 // Runs the analyses below, in order.

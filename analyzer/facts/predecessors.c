@@ -19,6 +19,26 @@ static bool is_global_variable(const Value *root) {
   return root->op == OP_GLOBAL && root->variable->space != SPACE_SHARED;
 }
 
+static bool adds_argument(const Value *index, unsigned depth) {
+  enum { DEEPEST = 8 };
+  bool found = index->op == OP_PARAMETER || index->op == OP_MEMBER || depth == DEEPEST;
+  if (index->op == OP_PHI && is_header(index->block))
+    return adds_argument(index->operands[0], depth + 1);
+  // A multiple of the thread's or the block's number starts at 0 whatever its factor.
+  if (index->op == OP_MUL && index->varies & (VARIES_BY_THREAD | VARIES_BY_BLOCK))
+    return false;
+  EACH_OPERAND (operand, index)
+    found = found || adds_argument(*operand, depth + 1);
+  return found || (!is_pure(index));
+}
+
+static bool is_moved_by_argument(const Value *address) {
+  for (; is_address_step(address); address = address->operands[0])
+    if (adds_argument(address->operands[1], 0))
+      return true;
+  return address->op != OP_PARAMETER;
+}
+
 void note_traffic(Arena *arena, const Subject *subject, Map *traffic_by_kernel) {
   const Function *kernel = subject->root;
   if (!kernel->is_kernel)
@@ -30,6 +50,8 @@ void note_traffic(Arena *arena, const Subject *subject, Map *traffic_by_kernel) 
     const Value *root = is_access(*each) ? buffer_of((*each)->operands[0]) : NULL;
     if (root)
       *(is_write(*each) ? &traffic->writes : &traffic->reads) |= parameter_bit(root);
+    if (root && (*each)->order == ORDER_WEAK && !is_moved_by_argument((*each)->operands[0]))
+      traffic->from_the_start |= parameter_bit(root);
     if (root && is_global_variable(root) && is_write(*each))
       PUSH(arena, traffic->variables_written, root->variable);
     else if (root && is_global_variable(root))

@@ -12,6 +12,7 @@ typedef enum {
   STORE_ATOMICALLY,
   READ_AS_VOLATILE,
   MAKE_ASSEMBLY_VOLATILE,
+  PASS_STREAM, // To a launch or call that leaves it out: the only one in scope.
 } IntentKind;
 
 typedef struct EditIntent {

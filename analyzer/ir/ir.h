@@ -42,6 +42,8 @@ enum { WARP_SIZE = 32, AXES = 3 };
 #define IN_OTHER_BLOCK "mapa"
 // The name of an OP_MIX that gives the block's rank in its cluster.
 #define RANK_IN_CLUSTER "%cluster_ctarank"
+// The name of an OP_MIX of a container's address: how many turns a loop over it takes.
+#define RANGE_LENGTH "length"
 // The name of a call that asks how large the GPU is.
 #define DEVICE_QUERY "device query"
 
@@ -174,6 +176,7 @@ typedef struct Frame {
   const struct Frame *caller;
   Function *function;
   const Span *called_at;
+  bool was_given_default; // In a rehearsal: the argument for its stream is 0.
 } Frame;
 
 typedef struct {
@@ -290,6 +293,12 @@ struct Function {
   const char *guessed_spelling; // For a kernel's pattern, with # for its one integer; may be NULL.
   Arguments scalars;            // Of a kernel's parameters, with dots in the names of fields.
   VEC(Parameter) parameters;    // For a method, `this` comes first.
+
+  // Of a host function's parameters, a bit for each. The second are among the first.
+  uint64_t stream_parameters, stream_references;
+  uint64_t buffer_parameters; // They point to numbers, or to void.
+  bool takes_tensor, takes_status;
+  bool takes_device_policy, takes_device_range; // Thrust's.
 
   // Filled by lower_function().
   Graph *body;

@@ -19,7 +19,14 @@
   X(POPCOUNT, "popcount") X(FIRST_SET, "first-set") X(LEADING_ZEROS, "leading-zeros")              \
   X(MIN, "min") X(MAX, "max") X(MULTIPLY, "multiply") X(COPY, "copy") X(CLOCK, "clock")            \
   X(MAP_TO_BLOCK, "map-to-block") X(CLUSTER_RANK, "cluster-rank")                                    \
-  X(TRAP, "trap") X(NOTHING, "nothing")
+  X(TRAP, "trap") X(NOTHING, "nothing")                                                            \
+  X(ENQUEUE, "enqueue") X(ALLOCATE_ON_DEVICE, "allocate-on-device") X(FREE, "free")                \
+  X(CREATE_STREAM, "create-stream") X(CREATE_EVENT, "create-event")                                \
+  X(SET_CURRENT_STREAM, "set-current-stream") X(BIND_STREAM, "bind-stream")                        \
+  X(RECORD, "record") X(STREAM_WAIT, "stream-wait") X(HOST_WAIT, "host-wait")                      \
+  X(BEGIN_CAPTURE, "begin-capture") X(END_CAPTURE, "end-capture") X(MAY_WAIT, "may-wait")          \
+  X(CURRENT_STREAM, "current-stream") X(ALLOCATE_ON_HOST, "allocate-on-host")                      \
+  X(HOST_ACCESS, "host-access") X(CONTAINER, "container") X(SUCCEED, "succeed")
 
 #define KEYS(X)                                                                                    \
   X(ADDRESS, "address") X(VALUE, "value") X(EXPECTED, "expected") X(RESULT, "result")              \
@@ -27,7 +34,10 @@
   X(ACCESS, "access") X(BLOCKS, "blocks") X(KIND, "kind") X(MASK, "mask") X(LANE, "lane")          \
   X(WIDTH, "width") X(GROUP, "group") X(KERNEL, "kernel") X(GRID, "grid") X(BLOCK, "block")        \
   X(CONFIG, "config") X(ARGUMENTS, "arguments") X(REST, "rest") X(SIZE, "size")   \
-  X(PART, "part") X(NUMBER, "number") X(WORK, "work")
+  X(PART, "part") X(NUMBER, "number") X(WORK, "work")                                              \
+  X(STREAM, "stream") X(EVENT, "event") X(HANDLE, "handle") X(FLAGS, "flags") X(TO, "to")          \
+  X(FROM, "from") X(SECOND, "second") X(SCRATCH, "scratch") X(OFFSET, "offset")                    \
+  X(DIRECTION, "direction") X(MEMBER, "member")
 // clang-format on
 
 #define EFFECT_ENUMERATOR(name, text) EFFECT_##name,
@@ -60,6 +70,40 @@ struct Model {
 };
 
 enum { LAUNCH_KIND_DRIVER = 1, LAUNCH_KIND_ANY_NODE };
+enum {
+  WORK_COPY = PTX_COPY,
+  WORK_FILL = 100,
+  WORK_CALLBACK,
+  WORK_STATUS_CALLBACK,
+  WORK_GRAPH,
+  WORK_ALGORITHM,
+  WORK_QUERY
+};
+// As cudaMemcpyKind.
+typedef enum {
+  COPY_HOST_TO_HOST,
+  COPY_HOST_TO_DEVICE,
+  COPY_DEVICE_TO_HOST,
+  COPY_DEVICE_TO_DEVICE
+} CopyDirection;
+typedef enum {
+  MEMBER_AT,
+  MEMBER_FIRST,
+  MEMBER_LAST,
+  MEMBER_END,
+  MEMBER_SIZE,
+  MEMBER_EMPTY,
+  MEMBER_POINTEE,
+  MEMBER_OWN,
+  MEMBER_CONSTRUCT,
+  MEMBER_CLEAR,
+  MEMBER_RESIZE,
+  MEMBER_RESERVE,
+  MEMBER_INSERT,
+  MEMBER_PUSH,
+  MEMBER_POP_BACK,
+  MEMBER_POP_FRONT
+} ContainerMember;
 
 // Returns NULL, or what is wrong with a row of the user's.
 const char *check_model(Arena *arena, const char *row);
@@ -68,6 +112,11 @@ void load_models(Strings user_rows);
 bool has_user_models(void);
 // The model of a qualified name without template arguments, or NULL. It lasts as long as `arena`.
 const Model *find_model(Arena *arena, const char *name);
+
+// Only a rehearsal of the host's code reads such a model. To all else the call stays a call.
+static inline bool is_for_host(const Model *model) {
+  return model->effect >= EFFECT_ENQUEUE;
+}
 
 static inline bool takes_address_of(const Model *model, unsigned operand) {
   for (const Slot *slot = model->slots; slot < model->slots + KEY_COUNT; slot++)

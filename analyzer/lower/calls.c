@@ -238,9 +238,13 @@ static Operand lower_launch(Lowering *lowering, const Call *written, CXCursor ke
   unsigned grid = strcmp(spelling_of(lowering->parse, shape), "cudaLaunchDevice") ? 0 : 2;
   PUSH(arena, call.arguments, clang_Cursor_getArgument(shape, grid));
   PUSH(arena, call.arguments, clang_Cursor_getArgument(shape, grid + 1));
+  bool has_stream = clang_Cursor_getNumArguments(shape) > (int)grid + 3;
+  if (has_stream)
+    PUSH(arena, call.arguments, clang_Cursor_getArgument(shape, grid + 3));
   EACH (argument, written->arguments)
     PUSH(arena, call.arguments, *argument);
-  return lower_primitive(lowering, &call, model_named(lowering->parse, "<<<>>>"));
+  return lower_primitive(lowering, &call,
+                         model_named(lowering->parse, has_stream ? "<<<,,,>>>" : "<<<>>>"));
 }
 
 static CXCursor overloads_in(Parse *parse, CXCursor name) {

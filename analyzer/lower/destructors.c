@@ -1,6 +1,8 @@
 // libclang shows no implicit destructor calls, so scopes and destructors get theirs from here.
 #include "analyzer/lower/lowering.h"
 
+#include <string.h>
+
 static CXCursor written_destructor(Parse *parse, CXType type) {
   Cursors methods = methods_of(parse, type);
   EACH (method, methods)
@@ -16,12 +18,15 @@ static Cursors subobjects_of(Parse *parse, CXType type) {
   return parts;
 }
 
-// The libraries' own destructors free memory, and no rule cares.
+// The libraries' own destructors free memory, and no rule cares; but for a guard of the current
+// stream.
 bool needs_destruction(Parse *parse, CXType type) {
   static const bool answers[] = {false, true};
   CXCursor declaration = clang_getTypeDeclaration(type);
-  if (type.kind != CXType_Record || is_in_library(declaration))
+  if (type.kind != CXType_Record)
     return false;
+  if (is_in_library(declaration))
+    return !strcmp(spelling_of(parse, declaration), "CUDAStreamGuard");
   const bool *known = *slot_of(parse->arena, &parse->destructible, declaration);
   if (known)
     return *known;

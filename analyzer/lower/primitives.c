@@ -10,7 +10,7 @@ const Model *model_named(Parse *parse, const char *name) {
   void **slot = map_slot(parse->arena, &parse->models, name, strlen(name));
   if (!*slot) {
     const Model *model = find_model(parse->arena, name);
-    *slot = (void *)(model ? model : &none);
+    *slot = (void *)(model && !is_for_host(model) ? model : &none);
   }
   return *slot == &none ? NULL : *slot;
 }

@@ -222,7 +222,7 @@ static void lower_range_for(Lowering *lowering, CXCursor statement, Cursors part
   Value *address = lower_address(lowering, range), *counter = new_local(lowering, "index");
   Value *length = type.kind == CXType_ConstantArray
                       ? constant(graph, INDEX_TYPE, clang_getArraySize(type))
-                      : mix(graph, "length", INDEX_TYPE, 1, &address);
+                      : mix(graph, RANGE_LENGTH, INDEX_TYPE, 1, &address);
   store_local(lowering, counter, constant(graph, INDEX_TYPE, 0));
   Block *header = enter_loop(lowering, statement), *body = new_block(graph),
         *done = new_block(graph);

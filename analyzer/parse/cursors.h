@@ -92,6 +92,10 @@ const char *with_joined_chevrons(Arena *arena, const char *text);
 // kernels.c
 void describe_kernel(Parse *parse, CXCursor cursor, Cursors parameters, Function *kernel);
 
+// host_parameters.c
+void describe_host_parameters(Parse *parse, Cursors parameters, Function *function);
+bool is_stream_type(Parse *parse, CXType type);
+
 // unknowns.c. The text of a header that declares all that the errors so far have asked for.
 const char *declare_unknown_names(Parse *parse);
 

@@ -110,6 +110,8 @@ static Function *new_function(Parse *parse, CXCursor cursor) {
          describe_parameter(parse, *parameter, function->is_kernel));
   if (function->is_kernel)
     describe_kernel(parse, cursor, source->parameters, function);
+  else if (function->sides & SIDE_HOST)
+    describe_host_parameters(parse, source->parameters, function);
   return function;
 }
 

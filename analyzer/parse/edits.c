@@ -16,6 +16,8 @@ static bool add_edits(const EditIntent *intent, Edits *edits) {
     return store_atomically(intent->place, edits);
   case READ_AS_VOLATILE:
     return read_as_volatile(intent->place, edits);
+  case PASS_STREAM:
+    return pass_stream(intent->place, edits);
   default:
     return make_assembly_volatile(intent->place, edits);
   }

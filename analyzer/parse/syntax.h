@@ -38,5 +38,7 @@ bool replace_call(Place place, const char *callee, const char *text, Edits *edit
 bool store_atomically(Place place, Edits *edits);
 bool read_as_volatile(Place place, Edits *edits);
 bool make_assembly_volatile(Place place, Edits *edits);
+// streams.c
+bool pass_stream(Place place, Edits *edits);
 
 #endif

@@ -8,6 +8,21 @@
 
 typedef VEC(Job *) Owners;
 
+static void hand_over_traffic(Arena *arena, Job *job, const Map *owners_by_kernel) {
+  EACH (name, job->summary.wanted_kernels) {
+    const Owners *owners = map_get(owners_by_kernel, *name, strlen(*name));
+    if (!owners || owners->count != 1 ||
+        (owners->items[0]->summary.file.has_main && job->summary.file.has_main))
+      continue;
+    EACH (kernel, owners->items[0]->summary.own_kernels) {
+      if (!strcmp(kernel->link_name, *name)) {
+        PUSH(arena, job->request.foreign_kernels, *kernel);
+        job->is_done = false;
+      }
+    }
+  }
+}
+
 void hand_over_launches(Arena *arena, Jobs jobs) {
   Map owners_by_kernel = {0};
   EACH (job, jobs) {
@@ -19,6 +34,7 @@ void hand_over_launches(Arena *arena, Jobs jobs) {
     }
   }
   EACH (job, jobs) {
+    hand_over_traffic(arena, job, &owners_by_kernel);
     EACH (launch, job->summary.open_launches) {
       const Owners *owners =
           map_get(&owners_by_kernel, launch->link_name, strlen(launch->link_name));

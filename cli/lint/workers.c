@@ -55,6 +55,9 @@ static const char *result_key(Cache *cache, const LintRequest *request) {
     free(text);
     json_decref(json);
   }
+  EACH (kernel, request->foreign_kernels)
+    PUSH(arena, parts,
+         arena_printf(arena, "%s %x %x", kernel->link_name, kernel->reads, kernel->writes));
   return key_of(cache, parts);
 }
 

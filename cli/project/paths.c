@@ -15,7 +15,9 @@ bool has_cuda_suffix(const char *path) {
 }
 
 bool is_cuda_source(const char *path) {
-  static const char *const signs[] = {"__global__", "__device__", "cudaLaunch"};
+  static const char *const signs[] = {"__global__", "__device__",      "cudaLaunch",
+                                      "cuLaunch",   "cudaStream",      "CUstream",
+                                      "CUDAStream", "cudaMemcpyAsync", "cudaMemsetAsync"};
   if (!has_source_suffix(path))
     return false;
   bool is_cuda = has_cuda_suffix(path);

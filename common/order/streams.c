@@ -89,3 +89,18 @@ Prerequisites follow_order(Arena *arena, StreamOrder *order, const OrderRecord *
          stream->clock);
   return result;
 }
+
+static bool includes(const StreamOrder *order, Clock clock, uint64_t owner, uint32_t serial) {
+  const Stream *stream = map_get(&order->streams, &owner, sizeof owner);
+  return stream && entry_of(clock, stream->index) >= serial;
+}
+
+bool has_host_awaited(const StreamOrder *order, uint64_t owner, uint32_t serial) {
+  return includes(order, order->host, owner, serial);
+}
+
+bool has_stream_awaited(const StreamOrder *order, uint64_t waiter, uint64_t owner,
+                        uint32_t serial) {
+  const Stream *stream = map_get(&order->streams, &waiter, sizeof waiter);
+  return stream && includes(order, stream->clock, owner, serial);
+}

@@ -1,5 +1,5 @@
 // The order that streams, events and the host's waits impose on work. The GPU back end numbers the
-// launches that it logs, and the simulator every task.
+// launches that it logs, and the simulator and the analyzer all work.
 #ifndef CUDALINT_ORDER_STREAMS_H
 #define CUDALINT_ORDER_STREAMS_H
 
@@ -53,5 +53,9 @@ typedef struct {
 
 // Returns something only for a record with a serial number.
 Prerequisites follow_order(Arena *arena, StreamOrder *order, const OrderRecord *record);
+// Whether the work with this serial number, on stream `owner`, precedes all that the waiter will
+// do.
+bool has_host_awaited(const StreamOrder *order, uint64_t owner, uint32_t serial);
+bool has_stream_awaited(const StreamOrder *order, uint64_t waiter, uint64_t owner, uint32_t serial);
 
 #endif

@@ -42,8 +42,7 @@ static void start(void) {
 static uint32_t run(Thread thread, uint32_t operation, uint64_t address) {
   thread.operation = operation;
   thread.address = address;
-  if (!thread.value && operation.action != ACTION_ARRIVE)
-    thread.value = ++last_value;
+  thread.value = thread.value ? thread.value : ++last_value;
   add_event(detector, &thread);
   return operation;
 }
@@ -97,7 +96,10 @@ static uint32_t give(Thread thread) {
 }
 
 static void arrive(Thread thread, PtxScope scope, uint64_t barrier) {
-  act(thread, (Operation){ACTION_ARRIVE, PTX_ORDER_ACQ_REL, .scope = scope}, barrier);
+  thread.operation =
+      add_operation(detector, (Operation){ACTION_ARRIVE, PTX_ORDER_ACQ_REL, .scope = scope});
+  thread.address = barrier;
+  add_event(detector, &thread);
 }
 
 static void depart(Thread thread, PtxScope scope, uint64_t barrier) {

@@ -113,7 +113,7 @@ class Verdicts(VerifierTest):
         for mode, pattern in {
             "instruction": r"lacks the instruction 'tex\.1d.*faults.cu:13",
             "function": "lacks the function cudaDeviceEnablePeerAccess",
-            "driver": "lacks the function cuInit",
+            "driver": "lacks the function cuCtxSynchronize",
             "registered": "lacks a kernel's access to memory from cudaHostRegister",
         }.items():
             with self.subTest(mode):

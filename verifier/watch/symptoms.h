@@ -6,14 +6,15 @@
 #include "common/report/findings.h"
 
 typedef enum {
-  SYMPTOM_NONE,      // Nothing here can confirm it.
-  SYMPTOM_SCHEDULE,  // A wait that hangs if the lanes of a warp run in lock step.
-  SYMPTOM_POLL,      // A wait on a read that the compiler or a cache can keep.
-  SYMPTOM_LAUNCH,    // A plain launch that fails.
-  SYMPTOM_GRID_SIZE, // A cooperative launch that may not fit the GPU.
-  SYMPTOM_RACE,      // Accesses that nothing orders.
-  SYMPTOM_GRID_WAIT, // A wait for blocks that never come.
-  SYMPTOM_ARRIVALS,  // A barrier or collective that threads reach unevenly.
+  SYMPTOM_NONE,         // Nothing here can confirm it.
+  SYMPTOM_SCHEDULE,     // A wait that hangs if the lanes of a warp run in lock step.
+  SYMPTOM_POLL,         // A wait on a read that the compiler or a cache can keep.
+  SYMPTOM_LAUNCH,       // A plain launch that fails.
+  SYMPTOM_GRID_SIZE,    // A cooperative launch that may not fit the GPU.
+  SYMPTOM_RACE,         // Accesses that nothing orders.
+  SYMPTOM_GRID_WAIT,    // A wait for blocks that never come.
+  SYMPTOM_ARRIVALS,     // A barrier or collective that threads reach unevenly.
+  SYMPTOM_STREAM_ORDER, // Operations of the host and its streams that nothing orders.
 } Symptom;
 
 Symptom symptom_of(const Finding *finding);

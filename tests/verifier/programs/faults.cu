@@ -49,7 +49,7 @@ int main(int, char **arguments) {
   if (mode == "assert") insist<<<1, 1>>>(words);
   if (mode == "instruction") fetch<<<1, 1>>>(words);
   if (mode == "function") cudaDeviceEnablePeerAccess(1, 0);
-  if (mode == "driver") cuInit(0);
+  if (mode == "driver") cuCtxSynchronize();
   if (mode == "registered") cudaHostRegister(&mode, 8, 0), overrun<<<1, 1>>>((int *)&mode);
   if (mode == "default-stream") await<<<1, 1, 0, first>>>(words), cudaMemset(words, 1, 4);
   if (mode == "barriers") cross_barriers<<<1, 64>>>();

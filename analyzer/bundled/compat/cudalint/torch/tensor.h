@@ -69,7 +69,6 @@ template <class _T> std::vector<_T> irange(_T);
 namespace cuda {
 using CUDAGuard = DeviceGuard;
 using OptionalCUDAGuard = DeviceGuard;
-using CUDAStreamGuard = DeviceGuard;
 struct CUDAStream {
   operator cudaStream_t() const;
   cudaStream_t stream() const;
@@ -77,6 +76,11 @@ struct CUDAStream {
 };
 CUDAStream getCurrentCUDAStream(DeviceIndex = -1), getDefaultCUDAStream(DeviceIndex = -1),
     getStreamFromPool(bool = false, DeviceIndex = -1);
+void setCurrentCUDAStream(CUDAStream);
+struct CUDAStreamGuard {
+  CUDAStreamGuard(CUDAStream);
+  ~CUDAStreamGuard();
+};
 DeviceIndex current_device(), device_count();
 } // namespace cuda
 } // namespace c10
@@ -86,6 +90,12 @@ namespace cuda {
 using namespace c10::cuda;
 cudaDeviceProp *getCurrentDeviceProperties(), *getDeviceProperties(int);
 int warp_size();
+struct CUDAEvent {
+  CUDAEvent(unsigned flags = 0);
+  operator cudaEvent_t() const;
+  void record(), record(const CUDAStream &), block(const CUDAStream &), synchronize() const;
+  bool query() const;
+};
 template <class _T> C10_HOST_DEVICE _T ATenCeilDiv(_T a, _T b) { return (a + b - 1) / b; }
 } // namespace cuda
 
@@ -128,6 +138,7 @@ struct Tensor {
   bool defined() const, is_cuda() const, is_cpu() const, is_complex() const, is_sparse() const,
       is_floating_point() const, requires_grad() const, is_same_size(const Tensor &) const,
       is_contiguous(MemoryFormat = MemoryFormat::Contiguous) const;
+  void record_stream(cuda::CUDAStream) const;
   Tensor cuda() const, operator[](int64_t) const, operator-() const;
   std::vector<Tensor> chunk(int64_t, int64_t = 0) const, split(int64_t, int64_t = 0) const;
   std::tuple<Tensor, Tensor> sort(int64_t = -1, bool = false) const;
