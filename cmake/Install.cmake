@@ -1,7 +1,8 @@
 # The layout is fixed, since the programs find their parts from their own place: bin/ and lib/cudalint/.
 set(programs "")
 set(modules "")
-foreach(target cudalint cudalint-verify cudalint-analysis cudalint-inject cudalint-runtime)
+foreach(target cudalint cudalint-verify cudalint-analysis cudalint-inject cudalint-runtime
+    cudalint-host)
   if(NOT TARGET ${target})
     continue()
   endif()

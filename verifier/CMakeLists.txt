@@ -14,12 +14,20 @@ target_link_libraries(cudalint_verifier
 
 find_package(CUDAToolkit 12.4 QUIET)
 find_package(Threads REQUIRED)
+
+# It runs inside programs that have no sanitizer.
+add_library(cudalint-host SHARED host/hooks.c host/touches.c)
+set_target_properties(cudalint-host PROPERTIES C_VISIBILITY_PRESET hidden)
+target_compile_options(cudalint-host PRIVATE -fno-sanitize=all -ftls-model=initial-exec)
+target_link_options(cudalint-host PRIVATE -fno-sanitize=all)
+target_link_libraries(cudalint-host PRIVATE Threads::Threads)
+
 if(CUDAToolkit_FOUND)
   include(sim/runtime/Runtime.cmake)
 endif()
 if(TARGET CUDA::cupti AND TARGET CUDA::cuda_driver)
   file(GLOB sources CONFIGURE_DEPENDS gpu/inject/*.c)
-  add_library(cudalint-inject MODULE ${sources})
+  add_library(cudalint-inject MODULE ${sources} host/teller.c)
   set_target_properties(cudalint-inject PROPERTIES C_VISIBILITY_PRESET hidden)
   target_link_libraries(cudalint-inject
     PRIVATE cudalint_protocol CUDA::cupti CUDA::cuda_driver Threads::Threads)

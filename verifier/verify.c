@@ -9,9 +9,11 @@
 #include "verifier/build/nvcc.h"
 #include "verifier/build/programs.h"
 #include "verifier/gpu/watch.h"
+#include "verifier/host/touches.h"
 #include "verifier/judge/evidence.h"
 #include "verifier/judge/outcome.h"
 #include "verifier/judge/race_verdicts.h"
+#include "verifier/judge/stream_verdicts.h"
 #include "verifier/judge/verdicts.h"
 #include "verifier/replay.h"
 #include "verifier/sim/simulate.h"
@@ -206,8 +208,10 @@ static void judge_attempt(Verification *job, Program *program, const Attempt *at
   Finding hang;
   if (job->options->seeks_hangs && find_dynamic_hang(job->arena, attempt, &hang))
     PUSH(job->arena, job->report->findings, hang);
-  if (job->options->seeks_races && attempt->logged)
+  if (job->options->seeks_races && attempt->logged) {
     add_dynamic_races(job->arena, attempt->logged, attempt->report, attempt->inputs, job->report);
+    add_clashes(job->arena, attempt->logged, attempt->report, job->report);
+  }
   EACH (finding, job->report->findings)
     if (finding->verdict.status && !finding->verdict.replay)
       finding->verdict.replay = replay;
@@ -320,6 +324,14 @@ static void note_undriven(Verification *job, Program *program, HarnessLaunches l
                                 file->file));
 }
 
+// NULL if the host's accesses need not be watched.
+static const char *host_library_for(const Verification *job, const Program *program) {
+  bool is_needed = job->options->seeks_races;
+  EACH (finding, program->report.findings)
+    is_needed |= is_about_streams(finding);
+  return is_needed ? own_file(job->arena, HOST_LIBRARY) : NULL;
+}
+
 static const char *try_source(Verification *job, Program *program) {
   Arena *arena = job->arena;
   const FileResult *first = program->report.files.items;
@@ -332,6 +344,8 @@ static const char *try_source(Verification *job, Program *program) {
     launches = choose_launches(arena, first, &program->report, job->options->launches,
                                job->options->watch_all);
     build.harness = harness_source(arena, launches);
+  } else {
+    build.host_library = host_library_for(job, program);
   }
   bool has_work = first->has_main ? program->report.findings.count || job->options->watch_all
                                   : launches.count > 0;

@@ -15,6 +15,15 @@ typedef struct {
 // Past this many ranges, a list takes each new one for all memory.
 enum { MOST_RANGES = 32 };
 
+// Rows of equal width, `pitch` bytes apart. All zeroes is no memory.
+typedef struct {
+  uint64_t address, width, pitch, height;
+} MemoryRows;
+
+static inline MemoryRows one_row(MemoryRange range) {
+  return (MemoryRows){range.address, range.size, range.size, range.size != 0};
+}
+
 static inline bool range_holds(MemoryRange range, uint64_t address) {
   return address - range.address < range.size;
 }

@@ -20,7 +20,8 @@ typedef struct {
   Arena *arena;
   const Build *build;
   bool links_device_code; // As -rdc asks.
-  const char *log;        // What nvcc said when it failed.
+  bool watches_host;
+  const char *log; // What nvcc said when it failed.
 } Builder;
 
 const char *find_nvcc(Arena *arena) {
@@ -119,8 +120,11 @@ static const char *add_source(Builder *builder, size_t index, Strings *words) {
                         source);
   const char *unit = in_folder(builder, "unit", index, is_host_unit(build, index) ? ".cpp" : ".cu");
   FILE *file = fopen(unit, "we");
+  // Clang would not tell the hooks which accesses are volatile.
   if (file)
-    fprintf(file, "#include \"%s\"\n%s", path, harness ? harness : "");
+    fprintf(file, "%s#include \"%s\"\n%s",
+            builder->watches_host ? "#ifdef __clang__\n#error\n#endif\n" : "", path,
+            harness ? harness : "");
   if (!file || fclose(file))
     return arena_printf(arena, "cannot write %s: %s", unit, strerror(errno));
   PUSH(arena, *words, unit);
@@ -153,18 +157,23 @@ static const char *compile(Builder *builder, size_t index, const char *mode, con
   // A file with no main is part of something larger, which its host functions may call.
   if (builder->build->harness)
     ADD(builder, &words, "-Xcompiler=-ffunction-sections,-fdata-sections");
+  if (builder->build->host_library)
+    ADD(builder, &words, "-Xcompiler=-g1");
+  if (builder->watches_host)
+    ADD(builder, &words,
+        "-Xcompiler=-fsanitize=thread,-U__SANITIZE_THREAD__,--param=tsan-distinguish-volatile=1,"
+        "--param=tsan-instrument-func-entry-exit=0");
   add_own_flags(builder, unit, is_for_compiling, &words);
   return run_nvcc(builder, words) ? NULL : describe_failure(builder, index);
 }
 
-// The stand-in comes before the user's libraries, so that it answers for those that need a GPU.
-static const char *add_runtime(Builder *builder, Strings *words) {
+static const char *add_library(Builder *builder, const char *path, const char *flag,
+                               Strings *words) {
   const Build *build = builder->build;
-  const char *link =
-      arena_printf(builder->arena, "%s%s", build->folder, strrchr(build->runtime, '/'));
-  if (symlink(build->runtime, link) && errno != EEXIST)
+  const char *link = arena_printf(builder->arena, "%s%s", build->folder, strrchr(path, '/'));
+  if (symlink(path, link) && errno != EEXIST)
     return arena_printf(builder->arena, "cannot write %s: %s", link, strerror(errno));
-  ADD(builder, words, "-cudart=none", link,
+  ADD(builder, words, flag, link,
       arena_printf(builder->arena, "-Xlinker=-rpath=%s", build->folder));
   return NULL;
 }
@@ -177,7 +186,12 @@ static const char *compile_and_link(Builder *builder, const char *path) {
     PUSH(builder->arena, words, in_folder(builder, "unit", i, ".o"));
     problem = compile(builder, i, "-c", LAST(words));
   }
-  problem = problem || !build->runtime ? problem : add_runtime(builder, &words);
+  // The stand-in comes before the user's libraries, so that it answers for those that need a GPU.
+  if (!problem && build->runtime)
+    problem = add_library(builder, build->runtime, "-cudart=none", &words);
+  if (!problem && builder->watches_host)
+    problem = add_library(builder, build->host_library,
+                          "-Xlinker=--wrap=memcpy,--wrap=memmove,--wrap=memset", &words);
   if (problem)
     return problem;
   ADD(builder, &words, "-o", path);
@@ -209,11 +223,16 @@ static const char *concluded(const Builder *builder, const char *problem) {
 // Linked device code leaves no PTX to watch. Where nothing crosses between its files, the program
 // is the same without.
 const char *build_executable(Arena *arena, const Build *build, const char **path) {
-  Builder builder = {arena, .build = build};
+  Builder builder = {arena, build, .watches_host = build->host_library};
   const char *name = build->units.items->path;
   *path = arena_printf(arena, "%s/program", build->folder);
   say_progress("building %s", name);
   const char *problem = compile_and_link(&builder, *path);
+  // The user's compiler, or a sanitizer of their own, may rule the hooks out.
+  if (problem && builder.watches_host) {
+    builder.watches_host = false;
+    problem = compile_and_link(&builder, *path);
+  }
   EACH (unit, build->units)
     builder.links_device_code |= problem && unit->flags.is_relocatable;
   if (builder.links_device_code && build->runtime) {

@@ -13,8 +13,9 @@ typedef struct {
 typedef struct {
   const char *folder; // For all that nvcc writes.
   VEC(BuildUnit) units;
-  const char *runtime; // The library to link in the place of libcudart; NULL for that itself.
-  const char *harness; // Text to follow the first source; may be NULL.
+  const char *runtime;      // The library to link in the place of libcudart; NULL for that itself.
+  const char *host_library; // If set, it watches the host's accesses, where the compiler allows.
+  const char *harness;      // Text to follow the first source; may be NULL.
   const char *dependency_file; // If set, it gets a make rule that lists what was read.
   bool is_quiet; // Of what nvcc says, only its first error is told, as part of the problem.
 } Build;

@@ -91,8 +91,9 @@ static void start_launch(Rig *rig, SeenLaunch *launch, const MadeUpLaunch *input
   launch->offsets = &executable->offsets;
   uint32_t room = SIM_SHARED_OF_SM - executable->shared_size;
   uint32_t dynamic = executable->shared_size > SIM_SHARED_OF_SM ? 0 : room;
-  uint32_t number = record_grid(&rig->server.recorder, (GridOrigin){launch, cluster_size(launch)},
-                                rig->module->watchlist.has_narrow_scopes);
+  uint32_t number =
+      record_grid(&rig->server.recorder, (GridOrigin){launch, cluster_size(launch), NULL},
+                  rig->module->watchlist.has_narrow_scopes);
   start_grid(&rig->server.machine,
              (Grid){launch, executable, 1, number, make_parameters(rig->arena, executable, inputs),
                     executable->shared_size + dynamic, .dynamic_shared = dynamic});

@@ -201,7 +201,10 @@ static bool is_well_formed(const Client *client, Message message) {
   case MESSAGE_WORK:
     return message.number < MAX_WORKS && message.size == sizeof(WorkRecord);
   case MESSAGE_LOG:
+  case MESSAGE_STACK:
     return client->request->logs;
+  case MESSAGE_STEP:
+    return client->request->logs && message.size == sizeof(HostStep);
   case MESSAGE_ORDER:
     return client->request->logs && message.size == sizeof(OrderRecord) &&
            ((const OrderRecord *)message.body)->work < MAX_WORKS;
@@ -255,6 +258,12 @@ static bool handle(Client *client, Message message) {
                      marker_module(client->arena, message.number + offsetof(Board, log)));
   case MESSAGE_ORDER:
     note_order_of(client, message);
+    return true;
+  case MESSAGE_STACK:
+    add_stack(&client->reader.recorder.timeline, message.body);
+    return true;
+  case MESSAGE_STEP:
+    add_step(&client->reader.recorder.timeline, (const HostStep *)message.body);
     return true;
   case MESSAGE_MEMORY:
     record_memory(&client->reader.recorder, *(const MemoryRecord *)message.body);

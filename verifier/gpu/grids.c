@@ -16,6 +16,8 @@ void note_order(Grids *grids, const OrderRecord *record, const Work *work) {
   Prerequisites prerequisites = follow_order(grids->arena, &grids->order, record);
   if (is_opaque)
     follow_order(grids->arena, &grids->order, &(OrderRecord){.kind = HOST_AWAITS_ALL});
+  if (is_opaque)
+    doubt_timeline(&grids->recorder->timeline);
   if (is_opaque || work->record.has_transfers)
     note_transfer(&grids->transfers, (TransferRecord){ALL_MEMORY, ALL_MEMORY},
                   (uint32_t)grids->submissions.count);
@@ -166,8 +168,11 @@ bool find_grid(Grids *grids, uint32_t id, const Probe *probe, unsigned cluster_s
     return false;
   const SeenLaunch *launch =
       launch_with(submission_of(grids, grid.candidates.items[0])->work, probe);
-  *number = grid.number =
-      record_grid(grids->recorder, (GridOrigin){launch, cluster_size}, probe->has_narrow_scopes);
+  TimedStep *step = grid.candidates.count == 1
+                        ? launch_numbered(&grids->recorder->timeline, *grid.candidates.items)
+                        : NULL;
+  *number = grid.number = record_grid(grids->recorder, (GridOrigin){launch, cluster_size, step},
+                                      probe->has_narrow_scopes);
   EACH (serial, grid.candidates)
     join_launch(grids, submission_of(grids, *serial), &grid);
   EACH (other, grids->grids)

@@ -54,6 +54,13 @@ const char *describe_line(Arena *arena, Span place) {
                     : "an unknown line (build with -lineinfo)";
 }
 
+const char *describe_address(Arena *arena, uint64_t address, MemoryRecord allocation) {
+  return allocation.size
+             ? arena_printf(arena, "byte %" PRIu64 " of the %" PRIu64 " allocated at 0x%" PRIx64,
+                            address - allocation.address, allocation.size, allocation.address)
+             : arena_printf(arena, "address 0x%" PRIx64, address);
+}
+
 static uint32_t start_of(const SeenLaunch *launch, const PtxSymbol *variable) {
   const uint32_t *start = launch->offsets && variable && variable->space == PTX_SPACE_SHARED
                               ? map_get(launch->offsets, &variable, sizeof variable)

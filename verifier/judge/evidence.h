@@ -11,6 +11,7 @@ const char *describe_status(Arena *arena, int status);
 // "queue.cu:14"
 const char *describe_place(Arena *arena, const PlannedLoop *loop);
 const char *describe_line(Arena *arena, Span place);
+const char *describe_address(Arena *arena, uint64_t address, MemoryRecord allocation);
 Span place_of_probe(const Probe *probe);
 // "'ring' (at byte 2048)". `variable` may be NULL; a place in shared memory then tells it.
 const char *describe_variable(Arena *arena, const SeenLaunch *launch, const PtxSymbol *variable,

@@ -68,11 +68,36 @@ typedef struct {
   const SeenLaunch *launches[2];  // Of the first and the second.
   unsigned cluster_sizes[2];
   MemoryRecord allocation; // All zeroes if none is known to hold the address.
+  bool is_told_as_clash;
 } SeenRace;
 
 static inline const PtxSymbol *variable_of(const SeenRace *seen) {
   return seen->second->variable ? seen->second->variable : seen->first->variable;
 }
+
+// Where the host made a call or an access.
+typedef struct {
+  const char *frames; // As in MESSAGE_STACK.
+  VEC(Span) lines;    // Those of the user's own code, innermost first.
+  bool was_used;
+} CallStack;
+typedef VEC(CallStack *) CallStacks;
+
+typedef struct {
+  StepDeed deed;
+  const CallStack *stack;
+  const SeenLaunch *launch; // NULL for any other deed.
+  StreamKind stream_kind;
+  bool writes;
+} ClashSide;
+
+// Two steps of the host that touch the same bytes with no order between them.
+typedef struct {
+  ClashSide sides[2]; // In the host's order.
+  uint64_t address;
+  MemoryRecord allocation;
+  bool is_doubtful;
+} SeenClash;
 
 enum { WARP_SIZE = 32, MOST_WARPS = 32 };
 
@@ -138,6 +163,8 @@ typedef struct {
 
   // From a run that logs.
   VEC(SeenRace) races;
+  VEC(SeenClash) clashes;
+  CallStacks stacks;
   SeenAbsences absences;
   Probes probes;
   RaceTally tally;

@@ -153,13 +153,8 @@ static const char *describe_memory(Arena *arena, const SeenRace *seen, const Fin
       name = site->name;
   }
   uint64_t address = seen->race.address;
-  const char *where =
-      address & SHARED_ADDRESS ? "shared memory"
-      : seen->allocation.size
-          ? arena_printf(arena, "byte %" PRIu64 " of the %" PRIu64 " allocated at 0x%" PRIx64,
-                         address - seen->allocation.address, seen->allocation.size,
-                         seen->allocation.address)
-          : arena_printf(arena, "address 0x%" PRIx64, address);
+  const char *where = address & SHARED_ADDRESS ? "shared memory"
+                                               : describe_address(arena, address, seen->allocation);
   return name ? arena_printf(arena, "'%s' (%s)", name, where) : where;
 }
 
@@ -339,7 +334,7 @@ static void add_async_race(Arena *arena, const SeenRace *seen, const Finding *pl
 void add_dynamic_races(Arena *arena, const Observation *run, const Report *flagged,
                        InputOrigin inputs, Report *report) {
   EACH (seen, run->races) {
-    if (is_accounted_for(seen, flagged) || is_outranked(run, seen))
+    if (seen->is_told_as_clash || is_accounted_for(seen, flagged) || is_outranked(run, seen))
       continue;
     Span first = place_in(flagged, seen->first, seen->launches[0]),
          second = place_in(flagged, seen->second, seen->launches[1]);

@@ -1,5 +1,6 @@
 #include "verifier/judge/recorder.h"
 
+#include "verifier/judge/call_stacks.h"
 #include "verifier/judge/race_verdicts.h"
 #include "verifier/watch/symptoms.h"
 
@@ -7,8 +8,11 @@
 enum { DETECTOR_MEBIBYTES = 1280 };
 
 void open_recorder(Arena *arena, Recorder *recorder, const RunRequest *request) {
-  *recorder = (Recorder){arena, request, new_detector((size_t)DETECTOR_MEBIBYTES << 20),
+  *recorder = (Recorder){arena,
+                         request,
+                         new_detector((size_t)DETECTOR_MEBIBYTES << 20),
                          .arrivals.arena = arena,
+                         .timeline = {arena, .footprints.arena = arena},
                          .is_confirmed = NEW_ARRAY(arena, bool, request->report->findings.count)};
 }
 
@@ -32,10 +36,28 @@ void record_event(Recorder *recorder, const Event *event) {
   Probe *probe = recorder->probes.items[event->operation];
   probe->events++;
   recorder->tally.events++;
-  if (probe->logs_arrivals)
-    note_arrival(&recorder->arrivals, recorder->origins.items[event->grid].launch, probe, event);
-  else
-    add_event(recorder->detector, event);
+  const GridOrigin *origin = &recorder->origins.items[event->grid];
+  if (probe->logs_arrivals) {
+    note_arrival(&recorder->arrivals, origin->launch, probe, event);
+    return;
+  }
+  if (origin->step && !(event->address & SHARED_ADDRESS))
+    add_launch_access(&recorder->timeline, origin->step, origin->launch, probe,
+                      (MemoryRange){event->address, probe->operation.size});
+  add_event(recorder->detector, event);
+}
+
+void record_stray_access(Recorder *recorder, uint32_t grid, MemoryRange range) {
+  const GridOrigin *origin = &recorder->origins.items[grid];
+  if (origin->step)
+    add_launch_access(&recorder->timeline, origin->step, origin->launch, NULL, range);
+}
+
+static MemoryRecord allocation_of(const Recorder *recorder, uint64_t address) {
+  for (size_t i = recorder->memory.count; i--;)
+    if (address - recorder->memory.items[i].address < recorder->memory.items[i].size)
+      return recorder->memory.items[i];
+  return (MemoryRecord){0};
 }
 
 static bool reads_a_flag(const Recorder *recorder, const SeenLaunch *launch) {
@@ -60,9 +82,7 @@ static SeenRace resolve_race(const Recorder *recorder, const Race *race) {
       .launches = {origins[race->first.grid].launch, origins[race->second.grid].launch},
       .cluster_sizes = {origins[race->first.grid].cluster_size,
                         origins[race->second.grid].cluster_size}};
-  EACH (memory, recorder->memory)
-    if (race->address >= memory->address && race->address - memory->address < memory->size)
-      seen.allocation = *memory;
+  seen.allocation = allocation_of(recorder, race->address);
   seen.race.is_doubtful |=
       recorder->lacks_order || seen.first->may_be_speculated || seen.second->may_be_speculated ||
       (race->first.grid != race->second.grid && seen.launches[0]->may_signal_unseen &&
@@ -105,6 +125,46 @@ bool has_seen_enough(Recorder *recorder) {
   return are_all_confirmed;
 }
 
+static bool is_between_launches(const Recorder *recorder, const Race *race) {
+  const GridOrigin *origins = recorder->origins.items;
+  return race->cause == CAUSE_NO_HAND_OFF && origins[race->first.grid].step &&
+         origins[race->second.grid].step &&
+         origins[race->first.grid].step != origins[race->second.grid].step;
+}
+
+// A race between two launches is one between their streams, if the host's lines are known.
+static void add_clashes_seen(Recorder *recorder, Observation *observation, size_t first_race) {
+  size_t first = observation->clashes.count, stacks = observation->stacks.count;
+  close_timeline(&recorder->timeline, observation);
+  bool needs_lines = observation->clashes.count > first;
+  EACH (finding, recorder->request->report->findings)
+    needs_lines |= is_about_streams(finding);
+  for (size_t i = first_race; i < observation->races.count; i++)
+    needs_lines |= is_between_launches(recorder, &observation->races.items[i].race);
+  if (needs_lines && observation->stacks.count > stacks)
+    find_lines(
+        recorder->arena, recorder->request->report,
+        (CallStacks){observation->stacks.items + stacks, observation->stacks.count - stacks, 0});
+  for (size_t i = first_race; i < observation->races.count; i++) {
+    SeenRace *seen = &observation->races.items[i];
+    if (!is_between_launches(recorder, &seen->race))
+      continue;
+    SeenClash clash = clash_of_launches(recorder->origins.items[seen->race.first.grid].step,
+                                        recorder->origins.items[seen->race.second.grid].step, seen);
+    seen->is_told_as_clash = clash.sides[0].stack->lines.count &&
+                             clash.sides[1].stack->lines.count && !clash.is_doubtful &&
+                             !seen->first->findings.count && !seen->second->findings.count &&
+                             !seen->first->is_flagged_poll && !seen->second->is_flagged_poll;
+    clash.is_doubtful = !seen->is_told_as_clash;
+    PUSH(recorder->arena, observation->clashes, clash);
+  }
+  for (size_t i = first; i < observation->clashes.count; i++) {
+    SeenClash *clash = &observation->clashes.items[i];
+    clash->allocation = allocation_of(recorder, clash->address);
+    clash->is_doubtful |= recorder->lacks_order;
+  }
+}
+
 void close_recorder(Recorder *recorder, Observation *observation) {
   Arena *arena = recorder->arena;
   Detector *detector = recorder->detector;
@@ -118,6 +178,7 @@ void close_recorder(Recorder *recorder, Observation *observation) {
     may_lack_signals |=
         *probe && (*probe)->is_sampled_signal && (*probe)->events && recorder->tally.sampling_level;
   Races races = races_so_far(detector);
+  size_t first_race = observation->races.count;
   EACH (race, races) {
     SeenRace seen = resolve_race(recorder, race);
     seen.race.is_doubtful |=
@@ -125,6 +186,7 @@ void close_recorder(Recorder *recorder, Observation *observation) {
     if (!is_checked_peek(detector, race))
       PUSH(arena, observation->races, seen);
   }
+  add_clashes_seen(recorder, observation, first_race);
   EACH (probe, recorder->probes)
     if (*probe)
       PUSH(arena, observation->probes, *probe);

@@ -3,6 +3,7 @@
 #define CUDALINT_JUDGE_RECORDER_H
 
 #include "verifier/judge/arrivals.h"
+#include "verifier/judge/timeline.h"
 
 // A long chain of launches would make each question about its first ones slow.
 enum { MOST_LAUNCHES_REMEMBERED = 1000 };
@@ -11,6 +12,7 @@ enum { MOST_LAUNCHES_REMEMBERED = 1000 };
 typedef struct {
   const SeenLaunch *launch;
   unsigned cluster_size;
+  TimedStep *step; // That launched it; NULL if that is not known.
 } GridOrigin;
 
 typedef struct {
@@ -18,6 +20,7 @@ typedef struct {
   const RunRequest *request;
   Detector *detector;
   Arrivals arrivals;
+  Timeline timeline;
   Probes probes;
   size_t probes_added; // To the detector.
   VEC(GridOrigin) origins;
@@ -33,6 +36,8 @@ uint32_t record_grid(Recorder *recorder, GridOrigin origin, bool has_narrow_scop
 void record_memory(Recorder *recorder, MemoryRecord record);
 // Its `operation` is the number of a probe.
 void record_event(Recorder *recorder, const Event *event);
+// An access that faults, as one to memory that another stream has freed does.
+void record_stray_access(Recorder *recorder, uint32_t grid, MemoryRange range);
 // All zeroes if its init was not seen.
 SeenMbarrier mbarrier_seen(const Recorder *recorder, uint32_t grid, uint32_t block,
                            uint32_t address);

@@ -3,6 +3,7 @@
 #include "verifier/judge/async_findings.h"
 #include "verifier/judge/evidence.h"
 #include "verifier/judge/race_verdicts.h"
+#include "verifier/judge/stream_verdicts.h"
 #include "verifier/watch/samples.h"
 #include "verifier/watch/symptoms.h"
 
@@ -473,6 +474,18 @@ static Verdict judge_race(const Case *c) {
   return adding(c->arena, result, describe_coverage(c->arena, &attempt->logged->tally));
 }
 
+static Verdict judge_streams(const Case *c) {
+  const Observation *run = c->attempt->logged ? c->attempt->logged : c->attempt->native;
+  Verdict result = judge_stream_finding(c->arena, run, c->finding);
+  if (!result.status)
+    return not_seen(c, run, "no launch, copy or fill was seen to come from this line");
+  const char *reason = run->trouble ? run->trouble : describe_interruption(c->arena, run);
+  if (result.status != VERDICT_NOT_REPRODUCED)
+    return result;
+  return reason ? verdict(VERDICT_INCONCLUSIVE, reason)
+                : adding(c->arena, result, describe_coverage(c->arena, &run->tally));
+}
+
 // NULL unless the finding may lie in an arm of the source that the module was not built from.
 static const char *describe_other_target(Arena *arena, const WatchPlan *plan,
                                          const Finding *finding) {
@@ -502,7 +515,8 @@ Verdict verdict_for(Arena *arena, const Attempt *attempt, const Finding *finding
       [SYMPTOM_NONE] = judge_unchecked,      [SYMPTOM_SCHEDULE] = judge_schedule,
       [SYMPTOM_POLL] = judge_poll,           [SYMPTOM_LAUNCH] = judge_launch,
       [SYMPTOM_GRID_SIZE] = judge_grid_size, [SYMPTOM_RACE] = judge_race,
-      [SYMPTOM_GRID_WAIT] = judge_grid_wait, [SYMPTOM_ARRIVALS] = judge_arrivals};
+      [SYMPTOM_GRID_WAIT] = judge_grid_wait, [SYMPTOM_ARRIVALS] = judge_arrivals,
+      [SYMPTOM_STREAM_ORDER] = judge_streams};
   Case c = {arena, attempt, finding};
   Verdict result = doubt_absence(&c, judges[symptom_of(finding)](&c));
   if (!attempt->synthetic_launch)

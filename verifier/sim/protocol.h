@@ -32,9 +32,9 @@ static inline unsigned blocks_of_sm(unsigned threads, uint64_t shared) {
 }
 
 typedef enum {
-  SIM_HELLO,            // number: where the memory is mapped. Answer: the seed.
-  SIM_MODULE,           // body: a fat binary. Answer: its number.
-  SIM_KERNEL,           // number: a module; body: a name. Answer: its number, and a KernelFacts.
+  SIM_HELLO,  // number: where the memory is mapped. Answer: the seed, and a byte if it logs.
+  SIM_MODULE, // body: a fat binary. Answer: its number.
+  SIM_KERNEL, // number: a module; body: a name. Answer: its number, and a KernelFacts.
   SIM_VARIABLE_ADDRESS, // number: a module; body: a name. Answer: its address.
   SIM_ALLOCATE,         // body: a MemoryRecord. Answer: the address, or 0.
   SIM_REGISTER,         // body: a MemoryRecord of the program's own memory. Answer: nothing.
@@ -43,6 +43,8 @@ typedef enum {
   SIM_START, // body: a TaskRecord, the serials that it follows, the parameters. Answer: nothing.
   SIM_RUN,   // number: HostActivity bits. Answer: a RunOutcome, and the serials that have ended.
   SIM_RESET, // Frees all memory, gives variables their first values, and clears a fault.
+  SIM_STACK, // As MESSAGE_STACK.
+  SIM_STEP,  // body: a HostStep.
   SIM_UNMODELLED, // body: what the program uses that may hide a fault. The run goes on.
   SIM_LACK,       // body: what the program uses and the stand-in lacks. The run ends.
 } SimRequest;

@@ -41,7 +41,9 @@ static uint32_t order_task(Server *server, const TaskRecord *task, const uint32_
   }
   bool has_narrow_scopes =
       launch && server->kernels.items[task->kernel - 1]->module->watchlist.has_narrow_scopes;
-  uint32_t number = record_grid(recorder, (GridOrigin){launch, launch ? cluster_size(launch) : 1},
+  uint32_t number = record_grid(recorder,
+                                (GridOrigin){launch, launch ? cluster_size(launch) : 1,
+                                             launch_numbered(&recorder->timeline, task->serial)},
                                 has_narrow_scopes);
   *table_slot(&server->grid_by_serial, task->serial, 0) = number + 1;
   for (uint32_t i = 0; i < task->earlier_count; i++) {
@@ -151,6 +153,8 @@ bool answer_request(Server *server, Arena *scratch, Message request, Message *an
   case SIM_HELLO:
     machine->memory.base = request.number;
     answer->number = machine->seed;
+    answer->body = "";
+    answer->size = server->request->logs;
     server->was_joined = true;
     return true;
   case SIM_MODULE:
@@ -187,6 +191,14 @@ bool answer_request(Server *server, Arena *scratch, Message request, Message *an
     return true;
   case SIM_RESET:
     reset_device(server);
+    return true;
+  case SIM_STACK:
+    if (machine->recorder)
+      add_stack(&machine->recorder->timeline, request.body);
+    return true;
+  case SIM_STEP:
+    if (machine->recorder && request.size == sizeof(HostStep))
+      add_step(&machine->recorder->timeline, (const HostStep *)request.body);
     return true;
   case SIM_UNMODELLED:
     machine->observation->unmodelled =

@@ -213,6 +213,7 @@ static bool holds_linted_kernel(const PtxModule *ptx, const Report *report) {
 // driver could take minutes to build again.
 bool is_of_concern(const PtxModule *ptx, const Report *report, bool watch_all) {
   EACH (finding, report->findings) {
+    watch_all |= is_about_streams(finding);
     if (names_any_kernel(ptx, finding))
       return true;
     EACH (file, ptx->files)

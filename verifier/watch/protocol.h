@@ -47,6 +47,8 @@ typedef enum {
   MESSAGE_ORDER,  // body: an OrderRecord.
   MESSAGE_MEMORY, // body: a MemoryRecord.
   MESSAGE_TRANSFER, // body: a TransferRecord. Log.transfers counts it before it is sent.
+  MESSAGE_STACK,    // body: a line for each frame, with its address in hexadecimal and its file.
+  MESSAGE_STEP,     // body: a HostStep.
 } MessageKind;
 
 typedef struct {
@@ -89,6 +91,26 @@ typedef struct {
 typedef struct {
   MemoryRange written, read;
 } TransferRecord;
+
+typedef enum {
+  DEED_NONE, // It only gives order.
+  DEED_LAUNCH,
+  DEED_COPY,
+  DEED_FILL,
+  DEED_ALLOCATION, // In a stream's order, as is the next.
+  DEED_FREE,
+  DEED_RELEASE, // cudaFree, which waits for the device unless the memory is a pool's.
+  DEED_HOST_ACCESS,
+} StepDeed;
+
+// Something that the host does or enqueues. The serial number of a launch is the back end's own.
+typedef struct {
+  OrderRecord order;
+  StepDeed deed;
+  uint32_t stack;           // They are numbered from 1, as they are sent.
+  MemoryRows written, read; // Pageable memory is left out. Of what is freed, only the address.
+  uint64_t is_to_host;
+} HostStep;
 
 // Stands for all work that has no id of its own. The runner knows nothing of it.
 enum { UNKNOWN_WORK = 1 };

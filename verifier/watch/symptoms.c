@@ -42,8 +42,13 @@ bool is_about_async_work(const Finding *finding) {
   return false;
 }
 
+bool is_about_streams(const Finding *finding) {
+  return symptom_of(finding) == SYMPTOM_STREAM_ORDER;
+}
+
 bool needs_log(const Finding *finding) {
-  return symptom_of(finding) == SYMPTOM_RACE || symptom_of(finding) == SYMPTOM_ARRIVALS;
+  return is_about_streams(finding) || symptom_of(finding) == SYMPTOM_RACE ||
+         symptom_of(finding) == SYMPTOM_ARRIVALS;
 }
 
 const Site *site_of(const Finding *finding, SiteRole role) {

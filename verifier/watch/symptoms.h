@@ -19,6 +19,7 @@ typedef enum {
 
 Symptom symptom_of(const Finding *finding);
 bool is_about_a_wait(const Finding *finding);
+bool is_about_streams(const Finding *finding);
 bool is_about_a_lock(const Finding *finding);
 bool is_about_async_work(const Finding *finding);
 // Whether its verdict comes from a run that logs.

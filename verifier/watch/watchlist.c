@@ -263,11 +263,9 @@ static Watching watch_access(const Place *place) {
                                             : class == PTX_STORE ? ACTION_WRITE
                                                                  : ACTION_UPDATE);
   const SyncTraits *traits = &chooser->traits[place->function];
-  bool may_carry_order =
-      traits->releases ||
-      (reads &&
-       (traits->acquires ||
-        is_poll(place->use, &chooser->plan->functions[place->function].flow, place->statement)));
+  bool polls = reads && is_poll(place->use, &chooser->plan->functions[place->function].flow,
+                                place->statement);
+  bool may_carry_order = traits->releases || polls || (reads && traits->acquires);
   bool is_strong = operation.order != PTX_ORDER_WEAK;
   Watching watching = {.treatment = LOG_SAMPLE};
   if (operation.roles & (ROLE_ACQUIRE | ROLE_RELEASE) ||
@@ -282,6 +280,7 @@ static Watching watch_access(const Place *place) {
       add_probe(place, operation);
   if (reads && class == PTX_ATOMIC)
     watching.after = add_probe(place, operation_of(place, ACTION_RESULT));
+  LAST(*chooser->probes)->is_poll = polls;
   if (watching.after && watching.treatment == LOG_SAMPLE && !operation.roles)
     LAST(*chooser->probes)->is_sampled_signal = true;
   return watching;
@@ -434,7 +433,7 @@ Watchlist choose_probes(Arena *arena, WatchPlan *plan, bool watch_all, Probes *p
   size_t count = plan->ptx.functions.count;
   // Such a finding does not name all that takes part.
   EACH (finding, plan->report->findings)
-    watch_all |= is_about_async_work(finding);
+    watch_all |= is_about_async_work(finding) || is_about_streams(finding);
   Chooser chooser = {arena,
                      plan,
                      watch_all,

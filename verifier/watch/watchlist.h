@@ -20,6 +20,7 @@ typedef struct {
   bool logs_arrivals; // It is no operation, but tells who comes to a barrier or a collective.
   // It is watched in the place of a flagged line that left no instruction of its own.
   bool is_stand_in;
+  bool is_poll;
   bool is_flagged_poll;   // Of a finding about a wait, which says all there is to say.
   bool has_narrow_scopes; // Its module has.
   // A strong read in a kernel with no fences is sampled like data. It could still take what another

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 Link runner = {.lock = PTHREAD_MUTEX_INITIALIZER};
-_Thread_local bool in_callback;
+_Thread_local bool in_callback, is_step_told;
 // CUPTI starts its threads before cuInit returns, and they take the name of the thread that called
 // it. That thread's own name is kept here meanwhile.
 static _Thread_local char own_name[16];
@@ -262,6 +262,7 @@ static const Route plain_route = {"*", NULL, NULL, false};
 static const TransferForm *transfer_of[CUPTI_DRIVER_TRACE_CBID_SIZE];
 static const Route *route_of[CUPTI_DRIVER_TRACE_CBID_SIZE];
 static Handler order_handler_of[CUPTI_DRIVER_TRACE_CBID_SIZE];
+static Handler step_handler_of[CUPTI_DRIVER_TRACE_CBID_SIZE];
 
 static void follow_route(const Route *route, DriverCall call) {
   bool is_entry = call->callbackSite == CUPTI_API_ENTER;
@@ -287,9 +288,14 @@ static void follow_driver_call(CUpti_CallbackId id, DriverCall call) {
     begin_transfer(transfer_of[id], call);
   if (route_of[id])
     follow_route(route_of[id], call);
-  if (order_handler_of[id] && call->callbackSite == CUPTI_API_EXIT &&
-      *(const CUresult *)call->functionReturnValue == CUDA_SUCCESS)
+  if (call->callbackSite != CUPTI_API_EXIT || *(const CUresult *)call->functionReturnValue)
+    return;
+  is_step_told = step_handler_of[id];
+  if (step_handler_of[id])
+    step_handler_of[id](call);
+  if (order_handler_of[id])
     order_handler_of[id](call);
+  is_step_told = false;
 }
 
 static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -329,7 +335,8 @@ static CUptiResult subscribe(void) {
     route_of[id] = route_for(name);
     route_of[id] = !route_of[id] && transfer_of[id] ? &plain_route : route_of[id];
     order_handler_of[id] = runner.logs ? order_handler_for(name) : NULL;
-    if (route_of[id] || order_handler_of[id])
+    step_handler_of[id] = runner.logs ? step_handler_for(name) : NULL;
+    if (route_of[id] || order_handler_of[id] || step_handler_of[id])
       status = cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
   if (status == CUPTI_SUCCESS)

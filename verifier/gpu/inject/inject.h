@@ -3,7 +3,7 @@
 #ifndef CUDALINT_INJECT_H
 #define CUDALINT_INJECT_H
 
-#include "verifier/watch/protocol.h"
+#include "verifier/host/teller.h"
 
 #include <cupti.h>
 #include <pthread.h>
@@ -50,6 +50,12 @@ void await_all(void);
 // What to do when that driver call has succeeded; NULL for nothing.
 Handler order_handler_for(const char *function);
 
+// steps.c
+void tell(HostStep step);
+// Likewise. Such a call's order handler tells the timeline nothing.
+Handler step_handler_for(const char *function);
+extern _Thread_local bool is_step_told;
+
 // modules.c
 void replace_image(const void **image);
 void replace_image_file(const char **path);
@@ -59,6 +65,7 @@ typedef struct TransferForm TransferForm;
 // NULL unless that driver call copies, fills, or otherwise keeps a stream busy.
 const TransferForm *transfer_form_of(const char *function);
 void begin_transfer(const TransferForm *form, DriverCall call);
+size_t fill_width(DriverCall call);
 void tell_of_transfer(TransferRecord record);
 
 // graphs.c

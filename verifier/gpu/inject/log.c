@@ -85,6 +85,9 @@ void begin_logged_work(CUstream stream, uint32_t work, const void *graph) {
   bool is_logged = pointers.count && device_log.context == context;
   record.serial = open_launch.serial = is_logged ? ++last_serial : 0;
   open_launch.graph_end = is_logged && graph ? end_of_graph(graph) : NULL;
+  watch_this_thread(true);
+  tell_step((HostStep){record, is_logged ? DEED_LAUNCH : DEED_NONE,
+                       .stack = is_logged ? name_stack() : 0});
   send_message(runner.socket, (Message){MESSAGE_ORDER, 0, (const char *)&record, sizeof record});
   pthread_mutex_unlock(&runner.lock);
   if (is_logged) {

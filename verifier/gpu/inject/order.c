@@ -22,16 +22,28 @@ static void send_record(MessageKind kind, const void *record, size_t size) {
   pthread_mutex_unlock(&runner.lock);
 }
 
+static void send_order(OrderRecord record) {
+  send_record(MESSAGE_ORDER, &record, sizeof record);
+  if (!is_step_told)
+    tell((HostStep){.order = record});
+}
+
+static void send_memory(MemoryRecord record) {
+  send_record(MESSAGE_MEMORY, &record, sizeof record);
+  if (record.is_on_host)
+    watch_host_memory((MemoryRange){record.address, record.size});
+}
+
 static void tell_of_stream(DriverCall call, OrderKind kind, CUstream stream, CUevent event) {
   OrderRecord record = {.kind = kind, .event = (uintptr_t)event};
   stream = stream_meant(call, stream);
   if (!is_capturing(stream) && name_stream(stream, &record))
-    send_record(MESSAGE_ORDER, &record, sizeof record);
+    send_order(record);
 }
 
 // What the host has learned, it may pass on through a flag in its own memory.
 static void tell_of_host(OrderRecord record) {
-  send_record(MESSAGE_ORDER, &record, sizeof record);
+  send_order(record);
   tell_of_transfer((TransferRecord){.written = HOST_MEMORY});
 }
 
@@ -90,8 +102,7 @@ static void after_anything_else(DriverCall call) {
 // Every allocator begins with the place for the address, and the size.
 static void tell_of_memory(DriverCall call, bool is_on_host) {
   const cuMemAlloc_v2_params *p = call->functionParams;
-  send_record(MESSAGE_MEMORY, &(MemoryRecord){*p->dptr, p->bytesize, is_on_host},
-              sizeof(MemoryRecord));
+  send_memory((MemoryRecord){*p->dptr, p->bytesize, is_on_host});
 }
 
 static void after_device_allocation(DriverCall call) {
@@ -110,14 +121,13 @@ static void after_pool_allocation(DriverCall call) {
 
 static void after_registration(DriverCall call) {
   const cuMemHostRegister_v2_params *p = call->functionParams;
-  send_record(MESSAGE_MEMORY, &(MemoryRecord){(uintptr_t)p->p, p->bytesize, true},
-              sizeof(MemoryRecord));
+  send_memory((MemoryRecord){(uintptr_t)p->p, p->bytesize, true});
 }
 
 static void after_managed_variable(DriverCall call) {
   const cuLibraryGetManaged_params *p = call->functionParams;
   if (p->dptr && p->bytes)
-    send_record(MESSAGE_MEMORY, &(MemoryRecord){*p->dptr, *p->bytes, true}, sizeof(MemoryRecord));
+    send_memory((MemoryRecord){*p->dptr, *p->bytes, true});
 }
 
 Handler order_handler_for(const char *function) {

@@ -67,8 +67,10 @@ void await_streams(void) {
 
 static void await_streams_at_exit(void) {
   in_callback = true;
-  if (getpid() == runner.process)
+  if (getpid() == runner.process) {
+    await_all();
     await_streams();
+  }
   in_callback = false;
 }
 

@@ -60,17 +60,18 @@ void tell_of_transfer(TransferRecord record) {
   pthread_mutex_unlock(&runner.lock);
 }
 
+size_t fill_width(DriverCall call) {
+  return strstr(call->functionName, "D8") ? 1 : strstr(call->functionName, "D16") ? 2 : 4;
+}
+
 static TransferRecord reach_of(const TransferForm *form, DriverCall call) {
   const cuMemcpy_params *copy = call->functionParams;
   const cuMemsetD32_v2_params *fill = call->functionParams;
-  const char *name = call->functionName;
   switch (form->reach) {
   case COPIES:
     return (TransferRecord){{copy->dst, copy->ByteCount}, {copy->src, copy->ByteCount}};
   case FILLS:
-    return (TransferRecord){.written = {fill->dstDevice, fill->N * (strstr(name, "D8")    ? 1
-                                                                    : strstr(name, "D16") ? 2
-                                                                                          : 4)}};
+    return (TransferRecord){.written = {fill->dstDevice, fill->N * fill_width(call)}};
   case WRITES_VALUE:
     return (TransferRecord){
         .written = {PARAMETERS(call, cuStreamWriteValue64_v2)->addr, sizeof(uint64_t)}};

@@ -152,6 +152,9 @@ char *bytes_at(const Step *step, unsigned lane, uint64_t address, unsigned size)
   EACH (range, step->machine->memory.registered)
     if (address - range->address < range->size)
       stop_for_lack(step->machine, "a kernel's access to memory from cudaHostRegister");
+  if (!bytes && step->machine->recorder)
+    record_stray_access(step->machine->recorder, step->warp->block->grid->number,
+                        (MemoryRange){address, size});
   stop_with_fault(step, lane, bytes ? STATUS_MISALIGNED : STATUS_ILLEGAL_ADDRESS,
                   arena_printf(step->machine->arena, "would access %u bytes at %s", size,
                                bytes ? "an address that is no multiple of that"

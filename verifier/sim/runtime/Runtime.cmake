@@ -63,7 +63,7 @@ file(GENERATE OUTPUT cuda_errors.def CONTENT "${errors}")
 # It runs inside programs that have no sanitizer, so it has its own copy of what it shares.
 file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.c)
 add_library(cudalint-runtime SHARED ${sources} ${CMAKE_CURRENT_BINARY_DIR}/missing_functions.c
-  ${CMAKE_CURRENT_BINARY_DIR}/per_thread_functions.c watch/protocol.c
+  ${CMAKE_CURRENT_BINARY_DIR}/per_thread_functions.c watch/protocol.c host/teller.c
   ../common/base/arena.c ../common/base/clock.c ../common/base/map.c ../common/order/streams.c)
 set_target_properties(cudalint-runtime PROPERTIES C_VISIBILITY_PRESET hidden)
 target_include_directories(cudalint-runtime SYSTEM PRIVATE ${runtime_headers} ${CMAKE_CURRENT_BINARY_DIR})

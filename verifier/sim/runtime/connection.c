@@ -49,7 +49,9 @@ static void connect_to_runner(void) {
     give_up("the simulator's memory cannot be mapped");
   close(memory);
   fcntl(connection.socket, F_SETFD, FD_CLOEXEC);
-  connection.seed = ask(SIM_HELLO, (uintptr_t)connection.memory, NULL, 0).number;
+  Message answer = ask(SIM_HELLO, (uintptr_t)connection.memory, NULL, 0);
+  connection.seed = answer.number;
+  is_logging = answer.size;
 }
 
 void enter(void) {
@@ -70,10 +72,12 @@ cudaError_t leave(cudaError_t status) {
 
 void step_aside(cudaHostFn_t function, void *data) {
   pthread_mutex_unlock(&connection.lock);
+  bool was_watched = watch_this_thread(false);
   if (function)
     function(data);
   else if (connection.threads_inside > 1)
     usleep(1);
+  watch_this_thread(was_watched);
   pthread_mutex_lock(&connection.lock);
 }
 

@@ -5,6 +5,7 @@ Task *add_node(TaskGraph *graph, Task task) {
   Task *node = NEW(&arena, Task);
   *node = task;
   node->index = graph->nodes.count;
+  node->step.stack = node->step.stack ? node->step.stack : current_stack();
   PUSH(&arena, graph->nodes, node);
   return node;
 }

@@ -62,6 +62,12 @@ typedef struct {
 
 static Task launch_graph(const TaskGraph *graph, Task *begin);
 
+static Task *submit_node(Task task, const void *node) {
+  task.event = node;
+  tell_node(&task, node);
+  return submit(task);
+}
+
 static Task *launch_node(GraphLaunch *launch, size_t index, size_t depth) {
   if (launch->copies[index])
     return launch->copies[index];
@@ -75,8 +81,9 @@ static Task *launch_node(GraphLaunch *launch, size_t index, size_t depth) {
     Task *copy = launch_node(launch, (*earlier)->index, depth + 1);
     PUSH(&arena, task.after, copy);
   }
-  Task *copy = submit(task);
-  return launch->copies[index] = node->child ? submit(launch_graph(node->child, copy)) : copy;
+  Task *copy = submit_node(task, node);
+  return launch->copies[index] =
+             node->child ? submit_node(launch_graph(node->child, copy), node->child) : copy;
 }
 
 // Returns a join that follows all of it, and is yet to be submitted.
@@ -100,6 +107,14 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t instance, cudaStream_t stream) {
   Task begin = {.kind = TASK_JOIN};
   if (instance->last)
     PUSH(&arena, begin.after, instance->last);
-  instance->last = enqueue(stream, launch_graph(instance->graph, enqueue(stream, begin)));
+  Task *first = enqueue(stream, begin);
+  first->event = instance;
+  OrderRecord order = order_for(STREAM_GETS_WORK, stream_of(stream), instance);
+  tell_order(order);
+  Task end = launch_graph(instance->graph, first);
+  EACH (node, end.after)
+    tell_order(order_for(STREAM_AWAITS_EVENT, stream_of(stream), (*node)->event));
+  tell_order(order);
+  instance->last = enqueue(stream, end);
   return leave(cudaSuccess);
 }

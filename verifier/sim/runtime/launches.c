@@ -68,6 +68,7 @@ cudaError_t prepare_launch(const char *api, const struct cudaKernelNodeParams *l
     if (!record.cluster[axis])
       record.cluster[axis] = kernel->cluster[axis] ? kernel->cluster[axis] : 1;
   task->kind = TASK_KERNEL;
+  task->step.deed = DEED_LAUNCH;
   task->kernel = kernel;
   task->parameters = parameters;
   task->record = (TaskRecord){.kernel = (uint32_t)kernel->number,

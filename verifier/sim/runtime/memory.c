@@ -39,8 +39,10 @@ void *reserve_memory(size_t size, bool is_on_host) {
   void *pointer = size ? pointer_to(ask(SIM_ALLOCATE, 0, &wanted, sizeof wanted).number) : NULL;
   if (managed.count)
     mark_managed(pointer, false);
-  if (is_on_host)
+  if (is_on_host && pointer) {
+    watch_host_memory((MemoryRange){(uintptr_t)pointer, size});
     run_in_background();
+  }
   return pointer;
 }
 
@@ -91,8 +93,10 @@ cudaError_t cudaHostGetDevicePointer(void **on_device, void *on_host, unsigned f
 static cudaError_t release(void *pointer, bool is_pinned) {
   if (!pointer)
     return cudaSuccess;
+  tell((HostStep){
+      .deed = DEED_RELEASE, .stack = current_stack(), .written.address = (uintptr_t)pointer});
   bool is_freed = is_pinned == (allocation_at(pointer).is_on_host && !is_managed(pointer)) &&
-                  !await_device() &&
+                  !finish_tasks() &&
                   (belongs_to_graph(pointer) || ask(SIM_FREE, (uintptr_t)pointer, NULL, 0).number);
   return is_freed ? cudaSuccess : cudaErrorInvalidValue;
 }
@@ -116,6 +120,7 @@ cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
       return leave(cudaErrorHostMemoryAlreadyRegistered);
   PUSH(&arena, registered, range);
   ask(SIM_REGISTER, 0, &range, sizeof range);
+  watch_host_memory((MemoryRange){range.address, size});
   run_in_background();
   return leave(cudaSuccess);
 }

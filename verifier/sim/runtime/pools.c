@@ -1,4 +1,4 @@
-// TaskStream-ordered allocation. A pool keeps nothing, so its settings change nothing.
+// Stream-ordered allocation. A pool keeps nothing, so its settings change nothing.
 #include "verifier/sim/runtime/runtime.h"
 
 static struct CUmemPoolHandle_st {
@@ -43,7 +43,9 @@ cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
     return leave(size ? cudaErrorMemoryAllocation : cudaSuccess);
   if (stream_of(stream)->capture)
     *map_slot(&arena, &graph_allocations, pointer, sizeof *pointer) = *pointer;
-  enqueue(stream, (Task){.kind = TASK_JOIN});
+  enqueue(stream, (Task){TASK_JOIN,
+                         .step = {.deed = stream_of(stream)->capture ? DEED_NONE : DEED_ALLOCATION,
+                                  .written = one_row((MemoryRange){(uintptr_t)*pointer, size})}});
   return leave(cudaSuccess);
 }
 
@@ -56,6 +58,8 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
   enter();
   bool is_kept = stream_of(stream)->capture || belongs_to_graph(pointer);
   enqueue(stream,
-          (Task){is_kept ? TASK_JOIN : TASK_CALL, .function = release_in_turn, .data = pointer});
+          (Task){is_kept ? TASK_JOIN : TASK_CALL, .function = release_in_turn, .data = pointer,
+                 .step = {.deed = is_kept ? DEED_NONE : DEED_FREE,
+                          .written.address = (uintptr_t)pointer}});
   return leave(cudaSuccess);
 }

@@ -4,6 +4,7 @@
 #define CUDALINT_RUNTIME_H
 
 #include "common/base/map.h"
+#include "verifier/host/teller.h"
 #include "verifier/sim/protocol.h"
 
 // The declarations of the API are what this library exports.
@@ -53,6 +54,8 @@ struct CUgraphNode_st {
   TaskState state;
   Tasks after;
   TaskRecord record;
+  HostStep step;
+  const void *event; // In a graph's launch, what follows it for the timeline.
   const Symbol *kernel;
   const char *parameters;
   TaskTransfer transfer;
@@ -114,6 +117,15 @@ void reset_tasks(void);
 // Waits for one task of this function that is still to come. False if there is none.
 bool await_call_of(cudaHostFn_t function);
 
+// steps.c. These do nothing unless the run logs.
+extern bool is_logging;
+uint32_t current_stack(void);
+void tell(HostStep step);
+void tell_order(OrderRecord order);
+void tell_task(const Task *task, OrderRecord order);
+// Just before it is submitted.
+void tell_node(const Task *task, const void *node);
+
 // device.c. Call it outside the lock.
 cudaError_t check_device(int device);
 
@@ -121,11 +133,14 @@ cudaError_t check_device(int device);
 // Set during a call from code that was built with `--default-stream per-thread`.
 extern _Thread_local bool is_default_per_thread;
 TaskStream *stream_of(cudaStream_t handle);
+OrderRecord order_for(OrderKind kind, const TaskStream *stream, const void *event);
 // Adds the task to the stream, or to the graph that it captures.
 Task *enqueue(cudaStream_t handle, Task task);
 // It follows all work so far, and all later work follows it.
 void enqueue_between_all(Task task);
+// The timeline is told only by the first.
 cudaError_t await_device(void);
+cudaError_t finish_tasks(void);
 void reset_streams(void);
 
 // graphs.c

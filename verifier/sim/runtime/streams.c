@@ -39,12 +39,19 @@ static void follow_all(Task *task) {
     follow(task, task_numbered(*serial));
 }
 
+OrderRecord order_for(OrderKind kind, const TaskStream *stream, const void *event) {
+  return (OrderRecord){kind,
+                       stream == &legacy                       ? STREAM_LEGACY
+                       : stream->flags & cudaStreamNonBlocking ? STREAM_NON_BLOCKING
+                                                               : STREAM_BLOCKING,
+                       (uintptr_t)stream, .event = (uintptr_t)event};
+}
+
 static Task *submit_in_order(TaskStream *stream, Task task, OrderKind kind, const Marker *event) {
-  OrderRecord record = {kind,
-                        stream == &legacy                       ? STREAM_LEGACY
-                        : stream->flags & cudaStreamNonBlocking ? STREAM_NON_BLOCKING
-                                                                : STREAM_BLOCKING,
-                        (uintptr_t)stream, (uintptr_t)event, .serial = make_room_for_task()};
+  OrderRecord record = order_for(kind, stream, event);
+  record.serial = make_room_for_task();
+  task.step.stack = task.step.deed ? current_stack() : 0;
+  tell_task(&task, record);
   Prerequisites earlier = follow_order(&arena, &order, &record);
   const Task *previous = task_numbered(earlier.previous);
   if (task.record.record.starts_early && previous && previous->kind == TASK_KERNEL) {
@@ -93,7 +100,9 @@ Task *enqueue(cudaStream_t handle, Task task) {
 
 void enqueue_between_all(Task task) {
   follow_all(&task);
+  tell_order((OrderRecord){.kind = HOST_AWAITS_ALL});
   Task *queued = enqueue(cudaStreamLegacy, task);
+  tell_order((OrderRecord){.kind = HOST_AWAITS_ALL});
   follow_order(&arena, &order, &(OrderRecord){.kind = HOST_AWAITS_ALL});
   EACH (stream, streams)
     (*stream)->last = queued;
@@ -144,6 +153,11 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID id,
 }
 
 cudaError_t await_device(void) {
+  tell_order((OrderRecord){.kind = HOST_AWAITS_ALL});
+  return finish_tasks();
+}
+
+cudaError_t finish_tasks(void) {
   Task all = {TASK_JOIN, .record.follows_all = true};
   follow_all(&all);
   return await_task(submit(all));
@@ -202,8 +216,14 @@ static cudaError_t look_at_stream(cudaStream_t handle, cudaError_t (*look)(Task 
   TaskStream *stream = stream_of(handle);
   if (stream->capture)
     return cudaErrorStreamCaptureUnsupported;
+  if (look == await_task)
+    tell_order(order_for(HOST_AWAITS_STREAM, stream, NULL));
   cudaError_t status = look(stream->last);
-  return status || stream != &legacy ? status : look(enqueue(handle, (Task){.kind = TASK_JOIN}));
+  if (!status && stream == &legacy)
+    status = look(enqueue(handle, (Task){.kind = TASK_JOIN}));
+  if (!status && look != await_task)
+    tell_order(order_for(HOST_AWAITS_STREAM, stream, NULL));
+  return status;
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
@@ -290,12 +310,19 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
   return leave(cudaSuccess);
 }
 
+static cudaError_t look_at_event(const Marker *event, cudaError_t (*look)(Task *)) {
+  cudaError_t status = event->place.capture ? cudaErrorCapturedEvent : look(event->place.last);
+  if (!status)
+    tell_order((OrderRecord){HOST_AWAITS_EVENT, .event = (uintptr_t)event});
+  return status;
+}
+
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return LOCKED(event->place.capture ? cudaErrorCapturedEvent : await_task(event->place.last));
+  return LOCKED(look_at_event(event, await_task));
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return LOCKED(event->place.capture ? cudaErrorCapturedEvent : query_task(event->place.last));
+  return LOCKED(look_at_event(event, query_task));
 }
 
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
@@ -303,7 +330,7 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEve
   Task *first = start->place.last, *second = end->place.last;
   if (!first || !second || (start->flags | end->flags) & cudaEventDisableTiming)
     return leave(cudaErrorInvalidResourceHandle);
-  if (query_task(first) || query_task(second))
+  if (look_at_event(start, query_task) || look_at_event(end, query_task))
     return leave(cudaErrorNotReady);
   *milliseconds = (float)((second->ended_at - first->ended_at) * 1000);
   return leave(cudaSuccess);

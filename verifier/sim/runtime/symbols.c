@@ -76,6 +76,8 @@ EXPORTED char __cudaInitModule(void) {
 
 EXPORTED void __cudaUnregisterFatBinary(void) {
   enter();
+  if (is_logging)
+    tell_touches();
   drain_tasks();
   leave(cudaSuccess);
 }
@@ -106,6 +108,7 @@ EXPORTED void __cudaRegisterManagedVar(Binary *binary, void **pointer, const cha
   *pointer = pointer_to(variable->number);
   add_symbol(&variables, *pointer, *variable);
   note_managed(*pointer);
+  watch_host_memory((MemoryRange){(uintptr_t)*pointer, size});
   run_in_background();
   leave(cudaSuccess);
 }

@@ -25,6 +25,20 @@ static MemoryRange range_of(TransferSide side, struct cudaExtent extent) {
   return (MemoryRange){(uintptr_t)side.start, side.start ? span_of(side, extent) : 0};
 }
 
+static bool is_pageable(const void *address) {
+  return address && !is_in_device_span(address) && !allocation_at(address).size;
+}
+
+// Of layers with gaps between them, only the first.
+static MemoryRows rows_of(TransferSide side, struct cudaExtent extent) {
+  if (!side.start || is_pageable(side.start))
+    return (MemoryRows){0};
+  size_t layers = side.layer_pitch == side.pitch * extent.height ? extent.depth : 1;
+  return (MemoryRows){(uintptr_t)side.start, extent.width,
+                      side.pitch > extent.width ? side.pitch : extent.width,
+                      extent.height * layers};
+}
+
 cudaError_t prepare_transfer(TaskTransfer transfer, Task *task) {
   if (!transfer.extent.width || !transfer.extent.height || !transfer.extent.depth)
     return cudaSuccess;
@@ -36,6 +50,10 @@ cudaError_t prepare_transfer(TaskTransfer transfer, Task *task) {
       transfer.pattern_size ? TASK_FILL : TASK_COPY, .transfer = transfer,
       .record = {.tells_host = !is_on_device(transfer.to.start),
                  .transfer = {range_of(transfer.to, extent), range_of(transfer.from, extent)}}};
+  task->step = (HostStep){.deed = transfer.pattern_size ? DEED_FILL : DEED_COPY,
+                          .written = rows_of(transfer.to, extent),
+                          .read = rows_of(transfer.from, extent),
+                          .is_to_host = task->record.tells_host};
   bool has_source = transfer.pattern_size ? is_in_device_span(transfer.to.start)
                                           : is_sound(transfer.from, transfer.extent);
   return has_source && is_sound(transfer.to, transfer.extent) ? cudaSuccess : cudaErrorInvalidValue;
@@ -82,10 +100,6 @@ static TaskTransfer fill_of_box(struct cudaPitchedPtr to, int value, struct cuda
                         .pattern = (uint32_t)value, .pattern_size = 1};
 }
 
-static bool is_pageable(const void *address) {
-  return address && !is_in_device_span(address) && !allocation_at(address).size;
-}
-
 static bool is_on_host(const void *address) {
   return !is_on_device(address) && !is_managed(address);
 }
@@ -106,7 +120,14 @@ static cudaError_t issue(TaskTransfer transfer, cudaStream_t stream, bool is_asy
     task.transfer.from.start = memcpy(zeroed(size), from, size);
     task.transfer.owns_source = true;
   }
+  // From pageable memory, a blocking copy returns once its source is staged.
+  bool is_staged = is_pageable(from) && is_on_device(to);
+  OrderRecord wait = order_for(HOST_AWAITS_STREAM, stream_of(stream), NULL);
+  if (waits && !is_captured && is_staged)
+    tell_order(wait);
   Task *queued = enqueue(stream, task);
+  if (waits && !is_captured && !is_staged)
+    tell_order(wait);
   return leave(waits && !is_captured ? await_task(queued) : cudaSuccess);
 }
 
