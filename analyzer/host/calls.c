@@ -40,9 +40,15 @@ static Value *load(HostRun *run, Place place, const Value *source, Value *addres
   if (is_strong && !run->scout)
     doubt(run);
   if (!is_own_memory(run, address)) {
+    size_t hazards = run->rehearsal->hazards->all.count;
+    Value *value = unknown_value(run, source->type);
     note_touch(run, place, address, constant(run->graph, INDEX_TYPE, source->number), false,
                is_strong);
-    return unknown_value(run, source->type);
+    if (!run->scout && run->rehearsal->hazards->all.count > hazards) {
+      run->early_read = value;
+      run->hazards_before_it = hazards;
+    }
+    return value;
   }
   return is_strong ? unknown_value(run, source->type) : load_at(run, address, source->type);
 }

@@ -12,8 +12,11 @@ static Value *element(HostRun *run, Value *container, Value *index) {
   return indexed(run->graph, OP_ELEMENT, container, index, 0);
 }
 
+// A member that its owner's constructor does not mention starts empty.
 static Value *length_of(HostRun *run, Value *container) {
-  return load_at(run, field_address(run->graph, container, RANGE_LENGTH), INDEX_TYPE);
+  Value *address = field_address(run->graph, container, RANGE_LENGTH);
+  return read_at(run, address)->op == OP_UNDEFINED ? number(run, 0)
+                                                   : load_at(run, address, INDEX_TYPE);
 }
 
 static void set_length(HostRun *run, Value *container, Value *length) {

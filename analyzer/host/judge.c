@@ -26,6 +26,11 @@ static bool is_same_call(Place a, Place b) {
   return a.span == b.span && a.frame->called_at == b.frame->called_at;
 }
 
+static const char *memory_name(HostRun *run, const Touch *touch) {
+  const char *name = touch ? written_name(run, touch->root) : "";
+  return *name ? arena_printf(run->arena, "'%s'", name) : "a buffer";
+}
+
 // NULL if it is known already.
 static Hazard *add_hazard(HostRun *run, HazardKind kind, const Enqueued *later,
                           const Touch *touch) {
@@ -36,18 +41,23 @@ static Hazard *add_hazard(HostRun *run, HazardKind kind, const Enqueued *later,
       return NULL;
   if (hazards->all.count == MOST_HAZARDS)
     return NULL;
-  const char *name = touch ? written_name(run, touch->root) : "";
   PUSH(arena, hazards->all,
-       (Hazard){kind, side_of(run, later, touch),
-                .memory = *name ? arena_printf(arena, "'%s'", name) : "a buffer",
-                .given_stream =
-                    run->given ? arena_strdup(arena, stream_of(run, run->given).name) : NULL,
-                .cannot_name_stream = !later->can_name_stream});
+       (Hazard){
+           kind, side_of(run, later, touch), .memory = arena_strdup(arena, memory_name(run, touch)),
+           .given_stream = run->given ? arena_strdup(arena, stream_of(run, run->given).name) : NULL,
+           .cannot_name_stream = !later->can_name_stream});
   return &LAST(hazards->all);
 }
 
 static void add_race(HostRun *run, HazardKind kind, const Enqueued *later, const Enqueued *earlier,
                      const Touch *touches[2]) {
+  // One missing edge lets all that follows it race with the same work.
+  EACH (known, run->rehearsal->hazards->all)
+    if (kind == HAZARD_BETWEEN_STREAMS && known->kind == kind &&
+        (is_same_call(known->earlier.place, earlier->place) ||
+         is_same_call(known->later.place, earlier->place)) &&
+        !strcmp(known->memory, memory_name(run, touches[0])))
+      return;
   Hazard *hazard = add_hazard(run, kind, later, touches[0]);
   if (!hazard)
     return;

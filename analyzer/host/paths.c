@@ -42,6 +42,28 @@ static void cut_loop(HostRun *run, const HostFrame *call, const Loop *loop, cons
     doubt(run);
 }
 
+static bool rests_on(const Value *value, const Value *part, unsigned depth) {
+  for (unsigned i = 0; depth && i < value->operand_count; i++)
+    if (rests_on(value->operands[i], part, depth - 1))
+      return true;
+  return value == part;
+}
+
+// A loop that only reads pinned memory until it changes is a wait, and plain-poll's concern.
+static void take_for_poll(HostRun *run, const Turns *turns, const Value *condition) {
+  enum { DEEPEST_TEST = 5 };
+  struct Hazards *hazards = run->rehearsal->hazards;
+  bool counts_up_to_it = condition->op == OP_LESS && is_constant(condition->operands[0]) &&
+                         condition->operands[0]->number < turns->turns;
+  if (run->scout || !run->early_read || is_busy(run, turns) || counts_up_to_it ||
+      !rests_on(condition, run->early_read, DEEPEST_TEST))
+    return;
+  if (hazards->all.count == run->hazards_before_it + 1)
+    hazards->all.count--;
+  run->early_read = NULL;
+  doubt(run);
+}
+
 static unsigned guess_loop_exit(HostRun *run, const Turns *turns, unsigned stays) {
   unsigned most = run->scout ? 1 : GUESSED_TURNS;
   if (turns->turns <= most)
@@ -73,6 +95,8 @@ static unsigned choose_side(HostRun *run, const HostFrame *call, const Block *bl
   for (; condition->op == OP_NOT; condition = condition->operands[0])
     is_negated = !is_negated;
   Turns *turns = ends_its_loop(block) ? &all[block->loop->header->id] : NULL;
+  if (turns)
+    take_for_poll(run, turns, condition);
   unsigned stays = turns && loop_holds(block->loop, block->next[1]);
   const bool *known = is_constant(condition)
                           ? &outcomes[condition->number != 0]

@@ -128,6 +128,8 @@ typedef struct {
   Value *given, *current;                 // Streams.
   bool has_own_streams, has_used_default; // The second: to record or to wait.
   size_t first_hazard;
+  Value *early_read; // What the latest hazard read, if that is the host's read of pinned memory.
+  size_t hazards_before_it;
 } HostRun;
 
 typedef struct {
