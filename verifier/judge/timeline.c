@@ -215,8 +215,15 @@ void add_launch_access(Timeline *timeline, TimedStep *launch, const SeenLaunch *
                 (is_strong && operation.action == ACTION_READ) ||
                 (operation.action == ACTION_RESULT && probe->may_be_released));
   if (operation.action > ACTION_UPDATE || (launch->is_awaited && !launch->has_rival) ||
-      (probe && (probe->may_be_speculated || operation.unused_bytes)))
+      (probe && probe->may_be_speculated))
     return;
+  // Of a read that the compiler has widened, the first bytes that are used will do.
+  uint64_t used = ~(uint64_t)operation.unused_bytes;
+  uint64_t start = (uint64_t)__builtin_ctzll(used), end = start;
+  while (operation.unused_bytes && end < range.size && used >> end & 1)
+    end++;
+  if (operation.unused_bytes)
+    range = (MemoryRange){range.address + start, end - start};
   add_to_footprint(&timeline->footprints, &launch->footprint, range,
                    operation.action == ACTION_READ ? TOUCH_READ : TOUCH_WRITE);
   if (is_strong && (operation.action == ACTION_WRITE || probe->may_be_released))
