@@ -20,16 +20,36 @@ from pathlib import Path
 from typing import Any
 
 Report = dict[str, Any]
-# A whole statement that only synchronises, alone on its line.
-SYNC = re.compile(
-    rb"^\s*((\w+::)?sync|\w+\.sync|__syncthreads|__syncwarp|__threadfence\w*)\s*\([^;]*\)\s*;"
-)
+
+
+def statement(call: bytes) -> bytes:
+    """Matches a whole statement that starts a line, even within a macro that checks its status."""
+    return rb"^\s*(\w+\s*\(\s*)?(" + call + rb")\s*(<[^;]*>)?\s*\([^;]*\)\s*;"
+
+
+# For each family of mutants, its patterns and what replaces them.
+EDITS: dict[str, list[tuple[bytes, bytes]]] = {
+    "barriers": [
+        (statement(rb"(\w+::)?sync|\w+\.sync|__sync(threads|warp)|__threadfence\w*"), b";")
+    ],
+    "streams": [
+        (statement(rb"cuda(StreamWaitEvent|(Stream|Event)Synchronize)"), b";"),
+        (rb"(<<<.*),\s*[\w.>\[\]-]*[sS]tream[\w\[\]]*\s*>>>", rb"\1>>>"),
+        (rb"(cudaMem(cpy|set)Async\(.*),\s*[\w.>\[\]-]*[sS]tream[\w\[\]]*\s*\)", rb"\1)"),
+    ],
+    "pipelines": [
+        (statement(rb"[\w:.>-]*(wait|commit|fence)\w*"), b";"),
+        (rb"(wait\w*<)\s*(\d)\s*>", rb"\1\2 + 1>"),
+        (rb"(\bwait\w*\s*\([^;,]*,\s*)([^;,]+)\);", rb"\1(\2) ^ 1);"),
+    ],
+}
 
 
 @dataclass(frozen=True, order=True)
 class Mutant:
     file: str
     line: int
+    edit: tuple[bytes, bytes]
     unit: str  # The source whose compilation reaches it.
 
 
@@ -71,18 +91,19 @@ def print_tally(report: Report, labels: dict[str, str]) -> None:
     print("warnings and errors:", dict(verdicts))
 
 
-def find_mutants(folder: Path, report: Report) -> list[Mutant]:
+def find_mutants(folder: Path, report: Report, family: str) -> list[Mutant]:
     units: dict[str, str] = {}
     for file in report["files"]:
+        units.setdefault(file["file"], file["file"])
         for kernel in file["kernels"]:
-            units.setdefault(file["file"], file["file"])
             if (folder / kernel["file"]).resolve().is_relative_to(folder):
                 units.setdefault(kernel["file"], file["file"])
     return sorted(
-        Mutant(file, number, unit)
+        Mutant(file, number, edit, unit)
         for file, unit in units.items()
         for number, line in enumerate((folder / file).read_bytes().split(b"\n"), 1)
-        if SYNC.match(line)
+        for edit in EDITS[family]
+        if re.search(edit[0], line) and not line.lstrip().startswith(b"//")
     )
 
 
@@ -100,13 +121,13 @@ def is_caught(options: argparse.Namespace, mutant: Mutant) -> bool:
         (folder / mutant.file).unlink()
         (folder / mutant.file).write_bytes(b"\n".join(lines))
         before = places_of(lint(options, folder, [mutant.unit]))
-        lines[mutant.line - 1] = SYNC.sub(b";", lines[mutant.line - 1])
+        lines[mutant.line - 1] = re.sub(*mutant.edit, lines[mutant.line - 1], count=1)
         (folder / mutant.file).write_bytes(b"\n".join(lines))
         return bool(places_of(lint(options, folder, [mutant.unit])) - before)
 
 
 def print_mutants(options: argparse.Namespace, report: Report, labels: dict[str, str]) -> None:
-    mutants = find_mutants(options.folder, report)
+    mutants = find_mutants(options.folder, report, options.family)
     drawn = sorted(random.Random(options.seed).sample(mutants, min(options.mutants, len(mutants))))
     outcomes: Counter[str] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
@@ -116,7 +137,8 @@ def print_mutants(options: argparse.Namespace, report: Report, labels: dict[str,
             name = f"{mutant.file}:{mutant.line}"
             outcome = "caught" if caught else labels.get(name, "missed")
             outcomes[outcome] += 1
-            print(name, outcome, mutant.unit, sep="\t", flush=True)
+            change = "removed" if mutant.edit[1] == b";" else "changed"
+            print(name, outcome, change, mutant.unit, sep="\t", flush=True)
     print(f"mutants, of {len(mutants)} possible:", dict(outcomes))
 
 
@@ -131,6 +153,7 @@ def main() -> None:
     )
     parser.add_argument("--labels", type=Path)
     parser.add_argument("--mutants", type=int, default=0, help="how many to draw")
+    parser.add_argument("--family", choices=EDITS, default="barriers", help="of the mutants")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=2)
     own = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)

@@ -383,6 +383,9 @@ static bool is_own_mark(const Value *read, const Value *signal) {
 static bool observes(const Subject *subject, const Value *read, const Value *signal) {
   if (read == signal)
     return counts_arrivals(subject, signal);
+  // With no kernel to say which threads share it, a volatile cell may be just a warp's scratch.
+  if (!subject->root->is_kernel && read->access & ACCESS_VOLATILE && !is_poll(subject, read))
+    return false;
   return is_access(read) && read->op != OP_STORE && !is_weak_read(read) &&
          (is_poll(subject, read) ||
           (read->last_use && !is_write(read) && !is_own_mark(read, signal))) &&

@@ -83,11 +83,13 @@ static void add_alias(Arena *arena, LaunchShape *shape, Value *const *arguments,
     PUSH(arena, shape->arguments, (KnownArgument){position, .number = first, .is_alias = true});
 }
 
-static LaunchShape shape_of(Arena *arena, const Value *launch) {
+// A switch over the block's size may pick the kernel's instantiation.
+static LaunchShape shape_of(Arena *arena, const Subject *subject, const Value *launch) {
   LaunchShape shape = {0};
+  const Fact *facts = facts_at(subject, launch->block);
   for (unsigned axis = 0; axis < AXES; axis++) {
     shape.grid[axis] = known_size(launch->operands[LAUNCH_GRID + axis]);
-    shape.block[axis] = known_size(launch->operands[LAUNCH_BLOCK + axis]);
+    shape.block[axis] = known_size(resolve(subject, facts, launch->operands[LAUNCH_BLOCK + axis]));
   }
   for (unsigned i = LAUNCH_ARGUMENTS; i < launch->operand_count; i++) {
     add_constants(arena, &shape, (KnownArgument){.parameter = i - LAUNCH_ARGUMENTS},
@@ -174,7 +176,7 @@ static void add_launch(Finder *finder, const Value *kernel, const Value *is_coop
                              : LAUNCH_IS_PLAIN;
   const Subject *subject = finder->subject;
   finder->is_tied = true;
-  launch.shape = shape_of(finder->arena, finder->launch);
+  launch.shape = shape_of(finder->arena, subject, finder->launch);
   launch.at = *user_place(finder->launch->place).span;
   spend(subject->graph, finder->launches->count);
   EACH (known, *finder->launches) {

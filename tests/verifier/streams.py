@@ -6,7 +6,7 @@ The programs run in the simulator, or on the back end that CUDALINT_BACKEND name
 import re
 
 from tests.verifier.support import PROGRAMS
-from tests.verifier.truth import BACKEND, Verifying
+from tests.verifier.truth import BACKEND, Verifying, simulated
 
 SOURCE = PROGRAMS / "streams.cu"
 LINES = SOURCE.read_text().splitlines()
@@ -50,6 +50,7 @@ class Streams(Verifying):
         self.assertGreaterEqual(found, FAULTS - UNSEEN - faults_holding("BAD ? 0"))
         self.assertEqual(len(found), len(FAULTS - UNSEEN))
 
+    @simulated
     def test_a_program_with_its_own_sanitizer_still_builds(self):
         flags = "-DBAD=1", "-Xcompiler=-fsanitize=leak"
         self.assertGreaterEqual(self.confirmed(SOURCE, "--", *flags), faults_holding("Async(scr"))

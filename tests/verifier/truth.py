@@ -20,6 +20,7 @@ CORRECT = (
     " selected conjoined hoisted widened answers"
 )
 RACY = "streams fill_sets_flag graph_update selected conjoined widened"
+BETWEEN_STREAMS = "streams", "fill_sets_flag"
 # The analyzer is blind after the named barrier, so only a run shows this race.
 REVERSE = """__global__ void reverse(int *x) {
   __shared__ int s[128];
@@ -78,7 +79,8 @@ class Confirmations(Verifying):
         for name in RACY.split():
             with self.subTest(name):
                 self.assertEqual(self.run_programs(f"{name}_racy"), (1, "finished"), self.said)
-                self.assertEqual(self.seen, [("dynamic-race", "confirmed")])
+                rule = "stream-race" if name in BETWEEN_STREAMS else "dynamic-race"
+                self.assertEqual(self.seen, [(rule, "confirmed")])
 
     def test_a_race_in_other_memory_on_the_same_lines(self):
         self.write(
@@ -102,9 +104,7 @@ class Confirmations(Verifying):
             cudaGraphLaunch(instance, stream)"""
         self.verify(self.write("a.cu", with_main(kernel, launch)))
         self.assertEqual(self.seen, [("lock-fence", "inconclusive")])
-        self.assertIn(
-            "does not model an early start", self.findings[0]["verdict"]["evidence"]
-        )
+        self.assertIn("does not model an early start", self.findings[0]["verdict"]["evidence"])
 
     @simulated
     def test_a_grid_that_its_clusters_do_not_divide(self):
