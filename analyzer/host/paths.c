@@ -153,6 +153,8 @@ Value *run_function(HostRun *run, const Frame *caller, const Span *called_at, Fu
   Value **results = zeroed((body->values.count + 1) * sizeof(Value *));
   Turns *turns = zeroed(body->blocks.count * sizeof(Turns));
   HostFrame call = {frame, arguments.items, (unsigned)arguments.count, run->locals, results};
+  *map_slot(run->rehearsal->scratch, &run->rehearsal->entered, &function, sizeof(Function *)) =
+      function;
   run->locals += function->local_count;
   run->depth++;
   for (const Block *block = body->blocks.items[0], *last = NULL; block && !run->is_over;) {

@@ -68,6 +68,20 @@ static bool is_given_a_stream(Rehearsal *rehearsal, Function *function) {
   return function->stream_parameters || outline_of(rehearsal, function)->asks;
 }
 
+// In the order of their runs. A stray explains the races that it causes, and a caller's guesses may
+// keep it from a function.
+typedef enum { ROOT_WITH_STREAM, ROOT_UNCALLED, ROOT_UNREACHED, ROOT_KINDS } RootKind;
+
+static bool is_root(Rehearsal *rehearsal, Function *function, RootKind kind) {
+  if (is_given_a_stream(rehearsal, function))
+    return kind == ROOT_WITH_STREAM;
+  if (kind == ROOT_WITH_STREAM || function->is_lambda ||
+      !(outline_of(rehearsal, function)->overlaps || function->takes_tensor))
+    return false;
+  return kind == ROOT_UNCALLED ? !function->definition->is_called
+                               : !map_get(&rehearsal->entered, &function, sizeof(Function *));
+}
+
 static bool is_stray(const struct Hazards *hazards, Place place) {
   EACH (hazard, hazards->all)
     if (hazard->kind == HAZARD_STRAY && !hazard->cannot_name_stream && place.span &&
@@ -76,7 +90,6 @@ static bool is_stray(const struct Hazards *hazards, Place place) {
   return false;
 }
 
-// A function that is given a stream goes first, since a stray explains the races that it causes.
 struct Hazards *rehearse(Arena *arena, const RehearsalRequest *request) {
   Arena scratch = {0};
   Rehearsal rehearsal = {arena,
@@ -90,13 +103,10 @@ struct Hazards *rehearse(Arena *arena, const RehearsalRequest *request) {
         !((*function)->is_template && (*function)->definition->is_instantiated))
       outline_of(&rehearsal, *function);
   size_t count = rehearsal.reached.count;
-  for (size_t i = 0; i < 2 * count; i++) {
+  for (size_t i = 0; i < ROOT_KINDS * count; i++) {
     Function *function = rehearsal.reached.items[i % count];
     const Outline *outline = outline_of(&rehearsal, function);
-    bool is_wanted = is_given_a_stream(&rehearsal, function)
-                         ? i < count
-                         : i >= count && !function->definition->is_called && !function->is_lambda &&
-                               (outline->overlaps || function->takes_tensor);
+    bool is_wanted = is_root(&rehearsal, function, (RootKind)(i / count));
     if (is_wanted && outline->work && function->sides == SIDE_HOST &&
         !function->body->is_irreducible)
       run_root(&rehearsal, function);

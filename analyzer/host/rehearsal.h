@@ -42,6 +42,7 @@ typedef struct {
   Map homes; // By variable or field: the Made that it is always given.
   Functions reached;
   bool has_stream_for_each_thread;
+  Map entered;        // The functions that some run has come to.
   bool has_left_work; // The latest run passed by a branch with work that no run has come to.
   size_t steps_left;
 } Rehearsal;
