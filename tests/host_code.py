@@ -86,6 +86,15 @@ class HostCode(InFolder):
         self.assert_twins(text, "", "done.block(own)", "stream-race")
 
     @needs_nvcc
+    def test_a_global_handle_has_the_stream_that_it_is_given_elsewhere(self):
+        text = f"""#include <cublas_v2.h>\n{FILL} cublasHandle_t h; cudaStream_t own, side;
+            void set_up() {{ cudaStreamCreate(&own); cudaStreamCreate(&side);
+              cublasCreate(&h); cublasSetStream(h, own); }}
+            void f(int *x, float *y) {{ fill<<<1, 32, 0, own>>>(x); cublasSscal(h, 32, 0, y, 1);
+              cudaMemsetAsync(x, 0, 128, @); }}"""
+        self.assert_twins(text, "side", "own", "stream-race")
+
+    @needs_nvcc
     def test_libraries(self):
         for header, call, bad, good in (
             ("cub/device/device_reduce.cuh", "cub::DeviceReduce::Sum(t, n, x, y, 32@)", "", ", s"),

@@ -1,6 +1,8 @@
 require_library(zstd zstd.h zstd "libzstd-dev" "zstd")
 require_library(lz4 lz4.h lz4 "liblz4-dev" "lz4-c")
 
+find_package(Threads REQUIRED)
+
 add_library(cudalint_protocol STATIC watch/protocol.c)
 target_link_libraries(cudalint_protocol PUBLIC cudalint_common)
 
@@ -8,12 +10,14 @@ file(GLOB sources CONFIGURE_DEPENDS *.c build/*.c deep/*.c gpu/*.c gpu/rewrite/*
   sim/code/*.c sim/machine/*.c watch/*.c)
 list(FILTER sources EXCLUDE REGEX watch/protocol.c$)
 set_source_files_properties(sim/code/floats.c PROPERTIES COMPILE_OPTIONS "-frounding-math;-ffp-contract=off")
+set_source_files_properties(sim/code/vectors.c sim/machine/rows.c PROPERTIES
+  COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=off;-fno-math-errno;-fno-trapping-math")
 add_library(cudalint_verifier STATIC ${sources})
 target_link_libraries(cudalint_verifier
-  PUBLIC cudalint_protocol cudalint_ptx cudalint_order dep::zstd dep::lz4 m ${CMAKE_DL_LIBS})
+  PUBLIC cudalint_protocol cudalint_ptx cudalint_order dep::zstd dep::lz4 m Threads::Threads
+    ${CMAKE_DL_LIBS})
 
 find_package(CUDAToolkit 12.4 QUIET)
-find_package(Threads REQUIRED)
 
 # It runs inside programs that have no sanitizer.
 add_library(cudalint-host SHARED host/hooks.c host/touches.c)

@@ -175,6 +175,9 @@ static const char *run_attempt(Verification *job, Strings command, unsigned seed
   double usual = options->run_command ? COMMAND_TIMEOUT : SOURCE_TIMEOUT;
   RunRequest request = {.command = command,
                         .report = attempt->report,
+                        .skipped_kernels = attempt->skipped_kernels,
+                        .stand_in_folder = job->folder,
+                        .is_prebuilt = options->run_command,
                         .seed = seed,
                         .timeout = options->timeout > 0 ? options->timeout : usual};
   const char *subject = attempt->synthetic_launch ? attempt->synthetic_launch : "the program";
@@ -225,6 +228,38 @@ static bool may_show_more(const Verification *job, const Program *program, const
          (run->ending == ENDING_EXIT || run->ending == ENDING_SIGNAL);
 }
 
+// A hang ends its process, so the program is run again without the kernels that have hung.
+static const char *look_past_hangs(Verification *job, Program *program, Strings command,
+                                   const Attempt *first, const char *replay) {
+  enum { MOST_SKIPPED = 4 };
+  Attempt attempt = *first;
+  Run run = job->report->run;
+  const char *problem = NULL;
+  while (!problem && attempt.native->ending == ENDING_HANG &&
+         attempt.skipped_kernels.count < MOST_SKIPPED) {
+    Strings skipped = attempt.skipped_kernels;
+    EACH (launch, attempt.native->launches)
+      if (launch->is_unfinished && !lists_text(skipped, launch->symbol))
+        PUSH(job->arena, skipped, launch->symbol);
+    bool is_needed = false;
+    EACH (finding, program->report.findings)
+      is_needed |= lies_past_hang(finding, skipped);
+    if (!is_needed || skipped.count == attempt.skipped_kernels.count)
+      break;
+    say_progress("running it again without the kernel that hangs");
+    attempt = (Attempt){first->report, .target = first->target, .skipped_kernels = skipped};
+    problem = run_attempt(job, command, job->options->seed ? job->options->seed : 1, &attempt);
+    EACH (finding, program->report.findings) {
+      if (problem || !lies_past_hang(finding, skipped))
+        continue;
+      finding->verdict = verdict_for(job->arena, &attempt, finding);
+      finding->verdict.replay = replay;
+    }
+  }
+  job->report->run = run;
+  return problem;
+}
+
 // `launch` is NULL for a program with its own main.
 static const char *try_program(Verification *job, Program *program, Strings command,
                                const HarnessLaunch *launch) {
@@ -243,9 +278,11 @@ static const char *try_program(Verification *job, Program *program, Strings comm
     if (job->options->run_command && native->trouble && native->ending == ENDING_EXIT &&
         (native->status == 126 || native->status == 127))
       return arena_printf(job->arena, "the shell could not run '%s'", job->options->run_command);
-    judge_attempt(job, program, &attempt, launch,
-                  job->runtime ? replay_command(job->arena, options, &program->report, seed)
-                               : NULL);
+    const char *replay =
+        job->runtime ? replay_command(job->arena, options, &program->report, seed) : NULL;
+    judge_attempt(job, program, &attempt, launch, replay);
+    if (native->ending == ENDING_HANG && !launch)
+      return look_past_hangs(job, program, command, &attempt, replay);
     if (!job->runtime || options->seed || seed == USUAL_SEEDS ||
         job->report->run.seconds > deadline || !may_show_more(job, program, native))
       return NULL;
@@ -376,16 +413,14 @@ static bool verify_program(Verification *job, Program *program) {
 
 static const char *find_simulator(Verification *job) {
   const char *library = own_file(job->arena, SIM_LIBRARY);
-  if (job->options->run_command)
-    return "the simulator builds the source itself, and cannot watch --run";
-  if (!find_nvcc(job->arena))
+  if (!job->options->run_command && !find_nvcc(job->arena))
     return "the simulator needs nvcc; install the CUDA Toolkit, or set CUDA_HOME";
   if (!exists(library))
     return "the simulator needs " SIM_LIBRARY
            "; build cudalint where the CUDA Toolkit is installed";
   job->runtime = library;
   job->capability = SIM_CAPABILITY;
-  return NULL;
+  return offer_stand_in(job->arena, job->folder);
 }
 
 // Returns NULL, or why nothing can run kernels.

@@ -54,6 +54,32 @@ static void note_result(Rehearsal *rehearsal, const Value *instruction, const Mo
     note_home(rehearsal, result, made);
 }
 
+static const void *home_of_handle(const Value *call, const Model *model) {
+  const Value *handle = operand_in(call, model, KEY_HANDLE);
+  return handle && handle->op == OP_LOAD ? home_of(handle->operands[0]) : NULL;
+}
+
+// The call itself stands for a stream that is not known.
+static void note_binding(Rehearsal *rehearsal, const Value *call, const Model *model) {
+  const void *home = home_of_handle(call, model);
+  const Value *stream = operand_in(call, model, KEY_STREAM);
+  if (!home || !stream)
+    return;
+  const Value *variable = stream->op == OP_LOAD ? stream->operands[0] : call;
+  const Value **known =
+      (const Value **)map_slot(rehearsal->scratch, &rehearsal->bindings, &home, sizeof home);
+  bool agrees = variable->op == OP_GLOBAL &&
+                (!*known || ((*known)->op == OP_GLOBAL && (*known)->symbol == variable->symbol));
+  *known = agrees ? variable : call;
+}
+
+const Value *stream_bound_at_home(const Rehearsal *rehearsal, const Value *call,
+                                  const Model *model) {
+  const void *home = home_of_handle(call, model);
+  const Value *variable = home ? map_get(&rehearsal->bindings, &home, sizeof home) : NULL;
+  return variable && variable->op == OP_GLOBAL ? variable : NULL;
+}
+
 static bool decides_branch(const Value *instruction) {
   return instruction->block->end == END_BRANCH &&
          mentions(instruction->block->condition, instruction);
@@ -64,6 +90,8 @@ static void add_model(Rehearsal *rehearsal, Outline *outline, const Value *instr
   Effect effect = model->effect;
   const Value *stream = operand_in(instruction, model, KEY_STREAM);
   note_result(rehearsal, instruction, model);
+  if (effect == EFFECT_BIND_STREAM)
+    note_binding(rehearsal, instruction, model);
   outline->work += effect == EFFECT_LAUNCH || effect == EFFECT_ALLOCATE ||
                    (effect >= EFFECT_ENQUEUE && effect <= EFFECT_BIND_STREAM);
   outline->waits += effect >= EFFECT_RECORD && effect <= EFFECT_MAY_WAIT;

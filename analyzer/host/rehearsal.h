@@ -42,7 +42,8 @@ typedef struct {
   Map homes; // By variable or field: the Made that it is always given.
   Functions reached;
   bool has_stream_for_each_thread;
-  Map entered;        // The functions that some run has come to.
+  Map bindings; // For a handle's home, the read of the one global stream that it is ever given.
+  Map entered;  // The functions that some run has come to.
   bool has_left_work; // The latest run passed by a branch with work that no run has come to.
   size_t steps_left;
 } Rehearsal;
@@ -157,6 +158,9 @@ const Outline *outline_of(Rehearsal *rehearsal, Function *function);
 // Of the blocks that only this side of the branch leads to.
 Outline outline_of_side(HostRun *run, const Graph *body, const Block *branch, unsigned side);
 Made made_at_home(const Rehearsal *rehearsal, const Value *address);
+// The variable that holds the stream of the handle which this call is given; NULL if not known.
+const Value *stream_bound_at_home(const Rehearsal *rehearsal, const Value *call,
+                                  const Model *model);
 
 // store.c
 Object *object_of(HostRun *run, const Value *value);

@@ -127,7 +127,10 @@ static void enqueue_library_call(HostRun *run, const ModelUse *use, Value *strea
         *handle = field_of_use(run, use, KEY_HANDLE);
   if (handle) {
     stream = object_of(run, handle)->stream;
-    stream = stream ? stream : unknown_value(run, POINTER_TYPE);
+    const Value *variable = stream_bound_at_home(run->rehearsal, use->source, use->model);
+    if (!stream)
+      stream = variable ? load_at(run, pure_value(run->graph, variable), POINTER_TYPE)
+                        : unknown_value(run, POINTER_TYPE);
   }
   Enqueued *work =
       new_work(run, use, arena_printf(run->arena, "call of '%s'", use->callee->name), stream);

@@ -47,7 +47,15 @@ void *arena_alloc(Arena *arena, size_t size) {
   return block;
 }
 
+Arena *arena_child(Arena *parent) {
+  Arena *child = NEW(parent, Arena);
+  child->next_child = parent->first_child;
+  return parent->first_child = child;
+}
+
 void arena_free(Arena *arena) {
+  for (; arena->first_child; arena->first_child = arena->first_child->next_child)
+    arena_free(arena->first_child);
   while (arena->chunks) {
     ArenaChunk *chunk = arena->chunks;
     arena->chunks = chunk->next;

@@ -7,13 +7,16 @@
 #include <stddef.h>
 
 typedef struct ArenaChunk ArenaChunk;
-typedef struct {
+typedef struct Arena {
   ArenaChunk *chunks;
+  struct Arena *first_child, *next_child;
 } Arena;
 
 // Never returns NULL: running out of memory ends the process with status 2.
 void *arena_alloc(Arena *arena, size_t size) __attribute__((returns_nonnull));
 void arena_free(Arena *arena);
+// An arena for another thread, which is freed with its parent at the latest.
+Arena *arena_child(Arena *parent);
 // The same outside any arena, for a block of at least a byte that is given to free().
 void *zeroed(size_t size) __attribute__((returns_nonnull));
 char *arena_strdup(Arena *arena, const char *text);

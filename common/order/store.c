@@ -5,6 +5,7 @@
 #include <err.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 void *reserve(size_t size) {
   void *items =
@@ -13,6 +14,13 @@ void *reserve(size_t size) {
     err(EXIT_TROUBLE, "the race detector has no memory");
   madvise(items, size, MADV_HUGEPAGE);
   return items;
+}
+
+size_t within_address_space(size_t wanted, unsigned share) {
+  enum { MEBIBYTE = 1 << 20 };
+  struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return limit.rlim_cur / share < wanted ? limit.rlim_cur / share / MEBIBYTE * MEBIBYTE : wanted;
 }
 
 void discard(void *items, size_t size) {

@@ -14,6 +14,8 @@
 
 // Zeroed address space, which costs memory only where it is touched.
 void *reserve(size_t size);
+// `wanted`, or that share of the limit that `ulimit -v` sets, if that is less.
+size_t within_address_space(size_t wanted, unsigned share);
 // Gives the memory back, and leaves the address space.
 void discard(void *items, size_t size);
 

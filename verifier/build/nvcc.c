@@ -79,7 +79,9 @@ static Target nearest_target(Builder *builder, Target wanted) {
 static const char *target_flag(Builder *builder, const BuildUnit *unit) {
   Arena *arena = builder->arena;
   const char *digits = target_digits(arena, nearest_target(builder, unit->target));
-  const char *machine_code = builder->build->runtime ? "" : arena_printf(arena, "sm_%s,", digits);
+  const char *machine_code = builder->build->runtime && !builder->links_device_code
+                                 ? ""
+                                 : arena_printf(arena, "sm_%s,", digits);
   return arena_printf(arena, "-gencode=arch=compute_%s,code=[%scompute_%s]", digits, machine_code,
                       digits);
 }
@@ -220,8 +222,8 @@ static const char *concluded(const Builder *builder, const char *problem) {
   return problem;
 }
 
-// Linked device code leaves no PTX to watch. Where nothing crosses between its files, the program
-// is the same without.
+// On a GPU, linked device code leaves no PTX to watch. Where nothing crosses between its files, the
+// program is the same without.
 const char *build_executable(Arena *arena, const Build *build, const char **path) {
   Builder builder = {arena, build, .watches_host = build->host_library};
   const char *name = build->units.items->path;
@@ -235,13 +237,8 @@ const char *build_executable(Arena *arena, const Build *build, const char **path
   }
   EACH (unit, build->units)
     builder.links_device_code |= problem && unit->flags.is_relocatable;
-  if (builder.links_device_code && build->runtime) {
-    problem = arena_printf(
-        arena, "%s did not build without -rdc, and the simulator cannot run linked device code",
-        name);
-  } else if (builder.links_device_code) {
+  if (builder.links_device_code)
     problem = compile_and_link(&builder, *path);
-  }
   return concluded(&builder, problem);
 }
 

@@ -18,7 +18,8 @@ const char *open_rig(Arena *arena, Rig *rig, Report *report, const char *ptx) {
           .report = report, .watch_all = true, .suspects_barriers = true, .logs = true, .seed = 1}};
   rig->server =
       (Server){.machine = {arena, &rig->loading, .report = report, .seed = 1,
-                           .memory = {reserve(SIM_MEMORY_SIZE / 16), .base = VARIABLES_BASE}},
+                           .memory = {reserve(SIM_MEMORY_SIZE / 16), .base = VARIABLES_BASE,
+                                      .span = SIM_MEMORY_SIZE / 16}},
                .request = &rig->request,
                .makes_inputs_up = true};
   if (!load_ptx(&rig->server, ptx) || rig->loading.trouble)
@@ -153,6 +154,7 @@ Observation simulate_launch(Rig *rig, const PlannedKernel *entry, const MadeUpLa
   drop_grids(machine);
   close_recorder(recorder, &run);
   free_made_up_memory(&memory);
+  free_scratch(machine);
   machine->memory.made_up = NULL;
   machine->observation = &rig->loading;
   return run;

@@ -46,7 +46,10 @@ static WatchPlan *plan_image(Client *client, Message image) {
   if (problem)
     client->unread_ptx = arena_strdup(client->arena, problem);
   else if (text && is_of_concern(&ptx, request->report, request->watch_all))
-    plan_module(client->arena, arena_strdup(client->arena, text), request->report, &plan);
+    plan_module(client->arena,
+                with_kernels_skipped(client->arena, arena_strdup(client->arena, text),
+                                     request->skipped_kernels),
+                request->report, &plan);
   else if (text && request->watch_all)
     pass_over(client, &ptx);
   arena_free(&scratch);

@@ -5,14 +5,13 @@
 #include "verifier/gpu/deadlock.h"
 #include "verifier/gpu/stall.h"
 #include "verifier/watch/guard.h"
+#include "verifier/watch/listener.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,39 +34,16 @@ typedef struct {
   bool was_joined, has_hung;
 } Watch;
 
-// Binding to no name makes the kernel choose a free one in the abstract namespace.
-static const char *listen_for_clients(Watch *watch) {
-  struct sockaddr_un address = {.sun_family = AF_UNIX};
-  socklen_t size = sizeof address;
-  watch->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (watch->listener < 0 ||
-      bind(watch->listener, (struct sockaddr *)&address, sizeof address.sun_family) ||
-      listen(watch->listener, SOMAXCONN) ||
-      getsockname(watch->listener, (struct sockaddr *)&address, &size))
-    return NULL;
-  return arena_strdup(watch->arena, address.sun_path + 1);
-}
-
-// Any user can reach an abstract socket, so the peer must be checked.
 static void accept_client(Watch *watch) {
-  int socket = accept4(watch->listener, NULL, NULL, SOCK_CLOEXEC);
-  struct ucred peer;
-  socklen_t size = sizeof peer;
+  pid_t process = 0;
+  int socket = accept_process(watch->listener, &process);
   if (socket < 0)
     return;
-  if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) || peer.uid != geteuid()) {
-    close(socket);
-    return;
-  }
-  // A process that is stopped in the middle of a message must not stop the runner too.
-  const struct timeval limit = {.tv_sec = 10};
-  setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
-  setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
   Watched *watched = NEW(watch->arena, Watched);
   watched->client = (Client){.arena = watch->arena,
                              .request = watch->request,
                              .capability = watch->capability,
-                             .process = peer.pid,
+                             .process = process,
                              .socket = socket};
   watch->was_joined = true;
   if (open_client(&watched->client)) {
@@ -214,12 +190,12 @@ static void finish(Watch *watch) {
 
 static const char *start_program(Watch *watch, const char *library) {
   Arena *arena = watch->arena;
-  const char *socket_name = listen_for_clients(watch);
-  if (!socket_name)
+  const char *setting = open_listener(arena, &watch->listener);
+  if (!setting)
     return arena_printf(arena, "cannot open a socket: %s", strerror(errno));
   Command command = {.words = watch->request->command};
   PUSH(arena, command.environment, arena_printf(arena, INJECTION_VARIABLE "=%s", library));
-  PUSH(arena, command.environment, arena_printf(arena, SOCKET_VARIABLE "=%s", socket_name));
+  PUSH(arena, command.environment, setting);
   watch->program = start_command(arena, command);
   return watch->program < 0
              ? arena_printf(arena, "cannot start %s: %s", command.words.items[0], strerror(errno))

@@ -26,7 +26,8 @@ typedef struct {
   const char *fault_detail; // Which thread did what; NULL if that is not known.
   bool is_unfinished;       // It was running when the run ended.
   bool may_signal_unseen;   // On a GPU, it is part of a graph whose other nodes may set a flag.
-  const Map *offsets;       // In the simulator: where each shared variable lies, by its symbol.
+  bool is_tainted; // It may have read what a launch or a call that was not run would have written.
+  const Map *offsets; // In the simulator: where each shared variable lies, by its symbol.
 } SeenLaunch;
 
 static inline uint64_t block_count(const SeenLaunch *launch) {
@@ -193,7 +194,10 @@ typedef struct {
   bool logs;              // For races, instead of watching for hangs.
   bool delays;            // See LogPlacement.
   Schedule schedule;
-  uint64_t seed; // Of the simulator's schedule.
+  Strings skipped_kernels;     // The symbols of those that are to return at once.
+  const char *stand_in_folder; // See offer_stand_in(); may be NULL.
+  bool is_prebuilt;            // The stand-in has to displace the runtime that it was linked with.
+  uint64_t seed;               // Of the simulator's schedule.
   double timeout;
   double patience; // If not 0, add no probes, and stop when a launch has run for this long.
 } RunRequest;

@@ -21,7 +21,10 @@ void note_ending(Arena *arena, Run *run, const Observation *observation) {
   }
   const char *interruption = describe_interruption(arena, observation);
   run->is_needed = true;
-  if (has_fault || observation->ending == ENDING_SIGNAL)
+  // After a lack, a program's own checks are bound to fail.
+  if (observation->trouble && observation->is_simulated && observation->launches.count)
+    note_shortfall(run, RUN_STOPPED, observation->trouble);
+  else if (has_fault || observation->ending == ENDING_SIGNAL)
     note_shortfall(run, RUN_FAILED, interruption);
   else if (observation->ending == ENDING_EXIT && observation->status)
     note_shortfall(run, RUN_FAILED,

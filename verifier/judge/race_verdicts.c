@@ -211,6 +211,8 @@ static const char *describe_gap(Arena *arena, const SeenRace *seen) {
 }
 
 static const char *describe_doubt(const SeenRace *seen) {
+  if (seen->launches[0]->is_tainted || seen->launches[1]->is_tainted)
+    return "; but its input may come from work that the simulator could not run";
   if (seen->first->may_be_speculated || seen->second->may_be_speculated)
     return "; but the value is not always used, so nvcc may have moved the read out of its "
            "condition";

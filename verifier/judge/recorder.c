@@ -5,15 +5,17 @@
 #include "verifier/watch/symptoms.h"
 
 // The detector's tables can double between two looks at its memory, which must stay under 2 GiB.
-enum { DETECTOR_MEBIBYTES = 1280 };
+// It reserves many times its limit in address space.
+enum { DETECTOR_MEBIBYTES = 1280, SHARE_OF_ADDRESS_SPACE = 160 };
 
 void open_recorder(Arena *arena, Recorder *recorder, const RunRequest *request) {
-  *recorder = (Recorder){arena,
-                         request,
-                         new_detector((size_t)DETECTOR_MEBIBYTES << 20),
-                         .arrivals.arena = arena,
-                         .timeline = {arena, .footprints.arena = arena},
-                         .is_confirmed = NEW_ARRAY(arena, bool, request->report->findings.count)};
+  *recorder = (Recorder){
+      arena,
+      request,
+      new_detector(within_address_space((size_t)DETECTOR_MEBIBYTES << 20, SHARE_OF_ADDRESS_SPACE)),
+      .arrivals.arena = arena,
+      .timeline = {arena, .footprints.arena = arena},
+      .is_confirmed = NEW_ARRAY(arena, bool, request->report->findings.count)};
 }
 
 uint32_t record_grid(Recorder *recorder, GridOrigin origin, bool has_narrow_scopes) {
@@ -28,29 +30,37 @@ void record_memory(Recorder *recorder, MemoryRecord record) {
     add_host_memory(recorder->detector, record.address, record.size);
 }
 
-void record_event(Recorder *recorder, const Event *event) {
+void record_events(Recorder *recorder, const Event *events, size_t count) {
   for (; recorder->probes_added < recorder->probes.count; recorder->probes_added++) {
     const Probe *probe = recorder->probes.items[recorder->probes_added];
     add_operation(recorder->detector, probe ? probe->operation : (Operation){0});
   }
-  Probe *probe = recorder->probes.items[event->operation];
-  probe->events++;
-  recorder->tally.events++;
-  const GridOrigin *origin = &recorder->origins.items[event->grid];
-  if (probe->logs_arrivals) {
-    note_arrival(&recorder->arrivals, origin->launch, probe, event);
-    return;
+  Probe *probe = recorder->probes.items[events->operation];
+  probe->events += count;
+  recorder->tally.events += count;
+  const GridOrigin *origin = &recorder->origins.items[events->grid];
+  bool has_footprint = origin->step && !probe->logs_arrivals &&
+                       !(events->address & SHARED_ADDRESS) &&
+                       needs_footprint(origin->step, origin->launch, probe);
+  for (const Event *event = events; event < events + count; event++) {
+    if (has_footprint)
+      add_launch_access(&recorder->timeline, origin->step, probe,
+                        (MemoryRange){event->address, probe->operation.size});
+    if (probe->logs_arrivals)
+      note_arrival(&recorder->arrivals, origin->launch, probe, event);
+    else
+      add_event(recorder->detector, event);
   }
-  if (origin->step && !(event->address & SHARED_ADDRESS))
-    add_launch_access(&recorder->timeline, origin->step, origin->launch, probe,
-                      (MemoryRange){event->address, probe->operation.size});
-  add_event(recorder->detector, event);
+}
+
+void record_event(Recorder *recorder, const Event *event) {
+  record_events(recorder, event, 1);
 }
 
 void record_stray_access(Recorder *recorder, uint32_t grid, MemoryRange range) {
   const GridOrigin *origin = &recorder->origins.items[grid];
-  if (origin->step)
-    add_launch_access(&recorder->timeline, origin->step, origin->launch, NULL, range);
+  if (origin->step && needs_footprint(origin->step, origin->launch, NULL))
+    add_launch_access(&recorder->timeline, origin->step, NULL, range);
 }
 
 static MemoryRecord allocation_of(const Recorder *recorder, uint64_t address) {
@@ -84,7 +94,8 @@ static SeenRace resolve_race(const Recorder *recorder, const Race *race) {
                         origins[race->second.grid].cluster_size}};
   seen.allocation = allocation_of(recorder, race->address);
   seen.race.is_doubtful |=
-      recorder->lacks_order || seen.first->may_be_speculated || seen.second->may_be_speculated ||
+      recorder->lacks_order || seen.launches[0]->is_tainted || seen.launches[1]->is_tainted ||
+      seen.first->may_be_speculated || seen.second->may_be_speculated ||
       (race->first.grid != race->second.grid && seen.launches[0]->may_signal_unseen &&
        reads_a_flag(recorder, seen.launches[1]));
   return seen;
@@ -171,7 +182,7 @@ void close_recorder(Recorder *recorder, Observation *observation) {
   for (uint32_t grid = 0; grid < recorder->origins.count; grid++)
     close_arrivals(&recorder->arrivals, grid, false);
   EACH (absence, recorder->arrivals.absences)
-    if (!recorder->lacks_order)
+    if (!recorder->lacks_order && !absence->launch->is_tainted)
       PUSH(arena, observation->absences, *absence);
   bool may_lack_signals = false;
   EACH (probe, recorder->probes)

@@ -36,6 +36,8 @@ uint32_t record_grid(Recorder *recorder, GridOrigin origin, bool has_narrow_scop
 void record_memory(Recorder *recorder, MemoryRecord record);
 // Its `operation` is the number of a probe.
 void record_event(Recorder *recorder, const Event *event);
+// Of one instruction of one warp, in one space.
+void record_events(Recorder *recorder, const Event *events, size_t count);
 // An access that faults, as one to memory that another stream has freed does.
 void record_stray_access(Recorder *recorder, uint32_t grid, MemoryRange range);
 // All zeroes if its init was not seen.

@@ -205,8 +205,7 @@ TimedStep *launch_numbered(const Timeline *timeline, uint32_t serial) {
   return number ? timeline->steps.items[number - 1] : NULL;
 }
 
-void add_launch_access(Timeline *timeline, TimedStep *launch, const SeenLaunch *seen,
-                       const Probe *probe, MemoryRange range) {
+bool needs_footprint(TimedStep *launch, const SeenLaunch *seen, const Probe *probe) {
   Operation operation = probe ? probe->operation : (Operation){0};
   bool is_strong = operation.order != PTX_ORDER_WEAK;
   launch->launch = seen;
@@ -214,9 +213,13 @@ void add_launch_access(Timeline *timeline, TimedStep *launch, const SeenLaunch *
       probe && (probe->is_poll || probe->is_flagged_poll || operation.action == ACTION_UNKNOWN ||
                 (is_strong && operation.action == ACTION_READ) ||
                 (operation.action == ACTION_RESULT && probe->may_be_released));
-  if (operation.action > ACTION_UPDATE || (launch->is_awaited && !launch->has_rival) ||
-      (probe && probe->may_be_speculated))
-    return;
+  return operation.action <= ACTION_UPDATE && (!launch->is_awaited || launch->has_rival) &&
+         !(probe && probe->may_be_speculated);
+}
+
+void add_launch_access(Timeline *timeline, TimedStep *launch, const Probe *probe,
+                       MemoryRange range) {
+  Operation operation = probe ? probe->operation : (Operation){0};
   // Of a read that the compiler has widened, the first bytes that are used will do.
   uint64_t used = ~(uint64_t)operation.unused_bytes;
   uint64_t start = (uint64_t)__builtin_ctzll(used), end = start;
@@ -226,7 +229,8 @@ void add_launch_access(Timeline *timeline, TimedStep *launch, const SeenLaunch *
     range = (MemoryRange){range.address + start, end - start};
   add_to_footprint(&timeline->footprints, &launch->footprint, range,
                    operation.action == ACTION_READ ? TOUCH_READ : TOUCH_WRITE);
-  if (is_strong && (operation.action == ACTION_WRITE || probe->may_be_released))
+  if (probe && operation.order != PTX_ORDER_WEAK &&
+      (operation.action == ACTION_WRITE || probe->may_be_released))
     add_to_footprint(&timeline->footprints, &launch->footprint, range, TOUCH_SIGNAL);
 }
 

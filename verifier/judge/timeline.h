@@ -33,9 +33,11 @@ void add_step(Timeline *timeline, const HostStep *step);
 void doubt_timeline(Timeline *timeline);
 // NULL if no launch has that serial number.
 TimedStep *launch_numbered(const Timeline *timeline, uint32_t serial);
-// `probe` is NULL for an access that faults.
-void add_launch_access(Timeline *timeline, TimedStep *launch, const SeenLaunch *seen,
-                       const Probe *probe, MemoryRange range);
+// Notes that the launch has come to the probe, which is NULL for an access that faults. Returns
+// whether the addresses matter.
+bool needs_footprint(TimedStep *launch, const SeenLaunch *seen, const Probe *probe);
+void add_launch_access(Timeline *timeline, TimedStep *launch, const Probe *probe,
+                       MemoryRange range);
 // For a race that the detector found between two launches.
 SeenClash clash_of_launches(const TimedStep *first, const TimedStep *second, const SeenRace *race);
 void close_timeline(Timeline *timeline, Observation *observation);

@@ -14,7 +14,8 @@
   "nvcc deleted the loop: the PTX of '%s' has none from %s:%u, so threads go on without waiting"
 
 static const char no_lines[] =
-    "the kernel's PTX has no line information; build it with -lineinfo (for a PyTorch extension, "
+    "the kernel's PTX has no line information; build it with -lineinfo (in CMake, "
+    "-DCMAKE_CUDA_FLAGS=-lineinfo; for a PyTorch extension, "
     "extra_compile_args={'nvcc': ['-lineinfo']} or extra_cuda_cflags=['-lineinfo'])";
 
 typedef struct {
@@ -151,7 +152,7 @@ static const char *objection_to(const Case *c, const Observation *run,
        waiters->count == block_count(waiters->launch) * block_size(waiters->launch)))
     return "every block has come, so the hang has another cause";
   // Inputs with which the kernel finished as built are not what hangs it in lock step.
-  if (!c->attempt->synthetic_launch ||
+  if ((!c->attempt->synthetic_launch && !c->attempt->skipped_kernels.count) ||
       (run->schedule == SCHEDULE_LOCKSTEP && c->attempt->native->ending == ENDING_EXIT))
     return NULL;
   if (!has_writer_in_kernel(finding))
@@ -519,11 +520,22 @@ Verdict verdict_for(Arena *arena, const Attempt *attempt, const Finding *finding
       [SYMPTOM_STREAM_ORDER] = judge_streams};
   Case c = {arena, attempt, finding};
   Verdict result = doubt_absence(&c, judges[symptom_of(finding)](&c));
+  if (attempt->skipped_kernels.count)
+    return adding(arena, result,
+                  arena_printf(arena, "this run left out '%s', which hangs",
+                               kernel_name(arena, *attempt->skipped_kernels.items)));
   if (!attempt->synthetic_launch)
     return result;
   return adding(arena, result,
                 arena_printf(arena, "the inputs were synthetic: %s (--launch sets them)",
                              attempt->synthetic_launch));
+}
+
+bool lies_past_hang(const Finding *finding, Strings hung_kernels) {
+  EACH (symbol, hung_kernels)
+    if (names_kernel(finding, *symbol))
+      return false;
+  return finding->verdict.status == VERDICT_INCONCLUSIVE && finding->kernels.count;
 }
 
 static bool any_finding_needs(const Attempt *attempt, bool (*needs)(const Case *, Verdict)) {

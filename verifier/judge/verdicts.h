@@ -13,8 +13,11 @@ typedef struct {
   const Observation *native;
   // NULL if that run was not needed. With nothing but races to look for, `logged` is also `native`.
   const Observation *lockstep, *unwatched, *logged, *delayed;
+  Strings skipped_kernels; // They hung in an earlier attempt.
 } Attempt;
 
+// Whether a run without those kernels could give the finding a verdict.
+bool lies_past_hang(const Finding *finding, Strings hung_kernels);
 bool needs_lockstep_run(const Attempt *attempt);
 bool needs_unwatched_run(const Attempt *attempt);
 bool needs_logged_run(const Attempt *attempt);

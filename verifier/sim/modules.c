@@ -2,12 +2,23 @@
 #include "verifier/build/fatbin.h"
 #include "verifier/sim/server.h"
 
+// Where parts were linked, a declaration of open length may come before the definition.
+static bool is_defined_elsewhere(const SimModule *module, const PtxSymbol *variable) {
+  for (size_t i = 0; !variable->length && i < module->plan->ptx.variables.count; i++) {
+    const PtxSymbol *other = module->plan->ptx.variables.items[i];
+    if (other->length && !strcmp(other->name, variable->name))
+      return true;
+  }
+  return false;
+}
+
 static void place_variables(Server *server, SimModule *module) {
   Machine *machine = &server->machine;
   for (unsigned pass = 0; pass < 2; pass++) {
     EACH (each, module->plan->ptx.variables) {
       const PtxSymbol *variable = *each;
-      if (variable->space != PTX_SPACE_GLOBAL && variable->space != PTX_SPACE_CONST)
+      if ((variable->space != PTX_SPACE_GLOBAL && variable->space != PTX_SPACE_CONST) ||
+          is_defined_elsewhere(module, variable))
         continue;
       uint64_t **address = (uint64_t **)map_slot(machine->arena, &module->variables, variable->name,
                                                  strlen(variable->name));
@@ -31,15 +42,32 @@ static void place_variables(Server *server, SimModule *module) {
   }
 }
 
-uint64_t load_module(Server *server, Message image) {
+static const char *ptx_in(Server *server, Message image) {
   Machine *machine = &server->machine;
   const char *text = NULL,
              *problem = extract_ptx(machine->arena, image.body, image.size, ANY_CAPABILITY, &text);
-  if (!problem && text)
+  if (problem)
+    stop_for_lack(machine, arena_printf(machine->arena, "a form in this module (%s)", problem));
+  return problem ? NULL : text;
+}
+
+// The device runtime is linked into every such program, and serves only launches from the device.
+void add_module_part(Server *server, Message image) {
+  const char *text = ptx_in(server, image);
+  if (text && !strstr(text, ".visible .func  (.param .b32 func_retval0) __cudaCDP2"))
+    PUSH(server->machine.arena, server->parts, text);
+}
+
+uint64_t load_module(Server *server, Message image) {
+  Machine *machine = &server->machine;
+  const char *text = server->parts.count ? link_ptx(machine->arena, server->parts)
+                     : image.size        ? ptx_in(server, image)
+                                         : NULL;
+  server->parts.count = 0;
+  if (text)
     return load_ptx(server, server->filter ? server->filter(machine, text) : text);
-  stop_for_lack(machine, problem
-                             ? arena_printf(machine->arena, "a form in this module (%s)", problem)
-                             : "machine code, and a module of the program holds no PTX");
+  stop_for_lack(machine, "machine code, and a module of the program holds no PTX; build it with "
+                         "-arch=sm_90, or with CMake's -DCMAKE_CUDA_ARCHITECTURES=90");
   return 0;
 }
 
@@ -48,7 +76,9 @@ uint64_t load_ptx(Server *server, const char *text) {
   Arena *arena = machine->arena;
   const RunRequest *request = server->request;
   SimModule *module = NEW(arena, SimModule);
-  const char *problem = plan_module(arena, text, request->report, &module->plan);
+  const char *problem =
+      plan_module(arena, with_kernels_skipped(arena, text, request->skipped_kernels),
+                  request->report, &module->plan);
   if (problem) {
     stop_for_lack(machine, arena_printf(arena, "a form in this module (%s)", problem));
     return 0;
@@ -110,6 +140,5 @@ uint64_t load_kernel(Server *server, Arena *scratch, SimModule *module, const ch
     PUSH(arena, server->kernels, executable);
     return server->kernels.count;
   }
-  stop_for_lack(&server->machine, arena_printf(arena, "the PTX of kernel '%s'", name));
   return 0;
 }

@@ -6,8 +6,6 @@
 
 #include "verifier/watch/protocol.h"
 
-// "SOCKET MEMORY": two descriptors that the program inherits.
-#define SIM_VARIABLE "CUDALINT_SIMULATOR"
 #define SIM_MEMORY_SPAN (UINT64_C(1) << 37)
 #define SIM_MEMORY_SIZE (UINT64_C(1) << 34)
 
@@ -32,22 +30,37 @@ static inline unsigned blocks_of_sm(unsigned threads, uint64_t shared) {
 }
 
 typedef enum {
-  SIM_HELLO,  // number: where the memory is mapped. Answer: the seed, and a byte if it logs.
-  SIM_MODULE, // body: a fat binary. Answer: its number.
-  SIM_KERNEL, // number: a module; body: a name. Answer: its number, and a KernelFacts.
-  SIM_VARIABLE_ADDRESS, // number: a module; body: a name. Answer: its address.
+  SIM_HELLO,            // Answer: a Greeting.
+  SIM_MAPPED,           // number: where the program has mapped the memory. Answer: nothing.
+  SIM_LINK,             // body: a fat binary that is part of the next module. Answer: nothing.
+  SIM_MODULE,           // body: a fat binary, PTX, or nothing. Answer: its number.
+  SIM_KERNEL,           // number: a module; body: a name. Answer: its number, and a KernelFacts.
+  SIM_VARIABLE_ADDRESS, // number: a module; body: a name. Answer: its address, and its size or
+                        // nothing.
   SIM_ALLOCATE,         // body: a MemoryRecord. Answer: the address, or 0.
   SIM_REGISTER,         // body: a MemoryRecord of the program's own memory. Answer: nothing.
+  SIM_UNREGISTER,       // number: its address. Answer: nothing.
   SIM_FREE,             // number: an address. Answer: whether an allocation began there.
-  SIM_FIND,  // number: an address. Answer: the bytes in use, and its MemoryRecord or zeroes.
-  SIM_START, // body: a TaskRecord, the serials that it follows, the parameters. Answer: nothing.
-  SIM_RUN,   // number: HostActivity bits. Answer: a RunOutcome, and the serials that have ended.
-  SIM_RESET, // Frees all memory, gives variables their first values, and clears a fault.
-  SIM_STACK, // As MESSAGE_STACK.
-  SIM_STEP,  // body: a HostStep.
+  SIM_FIND,    // number: an address. Answer: the bytes in use, and its MemoryRecord or zeroes.
+  SIM_START,   // body: a TaskRecord, the serials that it follows, the parameters. Answer: nothing.
+  SIM_RUN,     // number: HostActivity bits. Answer: a RunOutcome, and the serials that have ended.
+  SIM_PRINTED, // Answer: what kernels have printed since the last such request.
+  SIM_RESET,   // Frees all memory, gives variables their first values, and clears a fault.
+  SIM_STACK,   // As MESSAGE_STACK.
+  SIM_STEP,    // body: a HostStep.
   SIM_UNMODELLED, // body: what the program uses that may hide a fault. The run goes on.
-  SIM_LACK,       // body: what the program uses and the stand-in lacks. The run ends.
+  SIM_SKIPPED,    // body: a library's function that was not run, and might have written any memory.
+  SIM_LACK,       // body: what the program uses and the stand-in lacks. The process ends.
 } SimRequest;
+
+typedef struct {
+  uint64_t seed, span, logs;
+  char memory[64]; // The path of the file.
+} Greeting;
+
+static inline uint64_t usable_memory(uint64_t span) {
+  return span < SIM_MEMORY_SIZE ? span : SIM_MEMORY_SIZE;
+}
 
 typedef struct {
   uint32_t offset, size;
@@ -73,6 +86,20 @@ typedef struct {
   uint8_t swizzle_span; // 16 for none.
 } TensorMap;
 
+enum { TEXTURE_MARK = 0x78657473, CUBE_FACES = 6 };
+// In the order of cudaTextureAddressMode.
+typedef enum { EDGE_WRAPS, EDGE_CLAMPS, EDGE_MIRRORS, EDGE_HAS_BORDER } TextureEdge;
+
+// What a texture or surface object points to here.
+typedef struct {
+  uint32_t mark;
+  uint8_t channels, channel_size, element_kind;
+  uint8_t is_filtered, has_unit_coordinates, has_unit_values;
+  uint8_t edges[3];
+  uint32_t sizes[3], border[4]; // The depth counts layers and faces too.
+  uint64_t address, pitch;
+} Texture;
+
 // Tasks are numbered from 1. One with no kernel only passes order on.
 typedef struct {
   uint32_t serial, earlier_count;
@@ -93,7 +120,7 @@ typedef enum {
   HOST_HAS_FREE_THREAD = 1 << 2,
 } HostActivity;
 
-// Any other is the status of a fault, which has ended all kernels.
-typedef enum { RUN_GOES_ON, RUN_IS_STALLED } RunOutcome;
+// Any other is the status of a fault, which has ended all kernels. The flag may be added to any.
+typedef enum { RUN_GOES_ON, RUN_IS_STALLED, RUN_HAS_PRINTED = 1 << 16 } RunOutcome;
 
 #endif

@@ -3,7 +3,9 @@
 #include "common/base/process.h"
 #include "verifier/judge/hang.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static SeenLaunch *launch_for(Server *server, const TaskRecord *task,
                               const Executable *executable) {
@@ -74,6 +76,7 @@ static bool start_task(Server *server, Message message) {
   if (task->refusal)
     return true;
   uint32_t number = order_task(server, task, earlier, launch);
+  pass_taint_by_copy(&server->machine.memory, task->transfer);
   if (!launch)
     return true;
   launch->count++;
@@ -83,6 +86,7 @@ static bool start_task(Server *server, Message message) {
              memcpy(arena_alloc(server->machine.arena, size), earlier + task->earlier_count, size),
              executable->shared_size + task->dynamic_shared, .dynamic_shared = task->dynamic_shared,
              .predecessor = task->predecessor});
+  pass_taint_by_launch(&server->machine.memory, LAST(server->machine.grids));
   return true;
 }
 
@@ -107,7 +111,13 @@ static void judge_stall(Server *server) {
   observation->stall = standstill.stall;
   observation->doubt =
       reads_stale_values(standstill.stall) ? NULL : doubt_about(&server->stall_arena, &standstill);
-  if (!observation->doubt) {
+  Grid *tainted = NULL;
+  EACH (grid, machine->grids)
+    tainted = (*grid)->launch->is_tainted && (*grid)->blocks.count ? *grid : tainted;
+  if (!observation->doubt && tainted) {
+    observation->stall.count = 0;
+    give_up_launch(server, tainted);
+  } else if (!observation->doubt) {
     note_blockage(machine);
     server->has_hung = true;
     say_progress("a kernel hangs");
@@ -126,6 +136,9 @@ static uint64_t run(Server *server, HostActivity activity, Message *answer) {
   machine->ended.count = 0;
   uint64_t exits = machine->exits, changes = machine->changes;
   bool is_stalled = run_grids(machine) == MACHINE_IS_STALLED;
+  return_registered_memory(machine);
+  if (machine->lacking_grid)
+    give_up_launch(server, machine->lacking_grid);
   if (is_stalled)
     judge_stall(server);
   else if (exits != machine->exits)
@@ -141,7 +154,16 @@ static uint64_t run(Server *server, HostActivity activity, Message *answer) {
                                                      : RUN_GOES_ON;
 }
 
-bool answer_request(Server *server, Arena *scratch, Message request, Message *answer) {
+static void greet(const Server *server, Arena *scratch, Message *answer) {
+  Greeting *greeting = NEW(scratch, Greeting);
+  *greeting =
+      (Greeting){server->machine.seed, server->machine.memory.span, .logs = server->request->logs};
+  snprintf(greeting->memory, sizeof greeting->memory, "/proc/%d/fd/%d", getpid(),
+           server->memory_file);
+  *answer = (Message){.body = (const char *)greeting, .size = sizeof *greeting};
+}
+
+static bool handle(Server *server, Arena *scratch, Message request, Message *answer) {
   static const MemoryRecord none;
   Machine *machine = &server->machine;
   SimModule *module = request.number && request.number <= server->modules.count
@@ -151,11 +173,13 @@ bool answer_request(Server *server, Arena *scratch, Message request, Message *an
   const Allocation *found = NULL;
   switch ((SimRequest)request.kind) {
   case SIM_HELLO:
+    greet(server, scratch, answer);
+    return true;
+  case SIM_MAPPED:
     machine->memory.base = request.number;
-    answer->number = machine->seed;
-    answer->body = "";
-    answer->size = server->request->logs;
-    server->was_joined = true;
+    return true;
+  case SIM_LINK:
+    add_module_part(server, request);
     return true;
   case SIM_MODULE:
     answer->number = load_module(server, request);
@@ -164,8 +188,10 @@ bool answer_request(Server *server, Arena *scratch, Message request, Message *an
     answer->number = module ? load_kernel(server, scratch, module, request.body, answer) : 0;
     return module;
   case SIM_VARIABLE_ADDRESS:
-    if (module)
-      find_address(module, request.body, &answer->number);
+    if (module && find_address(module, request.body, &answer->number))
+      found = find_allocation(&machine->memory, answer->number);
+    answer->body = found ? (const char *)&found->record.size : NULL;
+    answer->size = found ? sizeof found->record.size : 0;
     return module;
   case SIM_ALLOCATE:
     answer->number =
@@ -173,7 +199,20 @@ bool answer_request(Server *server, Arena *scratch, Message request, Message *an
     return true;
   case SIM_REGISTER:
     if (request.size == sizeof *record)
-      PUSH(machine->arena, machine->memory.registered, *record);
+      register_memory(machine, *record);
+    return true;
+  case SIM_UNREGISTER:
+    unregister_memory(&machine->memory, request.number);
+    return true;
+  case SIM_PRINTED:
+    *answer = (Message){.body = machine->printed.items, .size = machine->printed.count};
+    machine->printed.count = 0;
+    return true;
+  case SIM_SKIPPED:
+    taint_all(&machine->memory);
+    if (!machine->observation->trouble)
+      machine->observation->trouble =
+          arena_printf(machine->arena, "the simulator lacks the function %s", request.body);
     return true;
   case SIM_FREE:
     answer->number = release(machine, request.number);
@@ -188,6 +227,7 @@ bool answer_request(Server *server, Arena *scratch, Message request, Message *an
     return start_task(server, request);
   case SIM_RUN:
     answer->number = run(server, (HostActivity)request.number, answer);
+    answer->number |= machine->printed.count ? RUN_HAS_PRINTED : 0;
     return true;
   case SIM_RESET:
     reset_device(server);
@@ -210,4 +250,10 @@ bool answer_request(Server *server, Arena *scratch, Message request, Message *an
   default:
     return false;
   }
+}
+
+bool answer_request(Server *server, Arena *scratch, Message request, Message *answer) {
+  bool is_well_formed = handle(server, scratch, request, answer);
+  server->has_given_up = server->machine.has_stopped && !server->machine.fault;
+  return is_well_formed;
 }

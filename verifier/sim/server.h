@@ -19,17 +19,30 @@ typedef struct {
   HostActivity activity;
   Arena stall_arena; // For the latest stall that the host may yet end.
   bool makes_inputs_up;
-  bool was_joined, has_hung;
+  int memory_file;
+  Strings parts; // The PTX of the module that is being linked.
+  bool has_hung, has_given_up;
 } Server;
 
 // Fills in the answer's number and body, which may lie in `scratch`. False for a malformed request.
 bool answer_request(Server *server, Arena *scratch, Message request, Message *answer);
 
 // modules.c. Each stops the machine if it cannot do its job.
+void add_module_part(Server *server, Message image);
 uint64_t load_module(Server *server, Message image);
 uint64_t load_ptx(Server *server, const char *text);
 void reset_device(Server *server);
 uint64_t load_kernel(Server *server, Arena *scratch, SimModule *module, const char *name,
                      Message *answer);
+
+// linking.c. One module's PTX from those of relocatable parts.
+const char *link_ptx(Arena *arena, Strings parts);
+
+// taints.c
+// Ends the launch that has met a lack, and lets the rest go on.
+void give_up_launch(Server *server, Grid *grid);
+void taint_all(Memory *memory);
+void pass_taint_by_copy(Memory *memory, TransferRecord copy);
+void pass_taint_by_launch(Memory *memory, const Grid *grid);
 
 #endif

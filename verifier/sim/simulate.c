@@ -1,44 +1,79 @@
-// Starts the program, and serves it until it ends, hangs or runs out of time.
+// Starts the program, and serves its processes until it ends or runs out of time.
+#include "common/base/files.h"
 #include "common/base/process.h"
-#include "verifier/judge/hang.h"
-#include "verifier/sim/server.h"
+#include "verifier/sim/process.h"
 #include "verifier/watch/guard.h"
+#include "verifier/watch/listener.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-// Returns false once the program has closed its end.
-static bool serve(Server *server, int socket) {
-  Arena scratch = {0};
-  Message request, answer = {0};
-  const Machine *machine = &server->machine;
-  bool goes_on = receive_message(&scratch, socket, &request) &&
-                 answer_request(server, &scratch, request, &answer);
-  if (goes_on && !server->has_hung && !machine->observation->trouble)
-    goes_on = send_message(socket, answer);
-  arena_free(&scratch);
-  return goes_on;
+typedef struct {
+  Arena *arena;
+  const RunRequest *request;
+  ModuleFilter *filter;
+  Observation *observation;
+  int listener;
+  VEC(SimProcess *) processes; // Those that are being served.
+  size_t joined;
+} Simulation;
+
+static void accept_one(Simulation *run) {
+  pid_t id = 0;
+  int socket = accept_process(run->listener, &id);
+  SimProcess *process =
+      socket < 0 ? NULL : start_serving(run->arena, run->request, run->filter, socket, id);
+  run->joined += process != NULL;
+  if (process)
+    PUSH(run->arena, run->processes, process);
+  else if (socket >= 0)
+    run->observation->trouble =
+        arena_printf(run->arena, "cannot map the simulator's memory: %s", strerror(errno));
 }
 
-static Ending serve_until_end(Server *server, pid_t program, int socket) {
-  enum { MILLISECONDS_BETWEEN_LOOKS = 2 };
-  Observation *observation = server->machine.observation;
-  struct pollfd waiting = {.fd = socket, .events = POLLIN};
-  for (double start = monotonic_time(); observation->seconds <= server->request->timeout;) {
-    bool has_request = poll(&waiting, 1, MILLISECONDS_BETWEEN_LOOKS) > 0;
-    if (has_request && !serve(server, socket))
-      waiting.fd = -1;
+static void retire_finished(Simulation *run) {
+  size_t kept = 0;
+  EACH (process, run->processes) {
+    if (!(*process)->is_done) {
+      run->processes.items[kept++] = *process;
+      continue;
+    }
+    stop_serving(run->arena, *process, run->observation);
+    close((*process)->socket);
+  }
+  run->processes.count = kept;
+}
+
+static void show_progress(const Simulation *run) {
+  uint64_t instructions = run->observation->instructions;
+  EACH (process, run->processes)
+    instructions += (*process)->instructions;
+  say_progress("after %.0f s: %.1f billion instructions, in %zu process%s",
+               run->observation->seconds, (double)instructions / 1e9, run->joined,
+               run->joined == 1 ? "" : "es");
+}
+
+// A process that hangs, or meets a lack, is ended alone, so a suite of tests goes on.
+static Ending serve_until_end(Simulation *run, pid_t program) {
+  enum { MILLISECONDS_BETWEEN_LOOKS = 2, SECONDS_BETWEEN_REPORTS = 10 };
+  Observation *observation = run->observation;
+  struct pollfd waiting = {.fd = run->listener, .events = POLLIN};
+  unsigned reports = 0;
+  for (double start = monotonic_time(); observation->seconds <= run->request->timeout;) {
+    if (poll(&waiting, 1, MILLISECONDS_BETWEEN_LOOKS) > 0)
+      accept_one(run);
+    retire_finished(run);
     observation->seconds = monotonic_time() - start;
-    if (server->has_hung || observation->trouble)
-      return server->has_hung ? ENDING_HANG : ENDING_GIVEN_UP;
+    if (observation->seconds > (reports + 1.0) * (double)SECONDS_BETWEEN_REPORTS) {
+      reports++;
+      show_progress(run);
+    }
     int status = 0;
-    if (!has_request && waitpid(program, &status, WNOHANG) > 0) {
+    if (waitpid(program, &status, WNOHANG) > 0) {
       observation->status = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
       return WIFEXITED(status) ? ENDING_EXIT : ENDING_SIGNAL;
     }
@@ -46,46 +81,46 @@ static Ending serve_until_end(Server *server, pid_t program, int socket) {
   return ENDING_TIMEOUT;
 }
 
-static void finish(Server *server) {
-  Machine *machine = &server->machine;
-  Observation *observation = machine->observation;
-  Arena *arena = machine->arena;
-  end_descendants();
-  Stall stall = observation->stall;
-  observation->stall = (Stall){0};
-  EACH (waiters, stall)
-    keep_waiters(arena, waiters, &observation->stall);
-  observation->doubt = observation->doubt ? arena_strdup(arena, observation->doubt) : NULL;
-  observation->instructions = machine->instructions;
-  drop_grids(machine);
-  EACH (launch, server->launches)
-    PUSH(arena, observation->launches, **launch);
-  if (server->request->logs)
-    close_recorder(&server->recorder, observation);
-  empty_table(&server->grid_by_serial);
-  arena_free(&server->stall_arena);
+static const char *prepended(Arena *arena, const char *variable, const char *entry) {
+  const char *old = getenv(variable);
+  return arena_printf(arena, "%s=%s%s%s", variable, entry, old && *old ? ":" : "", old ? old : "");
 }
 
-static const char *run_program(Server *server, int memory) {
-  Arena *arena = server->machine.arena;
-  int sockets[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) || fcntl(sockets[0], F_SETFD, FD_CLOEXEC))
+const char *offer_stand_in(Arena *arena, const char *folder) {
+  const char *library = own_file(arena, SIM_LIBRARY), *names[] = {SIM_LIBRARY, "libcuda.so.1"};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    const char *link = arena_printf(arena, "%s/%s", folder, names[i]);
+    if (symlink(library, link) && errno != EEXIST)
+      return arena_printf(arena, "cannot write %s: %s", link, strerror(errno));
+  }
+  return NULL;
+}
+
+static const char *run_program(Simulation *run) {
+  Arena *arena = run->arena;
+  const RunRequest *request = run->request;
+  Observation *observation = run->observation;
+  Command command = {.words = request->command};
+  PUSH(arena, command.environment, open_listener(arena, &run->listener));
+  if (!LAST(command.environment))
     return arena_printf(arena, "cannot open a socket: %s", strerror(errno));
-  // A process that is stopped in the middle of a message must not stop the runner too.
-  setsockopt(sockets[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = 10},
-             sizeof(struct timeval));
-  Command command = {.words = server->request->command};
-  PUSH(arena, command.environment, arena_printf(arena, SIM_VARIABLE "=%d %d", sockets[1], memory));
+  if (request->stand_in_folder)
+    PUSH(arena, command.environment, prepended(arena, "LD_LIBRARY_PATH", request->stand_in_folder));
+  if (request->is_prebuilt)
+    PUSH(arena, command.environment, prepended(arena, "LD_PRELOAD", SIM_LIBRARY));
   pid_t program = start_command(arena, command);
-  const char *problem = program < 0 ? arena_printf(arena, "cannot start %s: %s",
-                                                   command.words.items[0], strerror(errno))
-                                    : NULL;
-  close(sockets[1]);
-  if (!problem)
-    server->machine.observation->ending = serve_until_end(server, program, sockets[0]);
-  finish(server);
-  close(sockets[0]);
-  return problem;
+  if (program < 0)
+    return arena_printf(arena, "cannot start %s: %s", command.words.items[0], strerror(errno));
+  Ending ending = serve_until_end(run, program);
+  EACH (process, run->processes)
+    stop_serving(arena, *process, observation);
+  end_descendants();
+  EACH (process, run->processes)
+    close((*process)->socket);
+  observation->ending = observation->ending ? observation->ending : ending;
+  if (request->is_prebuilt && !run->joined && !observation->trouble)
+    observation->trouble = "the command made no CUDA call, or cleared its environment";
+  return NULL;
 }
 
 const char *simulate(Arena *arena, const RunRequest *request, ModuleFilter *filter,
@@ -93,27 +128,9 @@ const char *simulate(Arena *arena, const RunRequest *request, ModuleFilter *filt
   *observation = (Observation){.schedule = request->schedule,
                                .is_simulated = true,
                                .reached = NEW_ARRAY(arena, bool, request->report->findings.count)};
-  int memory = memfd_create("cudalint-memory", 0);
-  char *bytes = memory < 0 || ftruncate(memory, SIM_MEMORY_SPAN)
-                    ? MAP_FAILED
-                    : mmap(NULL, SIM_MEMORY_SPAN, PROT_READ | PROT_WRITE,
-                           MAP_SHARED | MAP_NORESERVE, memory, 0);
-  const char *problem =
-      bytes == MAP_FAILED
-          ? arena_printf(arena, "cannot map the simulator's memory: %s", strerror(errno))
-          : NULL;
-  Server server = {.machine = {arena, observation, .report = request->report,
-                               .schedule = request->schedule, .seed = request->seed,
-                               .random = request->seed, .memory.bytes = bytes},
-                   .request = request,
-                   .filter = filter};
-  if (!problem && request->logs)
-    open_recorder(arena, server.machine.recorder = &server.recorder, request);
-  if (!problem) {
-    problem = run_program(&server, memory);
-    munmap(bytes, SIM_MEMORY_SPAN);
-  }
-  if (memory >= 0)
-    close(memory);
+  Simulation run = {arena, request, filter, observation, .listener = -1};
+  const char *problem = run_program(&run);
+  if (run.listener >= 0)
+    close(run.listener);
   return problem;
 }

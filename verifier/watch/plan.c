@@ -224,6 +224,16 @@ bool is_of_concern(const PtxModule *ptx, const Report *report, bool watch_all) {
   return watch_all && (ptx->files.count || holds_linted_kernel(ptx, report));
 }
 
+const char *with_kernels_skipped(Arena *arena, const char *text, Strings symbols) {
+  EACH (symbol, symbols) {
+    const char *head = strstr(text, arena_printf(arena, ".entry %s(", *symbol));
+    const char *body = head ? strchr(head, '{') : NULL;
+    if (body)
+      text = arena_printf(arena, "%.*s{ exit;%s", (int)(body - text), text, body + 1);
+  }
+  return text;
+}
+
 const char *plan_module(Arena *arena, const char *text, const Report *report, WatchPlan **plan) {
   Planner planner = {arena, NEW(arena, WatchPlan)};
   planner.plan->arena = arena;

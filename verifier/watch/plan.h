@@ -72,5 +72,7 @@ bool comes_from_site(WatchPlan *plan, const PtxLocation *location, const Site *s
 Span source_place(const WatchPlan *plan, const PtxLocation *frame);
 // Where the loop stands in the user's source; `file` is NULL without line information.
 Span loop_place(const PlannedLoop *loop);
+// The PTX, in which these kernels return at once.
+const char *with_kernels_skipped(Arena *arena, const char *text, Strings symbols);
 
 #endif

@@ -1,13 +1,29 @@
 #include "verifier/watch/protocol.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <time.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 typedef struct {
   uint64_t kind, number, size;
 } Header;
+
+int connect_to_runner(void) {
+  const char *name = getenv(SOCKET_VARIABLE);
+  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  if (!name || strlen(name) + 1 >= sizeof address.sun_path)
+    return -1;
+  memcpy(address.sun_path + 1, name, strlen(name));
+  int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  size_t size = offsetof(struct sockaddr_un, sun_path) + 1 + strlen(name);
+  if (connection < 0 || !connect(connection, (struct sockaddr *)&address, (socklen_t)size))
+    return connection;
+  close(connection);
+  return -1;
+}
 
 static bool send_all(int socket, const char *bytes, size_t size) {
   while (size) {

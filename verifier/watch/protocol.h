@@ -58,6 +58,8 @@ typedef struct {
   size_t size;
 } Message;
 
+// The socket, or -1.
+int connect_to_runner(void);
 bool send_message(int socket, Message message);
 bool send_text(int socket, MessageKind kind, uint64_t number, const char *text);
 bool receive_message(Arena *arena, int socket, Message *message);

@@ -9,8 +9,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 Link runner = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -348,19 +346,6 @@ static CUptiResult subscribe(void) {
   return status;
 }
 
-static bool connect_to_runner(void) {
-  const char *name = getenv(SOCKET_VARIABLE);
-  struct sockaddr_un address = {.sun_family = AF_UNIX};
-  if (!name || strlen(name) + 1 >= sizeof address.sun_path)
-    return false;
-  memcpy(address.sun_path + 1, name, strlen(name));
-  runner.process = getpid();
-  runner.socket = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  size_t size = offsetof(struct sockaddr_un, sun_path) + 1 + strlen(name);
-  return runner.socket >= 0 &&
-         !connect(runner.socket, (struct sockaddr *)&address, (socklen_t)size);
-}
-
 static bool map_board(void) {
   // The probes hold this address. Asking for the same one each time lets the driver's cache of
   // compiled PTX serve the next run.
@@ -380,7 +365,9 @@ static bool map_board(void) {
 
 // The driver calls this during cuInit. The program runs on, whatever happens here.
 __attribute__((visibility("default"))) int InitializeInjection(void) {
-  if (!connect_to_runner())
+  runner.process = getpid();
+  runner.socket = connect_to_runner();
+  if (runner.socket < 0)
     return 1;
   if (!map_board()) {
     send_text(runner.socket, MESSAGE_TROUBLE, 0, "the program could not map the runner's memory");

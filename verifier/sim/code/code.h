@@ -36,7 +36,8 @@ typedef enum {
   OP_ATOMIC,
   OP_ASYNC, // `more_in` has a slot for each PtxPart, and then coordinates or values to store.
   OP_PENDING_COUNT,
-  OP_FENCE, // Memory is always in order here, so it only tells the detector.
+  OP_TEXTURE, // in[0] is the object, and `more_in` the coordinates and then any values to store.
+  OP_FENCE,   // Memory is always in order here, so it only tells the detector.
   OP_BARRIER,
   OP_CLUSTER_BARRIER,
   OP_COLLECTIVE,
@@ -75,6 +76,17 @@ typedef enum {
   WARP_ELECT,
   WARP_MATRIX
 } SimCollective;
+
+// The variant of OP_TEXTURE, and its part. A gather's channel is its offset.
+typedef enum { TEXTURE_SAMPLE, TEXTURE_GATHER, SURFACE_LOAD, SURFACE_STORE } TextureUse;
+typedef enum {
+  SHAPE_1D,
+  SHAPE_2D,
+  SHAPE_3D,
+  SHAPE_LAYERS_1D,
+  SHAPE_LAYERS_2D,
+  SHAPE_CUBE
+} TextureShape;
 
 // The top byte of a generic address. Global memory has the addresses that the host sees.
 enum { WINDOW_SHIFT = 56 };
@@ -122,6 +134,17 @@ typedef struct SimOp SimOp;
 // One lane's result, from its inputs.
 typedef uint64_t Scalar(const SimOp *op, const uint64_t *in);
 
+// The same for every lane. The results may replace an input.
+typedef void Vector(const SimOp *op, const uint64_t *first, const uint64_t *second,
+                    const uint64_t *third, uint64_t *results);
+
+// Built for each width of vector. The loader picks the widest that the processor has.
+#ifdef __x86_64__
+#define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define VECTORISED
+#endif
+
 enum { MOST_INPUTS = 5, MOST_OUTPUTS = 4, MOST_DIMENSIONS = 5, NO_PC = INT32_MAX, LAP_LEVELS = 3 };
 
 struct SimOp {
@@ -130,6 +153,7 @@ struct SimOp {
   bool is_counted; // One operation of each instruction is.
   uint8_t input_count, output_count;
   RegisterSlot guard, in[MOST_INPUTS], out[MOST_OUTPUTS];
+  Vector *vector; // May be NULL.
   Slots more_in, more_out;
   const MatrixForm *matrix;
   Scalar *scalar;
@@ -195,7 +219,8 @@ typedef struct {
   Map offsets; // By symbol.
   PassedList parameters;
   uint32_t parameter_size, shared_size;
-  Code **codes; // In step with the module's functions; NULL until one is first called.
+  bool has_plain_order; // Only barriers of a whole block or warp order its threads.
+  Code **codes;         // In step with the module's functions; NULL until one is first called.
 } Executable;
 
 // layout.c

@@ -51,6 +51,9 @@ void decode_async(Decoder *decoder, SimOp *op);
 // matrices.c
 void decode_matrix(Decoder *decoder, SimOp *op);
 
+// textures.c. False if the instruction is of no texture or surface.
+bool decode_texture(Decoder *decoder, SimOp *op);
+
 // joins.c. For each block, its immediate post-dominator; the count of blocks stands for the end of
 // the function, and SIZE_MAX for none.
 size_t *find_joins(Arena *arena, const Flow *flow);

@@ -159,7 +159,8 @@ static void decode_by_class(Decoder *decoder, SimOp *op) {
     decoder->is_lacking = false;
     break;
   default:
-    decoder->is_lacking = true;
+    if (!decode_texture(decoder, op))
+      decoder->is_lacking = true;
   }
 }
 

@@ -43,10 +43,35 @@ static void place_all_shared(Arena *arena, Executable *executable, bool is_open)
         place_shared(arena, executable, operand, is_open);
 }
 
+// An update whose result is not used gives no order, where there is no fence.
+static bool may_give_order(const SimModule *module, const PtxStatement *statement,
+                           Watching watching) {
+  const Probe *probe = module->watchlist.probes->items[watching.before];
+  const PtxInstruction *instruction = &statement->instruction;
+  if (watching.treatment == LOG_SAMPLE)
+    return watching.after || probe->operation.roles ||
+           (probe->operation.order != PTX_ORDER_WEAK && instruction->space != PTX_SPACE_GLOBAL);
+  return watching.treatment == LOG_ALWAYS || watching.treatment == LOG_OPERANDS ||
+         watching.treatment == LOG_MATRIX;
+}
+
+static bool has_plain_order(const SimModule *module, const PlannedKernel *kernel) {
+  EACH (index, kernel->reachable) {
+    const PtxFunction *function = &module->plan->ptx.functions.items[*index];
+    const Watching *watchings =
+        module->watchlist.statements ? module->watchlist.statements[*index] : NULL;
+    for (size_t i = 0; watchings && i < function->statements.count; i++)
+      if (may_give_order(module, &function->statements.items[i], watchings[i]))
+        return false;
+  }
+  return true;
+}
+
 Executable *lay_out_kernel(Arena *arena, SimModule *module, const PlannedKernel *kernel) {
   enum { WIDEST_ACCESS = 16 };
   Executable *executable = NEW(arena, Executable);
   *executable = (Executable){module, kernel, .shared_size = SIM_RESERVED_SHARED,
+                             .has_plain_order = has_plain_order(module, kernel),
                              .codes = NEW_ARRAY(arena, Code *, module->plan->ptx.functions.count)};
   EACH (parameter, kernel->function->parameters) {
     uint32_t start = place_variable(*parameter, &executable->parameter_size);

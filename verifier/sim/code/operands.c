@@ -17,6 +17,7 @@ RegisterSlot constant_slot(Decoder *decoder, uint64_t value) {
 void emit(Decoder *decoder, SimOp op) {
   for (unsigned i = op.input_count; i < MOST_INPUTS; i++)
     op.in[i] = constant_slot(decoder, 0);
+  op.vector = vector_form_of(&op);
   PUSH(decoder->arena, decoder->code->ops, op);
 }
 

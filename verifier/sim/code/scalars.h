@@ -63,6 +63,9 @@ double float_value(const SimOp *op, SimType type, uint64_t bits);
 // It rounds as the processor is set to.
 uint64_t float_bits(SimType type, double value);
 
+// vectors.c. NULL if it has none.
+Vector *vector_form_of(const SimOp *op);
+
 // narrow.c
 Scalar convert_narrow;
 // Of any type that a matrix can have.

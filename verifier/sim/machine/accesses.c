@@ -86,7 +86,7 @@ static void store(const Step *step, unsigned lane, uint64_t address, unsigned si
     uint64_t value = low_bits(input_of(step, i + 1, lane), 8 * size);
     has_changed |= read_word(bytes, size) != value;
     write_word(bytes, size, value);
-    mixed = mixed * 0x9e3779b97f4a7c15U + value;
+    mixed = mixed * GOLDEN_RATIO + value;
   }
   if (bytes)
     finish(step, lane, address, size * count, mixed, has_changed);
@@ -118,7 +118,7 @@ __attribute__((flatten)) void run_access(const Step *step) {
   const SimOp *op = step->op;
   Warp *warp = step->warp;
   unsigned size = op->type.bits / 8U << op->type.is_pair;
-  EACH_LANE (lane, step->lanes) {
+  EACH_LANE (lane, run_row_access(step, size) ? 0 : step->lanes) {
     uint64_t address = address_of(step, lane);
     if (op->kind == OP_LOAD)
       load(step, lane, address, size);

@@ -26,8 +26,7 @@ void log_event(const Step *step, uint32_t probe, unsigned lane, uint64_t address
   Event event = event_of(step, probe, lane);
   event.address = address;
   event.number = (uint32_t)address;
-  event.value =
-      (uint16_t)(step->op->kind == OP_BARRIER ? value : value * 0x9e3779b97f4a7c15U >> 48);
+  event.value = (uint16_t)(step->op->kind == OP_BARRIER ? value : value * GOLDEN_RATIO >> 48);
   record_event(step->machine->recorder, &event);
 }
 
@@ -52,6 +51,23 @@ void log_access(const Step *step, unsigned lane, uint64_t address, uint64_t valu
   log_event(step, watching.before, lane, named, step->op->kind == OP_STORE ? value : 0);
   log_event(step, watching.after, lane, named, 0);
   *last = (LoggedRead){has_changed ? 0 : watching.after, address, value};
+}
+
+void log_row(const Step *step, const uint64_t *addresses, unsigned size) {
+  const SimOp *op = step->op;
+  Event events[WARP_SIZE];
+  size_t count = 0;
+  EACH_LANE (lane, op->kind == OP_LOAD ? readers_to_log(step, addresses) : step->lanes) {
+    uint64_t value = 0;
+    for (unsigned i = 1; i < op->input_count; i++)
+      value = value * GOLDEN_RATIO + low_bits(row_of(step->frame, op->in[i])[lane], 8 * size);
+    Event *event = &events[count++];
+    *event = event_of(step, op->watching.before, lane);
+    event->address = address_for_judge(step, addresses[lane]);
+    event->value = (uint16_t)(value * GOLDEN_RATIO >> 48);
+  }
+  if (count)
+    record_events(step->machine->recorder, events, count);
 }
 
 static uint64_t name_of_sync(const Step *step, unsigned lane) {

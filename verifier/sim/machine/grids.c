@@ -139,6 +139,8 @@ static uint64_t run_grid(Machine *machine, Grid *grid) {
   uint64_t steps = 0, first = next_random(machine) >> 32;
   for (size_t i = 0; i < grid->blocks.count; i++)
     steps += run_block(machine, grid->blocks.items[(first + i) % grid->blocks.count]);
+  if (machine->has_stopped && !machine->fault && !machine->lacking_grid)
+    machine->lacking_grid = grid;
   size_t kept = 0, size = cluster_size(grid->launch);
   for (size_t at = 0; at < grid->blocks.count; at += size) {
     ThreadBlock **cluster = &grid->blocks.items[at];
@@ -217,6 +219,16 @@ Progress run_grids(Machine *machine) {
   return MACHINE_GOES_ON;
 }
 
+void abandon_grid(Machine *machine, Grid *grid) {
+  EACH (block, grid->blocks)
+    free_block(machine, *block);
+  grid->blocks.count = 0;
+  grid->started = block_count(grid->launch);
+  if (machine->recorder)
+    close_arrivals(&machine->recorder->arrivals, grid->number, false);
+  restart_survey(machine);
+}
+
 void drop_grids(Machine *machine) {
   EACH (grid, machine->grids) {
     (*grid)->launch->is_unfinished = true;
@@ -225,4 +237,12 @@ void drop_grids(Machine *machine) {
   }
   machine->grids.count = 0;
   restart_survey(machine);
+}
+
+void free_scratch(Machine *machine) {
+  arena_free(&machine->scratch);
+  machine->read_notes = NULL;
+  machine->lacking_grid = NULL;
+  memset(&machine->printed, 0, sizeof machine->printed);
+  memset(&machine->memory.borrowed, 0, sizeof machine->memory.borrowed);
 }

@@ -1,7 +1,6 @@
 // The device functions that the driver provides: printf, assert, malloc and free.
 #include "verifier/sim/machine/machine.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static uint64_t argument_of(const Step *step, unsigned lane, size_t index) {
@@ -41,6 +40,18 @@ static uint64_t take_argument(Printer *printer, unsigned size) {
   return value;
 }
 
+// Like a GPU's buffer, this one drops what does not fit.
+static void emit(Printer *printer, const char *format, ...) {
+  enum { MOST_PRINTED = 8 << 20 };
+  Machine *machine = printer->step->machine;
+  va_list arguments;
+  va_start(arguments, format);
+  const char *text = arena_vprintf(&printer->arena, format, arguments);
+  va_end(arguments);
+  for (; *text && machine->printed.count < MOST_PRINTED; text++)
+    PUSH(&machine->scratch, machine->printed, *text);
+}
+
 // The C library gets only conversions that were put together here.
 static const char *print_conversion(Printer *printer, const char *at) {
   Arena *arena = &printer->arena;
@@ -55,20 +66,20 @@ static const char *print_conversion(Printer *printer, const char *at) {
     return at;
   type.kind = strchr("di", *at) ? TYPE_SIGNED : type.kind;
   if (strchr("diouxX", *at))
-    fprintf(stderr, arena_printf(arena, "%sll%c", form, *at),
-            (unsigned long long)extended(take_argument(printer, type.bits == 64 ? 8 : 4), type));
+    emit(printer, arena_printf(arena, "%sll%c", form, *at),
+         (unsigned long long)extended(take_argument(printer, type.bits == 64 ? 8 : 4), type));
   else if (strchr("aAeEfFgG", *at))
-    fprintf(stderr, arena_printf(arena, "%s%c", form, *at),
-            float_value(&(SimOp){0}, (SimType){TYPE_FLOAT, 64, false}, take_argument(printer, 8)));
+    emit(printer, arena_printf(arena, "%s%c", form, *at),
+         float_value(&(SimOp){0}, (SimType){TYPE_FLOAT, 64, false}, take_argument(printer, 8)));
   else if (*at == 'c')
-    fprintf(stderr, arena_printf(arena, "%sc", form), (int)take_argument(printer, 4));
+    emit(printer, arena_printf(arena, "%sc", form), (int)take_argument(printer, 4));
   else if (*at == 's')
-    fprintf(stderr, arena_printf(arena, "%ss", form),
-            string_at(arena, printer->step, printer->lane, take_argument(printer, 8)));
+    emit(printer, arena_printf(arena, "%ss", form),
+         string_at(arena, printer->step, printer->lane, take_argument(printer, 8)));
   else if (*at == 'p')
-    fprintf(stderr, "%#llx", (unsigned long long)take_argument(printer, 8));
+    emit(printer, "%#llx", (unsigned long long)take_argument(printer, 8));
   else
-    fputc(*at, stderr);
+    emit(printer, "%c", *at);
   return at + 1;
 }
 
@@ -77,7 +88,7 @@ static uint64_t print(const Step *step, unsigned lane) {
   Printer printer = {.step = step, .lane = lane, .next = argument_of(step, lane, 1)};
   for (const char *at = string_at(&printer.arena, step, lane, argument_of(step, lane, 0)); *at;) {
     size_t plain = strcspn(at, "%");
-    fwrite(at, 1, plain, stderr);
+    emit(&printer, "%.*s", (int)plain, at);
     at = at[plain] ? print_conversion(&printer, at + plain + 1) : at + plain;
   }
   arena_free(&printer.arena);

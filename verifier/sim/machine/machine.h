@@ -8,6 +8,11 @@
 #include "verifier/sim/machine/made_up.h"
 #include "verifier/sim/protocol.h"
 
+#include <sys/types.h>
+
+// A multiplier that mixes bits well.
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+
 typedef uint32_t Lanes;
 #define EACH_LANE(lane, lanes)                                                                     \
   for (Lanes left_##lane = (lanes), lane;                                                          \
@@ -16,17 +21,23 @@ typedef uint32_t Lanes;
 
 typedef struct {
   MemoryRecord record;
-  bool is_freed, is_variable;
+  bool is_freed, is_variable, is_tainted;
 } Allocation;
+
+typedef struct BorrowedPage BorrowedPage;
 
 typedef struct {
   char *bytes;
   uint64_t base; // The address that the program has for them.
-  uint64_t top, in_use;
+  uint64_t span, top, in_use;
+  bool has_taint;
   VEC(Allocation) allocations; // In rising order.
   size_t recent;
-  VEC(MemoryRecord) registered; // A GPU could reach these, but they are in another process.
-  MadeUpMemory *made_up;        // If set, it serves all global addresses that no allocation holds.
+  pid_t process;                // That holds what is registered.
+  VEC(MemoryRecord) registered; // Of the program's own memory.
+  VEC(BorrowedPage *) borrowed; // Copies of some of that, which last for one share of work.
+  size_t borrowed_count;
+  MadeUpMemory *made_up; // If set, it serves all global addresses that no allocation holds.
 } Memory;
 
 // One call, by the lanes that made it together.
@@ -170,6 +181,8 @@ typedef struct {
   uint32_t offset;
 } OpenPhase;
 
+typedef struct ReadNote ReadNote;
+
 typedef struct {
   Arena *arena;
   Observation *observation;
@@ -193,6 +206,10 @@ typedef struct {
   unsigned missing_rank;      // A block that a thread named, and its cluster does not have; or 0.
   const PtxStatement *tensor_memory; // A use of it that was passed over.
   Survey survey;
+  ReadNote *read_notes;
+  Arena scratch; // For what no verdict needs.
+  VEC(char) printed;
+  Grid *lacking_grid;
   int fault;
   bool has_stopped; // By a fault, or for a lack.
 } Machine;
@@ -239,15 +256,34 @@ static inline unsigned rank_of_owner(const ThreadBlock *block, uint64_t address)
 uint64_t allocate(Machine *machine, uint64_t size, bool is_on_host);
 bool release(Machine *machine, uint64_t address);
 // NULL if no live allocation holds the address.
-const Allocation *find_allocation(Memory *memory, uint64_t address);
+Allocation *find_allocation(Memory *memory, uint64_t address);
 // NULL, with the machine stopped, if the lane may not touch these bytes.
 char *bytes_at(const Step *step, unsigned lane, uint64_t address, unsigned size);
 void stop_with_fault(const Step *step, unsigned lane, int status, const char *deed);
 void stop_for_lack(Machine *machine, const char *what);
 
+// registered.c
+void register_memory(Machine *machine, MemoryRecord record);
+void unregister_memory(Memory *memory, uint64_t address);
+// NULL unless the bytes are registered.
+char *registered_bytes(Machine *machine, uint64_t address, unsigned size);
+void return_registered_memory(Machine *machine);
+
+// textures.c
+void run_texture(const Step *step);
+
 // accesses.c
 void run_access(const Step *step);
 void log_gated_read(const Step *step);
+
+// rows.c
+Lanes lanes_set_in(const uint64_t *row);
+void copy_lanes(uint64_t *to, const uint64_t *from, Lanes lanes);
+// `size` is of one element. False, with nothing done, if the lanes must go one by one.
+bool run_row_access(const Step *step, unsigned size);
+
+// repeats.c
+Lanes readers_to_log(const Step *step, const uint64_t *addresses);
 
 // async.c. False if the lanes must wait.
 bool run_async(const Step *step);
@@ -293,6 +329,8 @@ void log_event(const Step *step, uint32_t probe, unsigned lane, uint64_t address
 // `value` is what it stored or else read. A read that only repeats the last is left out.
 void log_access(const Step *step, unsigned lane, uint64_t address, uint64_t value,
                 bool has_changed);
+// For a load or a store that has only a probe before it.
+void log_row(const Step *step, const uint64_t *addresses, unsigned size);
 // As the judge has addresses.
 uint64_t address_for_judge(const Step *step, uint64_t address);
 Event event_of(const Step *step, uint32_t probe, unsigned lane);
@@ -339,7 +377,10 @@ typedef enum { MACHINE_GOES_ON, MACHINE_IS_STALLED } Progress;
 Progress run_grids(Machine *machine);
 // NULL if that grid has ended.
 const Grid *predecessor_of(const Machine *machine, const Grid *grid);
+// It counts as ended from the next round on.
+void abandon_grid(Machine *machine, Grid *grid);
 void drop_grids(Machine *machine);
+void free_scratch(Machine *machine);
 
 // progress.c
 // Returns whether each lane is where it was a turn ago.

@@ -13,7 +13,7 @@ uint64_t allocate(Machine *machine, uint64_t size, bool is_on_host) {
   Memory *memory = &machine->memory;
   uint64_t alignment = size >= PAGE ? PAGE : ALIGNMENT;
   uint64_t start = (memory->top + GAP + alignment - 1) / alignment * alignment;
-  if (size > SIM_MEMORY_SIZE - memory->in_use || start + size > SIM_MEMORY_SPAN)
+  if (size > usable_memory(memory->span) - memory->in_use || start + size > memory->span)
     return 0;
   memory->top = start + size;
   memory->in_use += size;
@@ -58,11 +58,11 @@ static bool holds(const Allocation *allocation, uint64_t address) {
   return !allocation->is_freed && address - allocation->record.address < allocation->record.size;
 }
 
-const Allocation *find_allocation(Memory *memory, uint64_t address) {
+Allocation *find_allocation(Memory *memory, uint64_t address) {
   if (memory->recent < memory->allocations.count &&
       holds(&memory->allocations.items[memory->recent], address))
     return &memory->allocations.items[memory->recent];
-  const Allocation *found = nearest_allocation(memory, address);
+  Allocation *found = nearest_allocation(memory, address);
   if (!found || !holds(found, address))
     return NULL;
   memory->recent = (size_t)(found - memory->allocations.items);
@@ -84,7 +84,7 @@ void stop_with_fault(const Step *step, unsigned lane, int status, const char *de
 }
 
 void stop_for_lack(Machine *machine, const char *what) {
-  if (!machine->has_stopped)
+  if (!machine->has_stopped && !machine->observation->trouble)
     machine->observation->trouble = arena_printf(machine->arena, "the simulator lacks %s", what);
   machine->has_stopped = true;
 }
@@ -105,7 +105,7 @@ static const char *describe_stray(const Step *step, uint64_t address) {
     return "a place outside its own stack";
   const Memory *memory = &step->machine->memory;
   const Allocation *nearest =
-      address - memory->base < SIM_MEMORY_SPAN ? nearest_allocation(memory, address) : NULL;
+      address - memory->base < memory->span ? nearest_allocation(memory, address) : NULL;
   if (!nearest)
     return arena_printf(arena, "address 0x%" PRIx64 ", outside every allocation,", address);
   return arena_printf(arena, "byte %" PRIu64 " of %s allocation of %" PRIu64,
@@ -140,7 +140,8 @@ static char *translate(const Step *step, unsigned lane, uint64_t address, unsign
   Memory *memory = &step->machine->memory;
   const Allocation *allocation = find_allocation(memory, address);
   if (!allocation)
-    return memory->made_up ? made_up_bytes(memory->made_up, address) : NULL;
+    return memory->made_up ? made_up_bytes(memory->made_up, address)
+                           : registered_bytes(step->machine, address, size);
   return within(memory->bytes + (allocation->record.address - memory->base),
                 allocation->record.size, address - allocation->record.address, size);
 }
@@ -149,9 +150,6 @@ char *bytes_at(const Step *step, unsigned lane, uint64_t address, unsigned size)
   char *bytes = translate(step, lane, address, size);
   if (bytes && !(address & (size - 1)))
     return bytes;
-  EACH (range, step->machine->memory.registered)
-    if (address - range->address < range->size)
-      stop_for_lack(step->machine, "a kernel's access to memory from cudaHostRegister");
   if (!bytes && step->machine->recorder)
     record_stray_access(step->machine->recorder, step->warp->block->grid->number,
                         (MemoryRange){address, size});

@@ -18,7 +18,7 @@ bool pass_turn(const Step *step) {
   EACH_LANE (lane, step->lanes) {
     uint64_t state = (uintptr_t)op;
     EACH (slot, op->state)
-      state = ((state ^ state >> 29) + row_of(step->frame, *slot)[lane]) * 0x9e3779b97f4a7c15U;
+      state = ((state ^ state >> 29) + row_of(step->frame, *slot)[lane]) * GOLDEN_RATIO;
     Lap *lap = &warp->laps[op->part][lane];
     bool is_same = lap->state == state;
     *lap = (Lap){state, survey, is_same && lap->survey == survey ? lap->repeats + 1 : 0};

@@ -14,7 +14,7 @@ typedef enum {
 } Outcome;
 
 uint64_t next_random(Machine *machine) {
-  uint64_t mixed = machine->random += 0x9e3779b97f4a7c15U;
+  uint64_t mixed = machine->random += GOLDEN_RATIO;
   mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9U;
   mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111ebU;
   return mixed ^ mixed >> 31;
@@ -25,6 +25,16 @@ static void compute(const Step *step) {
   const uint64_t *a = row_of(step->frame, op->in[0]), *b = row_of(step->frame, op->in[1]),
                  *c = row_of(step->frame, op->in[2]), *d = row_of(step->frame, op->in[3]);
   uint64_t *results = row_of(step->frame, op->out[0]);
+  if (op->vector && step->lanes == step->warp->alive) {
+    op->vector(op, a, b, c, results);
+    return;
+  }
+  if (op->vector && step->lanes & (step->lanes - 1)) {
+    Row all;
+    op->vector(op, a, b, c, all);
+    copy_lanes(results, all, step->lanes);
+    return;
+  }
   Scalar *scalar = op->scalar;
   if (op->rounding)
     fesetround(op->rounding);
@@ -154,7 +164,13 @@ static Outcome run_op(const Step *step, LanePath *path) {
       break;
     path->state = PATH_IS_HELD;
     return YIELDS;
+  case OP_TEXTURE:
+    run_texture(step);
+    break;
   case OP_FENCE:
+    // The host must see the data before the flag.
+    if (machine->memory.borrowed_count)
+      return_registered_memory(machine);
     log_arrival(step);
     log_departure(step);
     break;
@@ -178,10 +194,7 @@ static Outcome run_op(const Step *step, LanePath *path) {
 }
 
 static Lanes lanes_passing_guard(const LanePath *path, const SimOp *op) {
-  const uint64_t *guard = row_of(path->frame, op->guard);
-  Lanes holding = 0;
-  for (unsigned lane = 0; lane < WARP_SIZE; lane++)
-    holding |= (Lanes)(guard[lane] & 1) << lane;
+  Lanes holding = lanes_set_in(row_of(path->frame, op->guard));
   return path->lanes & (op->is_guard_negated ? ~holding : holding);
 }
 

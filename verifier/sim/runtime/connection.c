@@ -16,7 +16,8 @@ static struct {
   atomic_uint threads_inside;
   int socket;
   char *memory;
-  uint64_t seed;
+  Greeting greeting;
+  pid_t process;
   Arena answer;
 } connection = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -37,28 +38,34 @@ Message ask(SimRequest request, uint64_t number, const void *body, size_t size) 
   return answer;
 }
 
-static void connect_to_runner(void) {
-  char *setting = getenv(SIM_VARIABLE);
-  if (!setting)
+static void join_runner(void) {
+  connection.process = getpid();
+  connection.socket = connect_to_runner();
+  if (connection.socket < 0)
     give_up("this program was built for the simulator, and runs only under `cudalint verify`");
-  connection.socket = (int)strtol(setting, &setting, 10);
-  int memory = (int)strtol(setting, NULL, 10);
-  connection.memory =
-      mmap(NULL, SIM_MEMORY_SPAN, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, memory, 0);
-  if (connection.memory == MAP_FAILED)
+  connection.greeting = *(const Greeting *)ask(SIM_HELLO, 0, NULL, 0).body;
+  is_logging = connection.greeting.logs;
+  int memory = open(connection.greeting.memory, O_RDWR | O_CLOEXEC);
+  connection.memory = mmap(NULL, connection.greeting.span, PROT_READ | PROT_WRITE,
+                           MAP_SHARED | MAP_NORESERVE, memory, 0);
+  if (memory < 0 || connection.memory == MAP_FAILED)
     give_up("the simulator's memory cannot be mapped");
   close(memory);
-  fcntl(connection.socket, F_SETFD, FD_CLOEXEC);
-  Message answer = ask(SIM_HELLO, (uintptr_t)connection.memory, NULL, 0);
-  connection.seed = answer.number;
-  is_logging = answer.size;
+  ask(SIM_MAPPED, (uintptr_t)connection.memory, NULL, 0);
+}
+
+bool enter_quietly(void) {
+  connection.threads_inside++;
+  pthread_mutex_lock(&connection.lock);
+  return connection.memory && connection.process == getpid();
 }
 
 void enter(void) {
-  connection.threads_inside++;
-  pthread_mutex_lock(&connection.lock);
-  if (!connection.memory)
-    connect_to_runner();
+  if (enter_quietly())
+    return;
+  if (connection.memory)
+    give_up("this process was forked after its parent had used CUDA, and so cannot use it");
+  join_runner();
 }
 
 cudaError_t leave(cudaError_t status) {
@@ -86,11 +93,15 @@ bool is_any_thread_inside(void) {
 }
 
 uint64_t seed_of_run(void) {
-  return connection.seed;
+  return connection.greeting.seed;
 }
 
 bool is_in_device_span(const void *address) {
-  return (uintptr_t)address - (uintptr_t)connection.memory < SIM_MEMORY_SPAN;
+  return (uintptr_t)address - (uintptr_t)connection.memory < connection.greeting.span;
+}
+
+size_t total_memory(void) {
+  return usable_memory(connection.greeting.span);
 }
 
 void *pointer_to(uint64_t address) {
@@ -115,6 +126,13 @@ void refuse_call(cudaError_t status) {
 int lack_function(const char *name) {
   enter();
   lack(arena_printf(&arena, "the function %s", name));
+}
+
+// And each of cuBLAS leads here.
+int skip_function(const char *name) {
+  enter();
+  ask(SIM_SKIPPED, 0, name, strlen(name));
+  return (int)leave(cudaSuccess);
 }
 
 cudaError_t cudaPeekAtLastError(void) {

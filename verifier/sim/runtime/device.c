@@ -50,6 +50,10 @@ enum { LARGEST_SHARED = SIM_SHARED_OF_SM - SIM_RESERVED_SHARED, KILOHERTZ = 1000
   ROW(GlobalL1CacheSupported, globalL1CacheSupported, true)                                        \
   ROW(LocalL1CacheSupported, localL1CacheSupported, true)                                          \
   ROW(TextureAlignment, textureAlignment, 512)                                                     \
+  ROW(TexturePitchAlignment, texturePitchAlignment, 32)                                            \
+  ROW(MaxTexture1DWidth, maxTexture1D, 1 << 17)                                                    \
+  ROW(MaxTexture2DWidth, maxTexture2D[0], 1 << 17)                                                 \
+  ROW(MaxTexture2DHeight, maxTexture2D[1], 1 << 16)                                                \
   ROW(CanMapHostMemory, canMapHostMemory, true)                                                    \
   ROW(ConcurrentKernels, concurrentKernels, true)                                                  \
   ROW(UnifiedAddressing, unifiedAddressing, true)                                                  \
@@ -64,11 +68,12 @@ cudaError_t check_device(int device) {
 }
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device) {
+  cudaError_t status = check_device(device);
   *properties =
-      (struct cudaDeviceProp){.name = "cudalint simulator", .totalGlobalMem = SIM_MEMORY_SIZE};
+      (struct cudaDeviceProp){.name = "cudalint simulator", .totalGlobalMem = total_memory()};
 #define SET_FIELD(attribute, field, value) properties->field = value;
   PROPERTIES(SET_FIELD)
-  return check_device(device);
+  return status;
 }
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device) {
@@ -80,6 +85,9 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
                  {cudaDevAttrComputeMode, cudaComputeModeDefault},
                  {cudaDevAttrKernelExecTimeout, false},
                  {cudaDevAttrGpuOverlap, true},
+                 {cudaDevAttrMaxTexture1DLinearWidth, 1 << 28},
+                 {cudaDevAttrSingleToDoublePrecisionPerfRatio, 2},
+                 {cudaDevAttrMemoryPoolSupportedHandleTypes, cudaMemHandleTypeNone},
 #define ANSWER(attribute, field, value) {cudaDevAttr##attribute, value},
                  PROPERTIES(ANSWER)};
   for (size_t i = 0; i < COUNT_OF(answers); i++) {
@@ -151,9 +159,9 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
 }
 
 cudaError_t cudaMemGetInfo(size_t *unused, size_t *total) {
-  *total = SIM_MEMORY_SIZE;
   enter();
-  *unused = SIM_MEMORY_SIZE - ask(SIM_FIND, 0, NULL, 0).number;
+  *total = total_memory();
+  *unused = *total - ask(SIM_FIND, 0, NULL, 0).number;
   return leave(cudaSuccess);
 }
 

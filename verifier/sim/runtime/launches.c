@@ -51,17 +51,30 @@ cudaError_t refuse_unless_it_fits(Task *task) {
   return (cudaError_t)record.refusal;
 }
 
+static void read_packed_parameters(void *const *extra, char *parameters, size_t room) {
+  const void *packed = NULL;
+  size_t size = 0;
+  for (; *extra; extra += 2) {
+    if ((uintptr_t)*extra == CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT)
+      packed = extra[1];
+    else
+      size = *(const size_t *)extra[1];
+  }
+  if (packed)
+    memcpy(parameters, packed, size < room ? size : room);
+}
+
 cudaError_t prepare_launch(const char *api, const struct cudaKernelNodeParams *launch,
                            KernelRecord record, Task *task) {
   const Symbol *kernel = kernel_at(launch->func);
   if (!kernel)
     return cudaErrorInvalidDeviceFunction;
-  if (launch->extra)
-    lack("parameters in one buffer");
   char *parameters = arena_alloc(&arena, kernel->facts->parameter_size);
-  for (uint32_t i = 0; i < kernel->facts->parameter_count; i++)
+  for (uint32_t i = 0; launch->kernelParams && i < kernel->facts->parameter_count; i++)
     memcpy(parameters + kernel->facts->parameters[i].offset, launch->kernelParams[i],
            kernel->facts->parameters[i].size);
+  if (launch->extra)
+    read_packed_parameters(launch->extra, parameters, kernel->facts->parameter_size);
   memcpy(record.grid, &launch->gridDim, sizeof record.grid);
   memcpy(record.block, &launch->blockDim, sizeof record.block);
   for (unsigned axis = 0; axis < 3; axis++)
@@ -121,8 +134,8 @@ static KernelRecord attributes_of(const cudaLaunchConfig_t *config) {
   return record;
 }
 
-static cudaError_t launch(const char *api, const cudaLaunchConfig_t *config, const void *function,
-                          void **arguments, uint32_t is_cooperative) {
+cudaError_t launch_kernel(const char *api, const cudaLaunchConfig_t *config, const void *function,
+                          void **arguments, void **extra, uint32_t is_cooperative) {
   enter();
   KernelRecord record = attributes_of(config);
   record.is_cooperative |= is_cooperative;
@@ -132,7 +145,7 @@ static cudaError_t launch(const char *api, const cudaLaunchConfig_t *config, con
   cudaError_t status =
       prepare_launch(api,
                      &(struct cudaKernelNodeParams){(void *)function, config->gridDim,
-                                                    config->blockDim, shared, arguments, NULL},
+                                                    config->blockDim, shared, arguments, extra},
                      record, &task);
   if (!status)
     enqueue(config->stream, task);
@@ -141,19 +154,19 @@ static cudaError_t launch(const char *api, const cudaLaunchConfig_t *config, con
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *function,
                                 void **arguments) {
-  return launch("cudaLaunchKernelEx", config, function, arguments, false);
+  return launch_kernel("cudaLaunchKernelEx", config, function, arguments, NULL, false);
 }
 
 cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **arguments,
                              size_t shared, cudaStream_t stream) {
-  return launch(__func__, &(cudaLaunchConfig_t){grid, block, shared, .stream = stream}, function,
-                arguments, false);
+  return launch_kernel(__func__, &(cudaLaunchConfig_t){grid, block, shared, .stream = stream},
+                       function, arguments, NULL, false);
 }
 
 cudaError_t cudaLaunchCooperativeKernel(const void *function, dim3 grid, dim3 block,
                                         void **arguments, size_t shared, cudaStream_t stream) {
-  return launch(__func__, &(cudaLaunchConfig_t){grid, block, shared, .stream = stream}, function,
-                arguments, true);
+  return launch_kernel(__func__, &(cudaLaunchConfig_t){grid, block, shared, .stream = stream},
+                       function, arguments, NULL, true);
 }
 
 // An argument of a launch may itself launch.

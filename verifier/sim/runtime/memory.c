@@ -132,6 +132,7 @@ cudaError_t cudaHostUnregister(void *pointer) {
     if (range->address != (uintptr_t)pointer)
       continue;
     *range = registered.items[--registered.count];
+    ask(SIM_UNREGISTER, (uintptr_t)pointer, NULL, 0);
     return leave(cudaSuccess);
   }
   return leave(cudaErrorHostMemoryNotRegistered);

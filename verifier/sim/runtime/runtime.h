@@ -9,13 +9,15 @@
 
 // The declarations of the API are what this library exports.
 #pragma GCC visibility push(default)
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 #pragma GCC visibility pop
 #define EXPORTED __attribute__((visibility("default")))
 
 typedef struct {
   const void *image;
-  uint64_t number; // 0 until it is loaded.
+  const void *const *parts; // Of linked code, ended by NULL; or NULL.
+  uint64_t number;          // 0 until it is loaded.
 } Binary;
 
 // A kernel or a variable, by the address that stands for it on the host.
@@ -82,6 +84,8 @@ typedef struct CUstream_st {
 // connection.c. Between enter() and leave() a thread has the runtime to itself.
 extern Arena arena;
 void enter(void);
+// Does not join the runner, so that a process can still fork. Returns whether it has joined.
+bool enter_quietly(void);
 cudaError_t leave(cudaError_t status);
 #define LOCKED(status) (enter(), leave(status))
 // Lets other threads in for a moment, or while `function` runs.
@@ -90,6 +94,7 @@ bool is_any_thread_inside(void);
 // The answer's body lasts until the next question.
 Message ask(SimRequest request, uint64_t number, const void *body, size_t size);
 uint64_t seed_of_run(void);
+size_t total_memory(void);
 bool is_in_device_span(const void *address);
 // For an address that the runner gave; NULL for 0.
 void *pointer_to(uint64_t address);
@@ -97,6 +102,7 @@ void *pointer_to(uint64_t address);
 _Noreturn void lack(const char *what);
 // The run goes on, but proves nothing by its silence.
 void note_unmodelled(const char *what);
+int skip_function(const char *name);
 // Makes the call that is under way return this.
 void refuse_call(cudaError_t status);
 
@@ -153,10 +159,20 @@ Tasks visible_nodes(const TaskGraph *graph);
 Symbol *kernel_at(const void *address);
 Symbol *variable_at(const void *address);
 void reset_kernels(void);
+size_t size_of_image(const void *image);
+// For the driver's modules. Each gives the address that then stands for it, or NULL.
+const void *add_kernel(Binary *binary, const char *name);
+const void *add_variable(Binary *binary, const char *name);
+
+// textures.c
+struct cudaPitchedPtr box_of_array(cudaArray_const_t array);
+size_t element_size_of(cudaArray_const_t array);
 
 // launches.c. A launch that must be refused is reported as such.
 cudaError_t prepare_launch(const char *api, const struct cudaKernelNodeParams *launch,
                            KernelRecord record, Task *task);
+cudaError_t launch_kernel(const char *api, const cudaLaunchConfig_t *config, const void *function,
+                          void **arguments, void **extra, uint32_t is_cooperative);
 cudaError_t refuse_unless_it_fits(Task *task);
 void apply_attribute(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value,
                      KernelRecord *record);
@@ -178,6 +194,7 @@ TaskTransfer copy_of_rows(void *to, size_t to_pitch, const void *from, size_t fr
 TaskTransfer copy_of_box(const struct cudaMemcpy3DParms *copy);
 // One of no bytes leaves the task a join.
 cudaError_t prepare_transfer(TaskTransfer transfer, Task *task);
+cudaError_t issue_transfer(TaskTransfer transfer, cudaStream_t stream, bool is_async);
 void perform_transfer(const TaskTransfer *transfer);
 
 #endif

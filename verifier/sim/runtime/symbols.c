@@ -8,15 +8,25 @@ enum { USUAL_DYNAMIC_SHARED = 48 << 10 };
 typedef struct {
   uint32_t magic, version;
   const void *image;
+  const void *const *parts; // In the second version, which the device linker writes.
 } FatbinWrapper;
 
 static Map kernels, variables;
 static VEC(Symbol *) loaded_kernels;
 
+// Of machine code alone, only the start is sent.
+size_t size_of_image(const void *image) {
+  uint32_t magic = 0;
+  memcpy(&magic, image, sizeof magic);
+  return magic == FATBIN_MAGIC ? fatbin_size(image) : strlen(image);
+}
+
 static Message ask_about(SimRequest request, const Symbol *symbol) {
   Binary *binary = symbol->binary;
+  for (const void *const *part = binary->parts; !binary->number && part && *part; part++)
+    ask(SIM_LINK, 0, *part, size_of_image(*part));
   if (!binary->number)
-    binary->number = ask(SIM_MODULE, 0, binary->image, fatbin_size(binary->image)).number;
+    binary->number = ask(SIM_MODULE, 0, binary->image, size_of_image(binary->image)).number;
   return ask(request, binary->number, symbol->name, strlen(symbol->name));
 }
 
@@ -36,6 +46,8 @@ Symbol *kernel_at(const void *address) {
   Symbol *kernel = map_get(&kernels, &address, sizeof address);
   if (kernel && !kernel->number) {
     Message answer = ask_about(SIM_KERNEL, kernel);
+    if (!answer.number)
+      return NULL;
     kernel->number = answer.number;
     kernel->facts = memcpy(arena_alloc(&arena, answer.size), answer.body, answer.size);
     reset_kernel(kernel);
@@ -46,8 +58,12 @@ Symbol *kernel_at(const void *address) {
 
 Symbol *variable_at(const void *address) {
   Symbol *variable = map_get(&variables, &address, sizeof address);
-  if (variable && !variable->number)
-    variable->number = ask_about(SIM_VARIABLE_ADDRESS, variable).number;
+  if (variable && !variable->number) {
+    Message answer = ask_about(SIM_VARIABLE_ADDRESS, variable);
+    variable->number = answer.number;
+    if (answer.size && !variable->size)
+      variable->size = *(const uint64_t *)answer.body;
+  }
   return variable && variable->number ? variable : NULL;
 }
 
@@ -58,11 +74,23 @@ static void add_symbol(Map *table, const void *address, Symbol symbol) {
   *map_slot(&arena, table, &address, sizeof address) = kept;
 }
 
+const void *add_kernel(Binary *binary, const char *name) {
+  const char *kept = arena_strdup(&arena, name);
+  add_symbol(&kernels, kept, (Symbol){binary, .name = kept});
+  return kernel_at(kept) ? kept : NULL;
+}
+
+const void *add_variable(Binary *binary, const char *name) {
+  const char *kept = arena_strdup(&arena, name);
+  add_symbol(&variables, kept, (Symbol){binary, .name = kept});
+  return variable_at(kept) ? kept : NULL;
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier): nvcc chose these names.
 EXPORTED Binary *__cudaRegisterFatBinary(const FatbinWrapper *wrapper) {
-  enter();
+  enter_quietly();
   Binary *binary = NEW(&arena, Binary);
-  binary->image = wrapper->image;
+  *binary = (Binary){wrapper->image, .parts = wrapper->version == 2 ? wrapper->parts : NULL};
   leave(cudaSuccess);
   return binary;
 }
@@ -75,16 +103,17 @@ EXPORTED char __cudaInitModule(void) {
 }
 
 EXPORTED void __cudaUnregisterFatBinary(void) {
-  enter();
-  if (is_logging)
-    tell_touches();
-  drain_tasks();
+  if (enter_quietly()) {
+    if (is_logging)
+      tell_touches();
+    drain_tasks();
+  }
   leave(cudaSuccess);
 }
 
 // Each has more parameters, which say nothing that the PTX does not.
 EXPORTED void __cudaRegisterFunction(Binary *binary, const void *stub, const char *name) {
-  enter();
+  enter_quietly();
   add_symbol(&kernels, stub, (Symbol){binary, .name = name});
   leave(cudaSuccess);
 }
@@ -93,7 +122,7 @@ EXPORTED void __cudaRegisterVar(Binary *binary, const void *shadow, const char *
                                 const char *source_name, int is_extern, size_t size) {
   (void)source_name;
   (void)is_extern;
-  enter();
+  enter_quietly();
   add_symbol(&variables, shadow, (Symbol){binary, name, .size = size});
   leave(cudaSuccess);
 }

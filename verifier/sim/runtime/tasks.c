@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -123,6 +124,12 @@ static void run_kernels(bool host_waits) {
     EACH (task, queue.pending)
       if ((*task)->record.serial == ended[i])
         end_task(*task);
+  if (answer.number & RUN_HAS_PRINTED) {
+    Message text = ask(SIM_PRINTED, 0, NULL, 0);
+    fwrite(text.body, 1, text.size, stdout);
+    fflush(stdout);
+    answer.number ^= RUN_HAS_PRINTED;
+  }
   if (answer.number != RUN_IS_STALLED || queue.has_acted)
     queue.stalled_since = 0;
   else if (queue.stalled_since == 0)

@@ -74,15 +74,6 @@ CUresult cuTensorMapReplaceAddress(CUtensorMap *map, void *address) {
   return CUDA_SUCCESS;
 }
 
-// These only let a program go on to make its maps.
-CUresult cuInit(unsigned flags) {
-  return flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
-}
-
-CUresult cuDriverGetVersion(int *version) {
-  return (CUresult)cudaDriverGetVersion(version);
-}
-
 // This library defines all of the driver's functions, if only to say that it lacks them.
 cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function, unsigned version,
                                              unsigned long long flags,

@@ -89,10 +89,21 @@ static TransferSide side_at(struct cudaPitchedPtr whole, struct cudaPos place) {
                         whole.pitch, whole.pitch * whole.ysize};
 }
 
-// No array can have been made, since the functions for that are lacking.
-TaskTransfer copy_of_box(const struct cudaMemcpy3DParms *copy) {
-  return (TaskTransfer){side_at(copy->dstPtr, copy->dstPos), side_at(copy->srcPtr, copy->srcPos),
-                        .extent = copy->extent};
+// In an array, and in the extent if there is one, widths count elements.
+TaskTransfer copy_of_box(const struct cudaMemcpy3DParms *given) {
+  struct cudaMemcpy3DParms copy = *given;
+  if (copy.dstArray) {
+    copy.dstPtr = box_of_array(copy.dstArray);
+    copy.dstPos.x *= element_size_of(copy.dstArray);
+  }
+  if (copy.srcArray) {
+    copy.srcPtr = box_of_array(copy.srcArray);
+    copy.srcPos.x *= element_size_of(copy.srcArray);
+  }
+  if (copy.dstArray || copy.srcArray)
+    copy.extent.width *= element_size_of(copy.dstArray ? copy.dstArray : copy.srcArray);
+  return (TaskTransfer){side_at(copy.dstPtr, copy.dstPos), side_at(copy.srcPtr, copy.srcPos),
+                        .extent = copy.extent};
 }
 
 static TaskTransfer fill_of_box(struct cudaPitchedPtr to, int value, struct cudaExtent extent) {
@@ -105,7 +116,7 @@ static bool is_on_host(const void *address) {
 }
 
 // When the host waits follows the runtime's "API synchronization behavior".
-static cudaError_t issue(TaskTransfer transfer, cudaStream_t stream, bool is_async) {
+cudaError_t issue_transfer(TaskTransfer transfer, cudaStream_t stream, bool is_async) {
   enter();
   Task task = {0};
   cudaError_t status = prepare_transfer(transfer, &task);
@@ -132,24 +143,24 @@ static cudaError_t issue(TaskTransfer transfer, cudaStream_t stream, bool is_asy
 }
 
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy) {
-  return issue(copy_of_box(copy), NULL, false);
+  return issue_transfer(copy_of_box(copy), NULL, false);
 }
 
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream) {
-  return issue(copy_of_box(copy), stream, true);
+  return issue_transfer(copy_of_box(copy), stream, true);
 }
 
 cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                          size_t width, size_t height, enum cudaMemcpyKind kind) {
   (void)kind;
-  return issue(copy_of_rows(to, to_pitch, from, from_pitch, width, height), NULL, false);
+  return issue_transfer(copy_of_rows(to, to_pitch, from, from_pitch, width, height), NULL, false);
 }
 
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                               size_t width, size_t height, enum cudaMemcpyKind kind,
                               cudaStream_t stream) {
   (void)kind;
-  return issue(copy_of_rows(to, to_pitch, from, from_pitch, width, height), stream, true);
+  return issue_transfer(copy_of_rows(to, to_pitch, from, from_pitch, width, height), stream, true);
 }
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind) {
@@ -208,12 +219,12 @@ cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size,
 }
 
 cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int value, struct cudaExtent extent) {
-  return issue(fill_of_box(to, value, extent), NULL, false);
+  return issue_transfer(fill_of_box(to, value, extent), NULL, false);
 }
 
 cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr to, int value, struct cudaExtent extent,
                               cudaStream_t stream) {
-  return issue(fill_of_box(to, value, extent), stream, true);
+  return issue_transfer(fill_of_box(to, value, extent), stream, true);
 }
 
 cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height) {

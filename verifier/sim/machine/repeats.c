@@ -1,0 +1,58 @@
+// Spares the detector the reads that can show it nothing new. Where only whole barriers give order,
+// a write races with one of any two readers that no barrier joins, if it races with any reader.
+// Those are two blocks for global memory, and two warps between two barriers for shared memory.
+#include "verifier/sim/machine/machine.h"
+
+enum { SHARED_NOTES = 1 << 14, GLOBAL_NOTES = 1 << 18 };
+enum { HAS_TWO_LANES = WARP_SIZE, IS_SETTLED };
+
+// A note that another read displaces only costs some events.
+struct ReadNote {
+  uint64_t key;    // Of the address, the instruction and the span of time.
+  uint32_t group;  // The first reader's block or warp.
+  uint16_t moment; // Its warp, and how many barriers that had passed.
+  uint16_t lane;   // Or one of the two marks.
+};
+
+static uint64_t mixed(uint64_t seed, uint64_t value) {
+  uint64_t product = (seed + value) * GOLDEN_RATIO;
+  return product ^ product >> 29;
+}
+
+Lanes readers_to_log(const Step *step, const uint64_t *addresses) {
+  Machine *machine = step->machine;
+  const Warp *warp = step->warp;
+  const ThreadBlock *block = warp->block;
+  if (!block->grid->executable->has_plain_order)
+    return step->lanes;
+  if (!machine->read_notes)
+    machine->read_notes = NEW_ARRAY(&machine->scratch, ReadNote, SHARED_NOTES + GLOBAL_NOTES);
+  unsigned first = (unsigned)__builtin_ctz(step->lanes);
+  bool is_shared = window_of(addresses[first]) == IN_SHARED;
+  uint32_t barriers = warp->block_barriers[first], group = is_shared ? warp->index : block->id;
+  uint64_t place = mixed(mixed(0, step->op->watching.before), is_shared ? block->id : 0);
+  uint64_t span = mixed(place, is_shared ? barriers : block->grid->number);
+  uint16_t moment =
+      (uint16_t)((barriers * 37 + warp->warp_barriers[first]) * MOST_WARPS + warp->index);
+  ReadNote *notes = machine->read_notes + (is_shared ? 0 : SHARED_NOTES);
+  uint64_t mask = (is_shared ? SHARED_NOTES : GLOBAL_NOTES) - 1;
+  unsigned shift = (unsigned)__builtin_ctz(step->op->type.bits / 8U * step->op->output_count);
+  Lanes logged = 0;
+  EACH_LANE (lane, step->lanes) {
+    ReadNote *note = &notes[(place + (addresses[lane] >> shift)) & mask];
+    if (note->key != span + addresses[lane])
+      *note = (ReadNote){span + addresses[lane], group, moment, (uint16_t)lane};
+    else if (note->lane == IS_SETTLED)
+      continue;
+    else if (note->group != group)
+      note->lane = IS_SETTLED;
+    else if (note->moment != moment)
+      *note = (ReadNote){note->key, group, moment, (uint16_t)lane};
+    else if (note->lane == HAS_TWO_LANES || note->lane == lane)
+      continue;
+    else
+      note->lane = HAS_TWO_LANES;
+    logged |= 1U << lane;
+  }
+  return logged;
+}
