@@ -53,6 +53,10 @@ void record_events(Recorder *recorder, const Event *events, size_t count) {
   }
 }
 
+void count_events(Recorder *recorder, uint32_t probe, unsigned count) {
+  recorder->probes.items[probe]->events += count;
+}
+
 void record_event(Recorder *recorder, const Event *event) {
   record_events(recorder, event, 1);
 }

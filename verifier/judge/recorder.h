@@ -38,6 +38,8 @@ void record_memory(Recorder *recorder, MemoryRecord record);
 void record_event(Recorder *recorder, const Event *event);
 // Of one instruction of one warp, in one space.
 void record_events(Recorder *recorder, const Event *events, size_t count);
+// For those that the back end has itself found harmless.
+void count_events(Recorder *recorder, uint32_t probe, unsigned count);
 // An access that faults, as one to memory that another stream has freed does.
 void record_stray_access(Recorder *recorder, uint32_t grid, MemoryRange range);
 // All zeroes if its init was not seen.

@@ -151,6 +151,8 @@ void stop_serving(Arena *arena, SimProcess *process, Observation *whole) {
     whole->reached[i] |= part->reached[i];
   whole->instructions += part->instructions;
   whole->tally.events += part->tally.events;
+  if (part->tally.sampling_level > whole->tally.sampling_level)
+    whole->tally.sampling_level = part->tally.sampling_level;
   whole->tally.times_forgotten += part->tally.times_forgotten;
   if (is_of_note(report, part)) {
     add_details(arena, part, whole);

@@ -220,7 +220,9 @@ typedef struct {
   PassedList parameters;
   uint32_t parameter_size, shared_size;
   bool has_plain_order; // Only barriers of a whole block or warp order its threads.
-  Code **codes;         // In step with the module's functions; NULL until one is first called.
+  bool has_failed_screen;
+  uint64_t events; // Of plain accesses, so far.
+  Code **codes;    // In step with the module's functions; NULL until one is first called.
 } Executable;
 
 // layout.c

@@ -58,6 +58,9 @@ static void finish(const Step *step, unsigned lane, uint64_t address, unsigned s
   machine->changes += has_changed;
   if (machine->survey.is_open)
     note_touch(step, address, size, has_changed);
+  // The screen has not seen this access.
+  if (window_of(address) == IN_SHARED)
+    step->warp->block->screen = NULL;
   if (step->op->watching.treatment)
     log_access(step, lane, address, value, has_changed);
 }

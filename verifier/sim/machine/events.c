@@ -1,4 +1,5 @@
-// Gives the recorder the events that the GPU back end's probes would log, with nothing sampled.
+// Gives the recorder the events that the GPU back end's probes would log, but for those that can
+// show it nothing.
 #include "verifier/judge/async_events.h"
 #include "verifier/sim/machine/machine.h"
 
@@ -53,11 +54,30 @@ void log_access(const Step *step, unsigned lane, uint64_t address, uint64_t valu
   *last = (LoggedRead){has_changed ? 0 : watching.after, address, value};
 }
 
+// A kernel that has given the detector this much work has half its addresses left out, and half of
+// the rest after each further step.
+static Lanes sampled_lanes(const Step *step, const uint64_t *addresses) {
+  enum { STEP = 1 << 22, FULL_STEPS = 3, DEEPEST_LEVEL = 16, LINE = 32 };
+  uint64_t steps = step->warp->block->grid->executable->events / STEP;
+  if (steps <= FULL_STEPS || step->op->watching.treatment != LOG_SAMPLE)
+    return step->lanes;
+  unsigned level =
+      steps - FULL_STEPS < DEEPEST_LEVEL ? (unsigned)steps - FULL_STEPS : DEEPEST_LEVEL;
+  RaceTally *tally = &step->machine->recorder->tally;
+  tally->sampling_level = level > tally->sampling_level ? level : tally->sampling_level;
+  uint64_t salt = window_of(*addresses) == IN_SHARED ? (uint64_t)step->warp->block->id << 32 : 0;
+  Lanes lanes = 0;
+  EACH_LANE (lane, step->lanes)
+    lanes |= (Lanes) !(((addresses[lane] / LINE + salt) * GOLDEN_RATIO) >> (64 - level)) << lane;
+  return lanes;
+}
+
 void log_row(const Step *step, const uint64_t *addresses, unsigned size) {
   const SimOp *op = step->op;
   Event events[WARP_SIZE];
   size_t count = 0;
-  EACH_LANE (lane, op->kind == OP_LOAD ? readers_to_log(step, addresses) : step->lanes) {
+  Lanes lanes = sampled_lanes(step, addresses);
+  EACH_LANE (lane, op->kind == OP_LOAD ? readers_to_log(step, addresses, lanes) : lanes) {
     uint64_t value = 0;
     for (unsigned i = 1; i < op->input_count; i++)
       value = value * GOLDEN_RATIO + low_bits(row_of(step->frame, op->in[i])[lane], 8 * size);
@@ -66,6 +86,7 @@ void log_row(const Step *step, const uint64_t *addresses, unsigned size) {
     event->address = address_for_judge(step, addresses[lane]);
     event->value = (uint16_t)(value * GOLDEN_RATIO >> 48);
   }
+  step->warp->block->grid->executable->events += count;
   if (count)
     record_events(step->machine->recorder, events, count);
 }
@@ -97,6 +118,7 @@ void log_departure(const Step *step) {
     warp->block_barriers[lane] += watching.treatment == COUNT_BLOCK_BARRIER;
     warp->warp_barriers[lane] += watching.treatment == COUNT_WARP_BARRIER;
     warp->logged[lane].probe = 0;
-    log_event(step, watching.after, lane, name_of_sync(step, lane), 0);
+    if (watching.after)
+      log_event(step, watching.after, lane, name_of_sync(step, lane), 0);
   }
 }

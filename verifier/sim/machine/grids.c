@@ -52,6 +52,7 @@ static ThreadBlock *start_block(Machine *machine, Grid *grid) {
                          .warp_count = count,
                          .warps_alive = count};
   grid->started++;
+  choose_screen(machine, block);
   const Code *code = code_of(machine->arena, grid->executable, grid->executable->planned->function);
   for (unsigned i = 0; i < count; i++) {
     Warp *warp = &block->warps[i];

@@ -106,6 +106,7 @@ typedef struct {
 } PendingCopy;
 
 typedef struct ThreadBlock ThreadBlock;
+typedef struct Screen Screen;
 
 typedef struct {
   ThreadBlock *block;
@@ -162,6 +163,7 @@ struct ThreadBlock {
   ThreadBlock *cluster[LARGEST_CLUSTER]; // Its blocks are freed together.
   Arena arena;
   char *shared;
+  Screen *screen; // NULL if its accesses to that are logged.
   Barrier barriers[BARRIER_COUNT];
   unsigned warp_count, warps_alive;
   Warp warps[];
@@ -278,12 +280,19 @@ void log_gated_read(const Step *step);
 
 // rows.c
 Lanes lanes_set_in(const uint64_t *row);
+void narrow_row(uint32_t *to, const uint64_t *from);
 void copy_lanes(uint64_t *to, const uint64_t *from, Lanes lanes);
 // `size` is of one element. False, with nothing done, if the lanes must go one by one.
 bool run_row_access(const Step *step, unsigned size);
 
+// screen.c
+void choose_screen(Machine *machine, ThreadBlock *block);
+// For a load or a store that is about to be made in a block that is screened. False if it is to be
+// logged, as is all from now on.
+bool passes_screen(const Step *step, const uint64_t *addresses, unsigned size);
+
 // repeats.c
-Lanes readers_to_log(const Step *step, const uint64_t *addresses);
+Lanes readers_to_log(const Step *step, const uint64_t *addresses, Lanes lanes);
 
 // async.c. False if the lanes must wait.
 bool run_async(const Step *step);

@@ -19,15 +19,15 @@ static uint64_t mixed(uint64_t seed, uint64_t value) {
   return product ^ product >> 29;
 }
 
-Lanes readers_to_log(const Step *step, const uint64_t *addresses) {
+Lanes readers_to_log(const Step *step, const uint64_t *addresses, Lanes lanes) {
   Machine *machine = step->machine;
   const Warp *warp = step->warp;
   const ThreadBlock *block = warp->block;
-  if (!block->grid->executable->has_plain_order)
-    return step->lanes;
+  if (!lanes || !block->grid->executable->has_plain_order)
+    return lanes;
   if (!machine->read_notes)
     machine->read_notes = NEW_ARRAY(&machine->scratch, ReadNote, SHARED_NOTES + GLOBAL_NOTES);
-  unsigned first = (unsigned)__builtin_ctz(step->lanes);
+  unsigned first = (unsigned)__builtin_ctz(lanes);
   bool is_shared = window_of(addresses[first]) == IN_SHARED;
   uint32_t barriers = warp->block_barriers[first], group = is_shared ? warp->index : block->id;
   uint64_t place = mixed(mixed(0, step->op->watching.before), is_shared ? block->id : 0);
@@ -38,7 +38,7 @@ Lanes readers_to_log(const Step *step, const uint64_t *addresses) {
   uint64_t mask = (is_shared ? SHARED_NOTES : GLOBAL_NOTES) - 1;
   unsigned shift = (unsigned)__builtin_ctz(step->op->type.bits / 8U * step->op->output_count);
   Lanes logged = 0;
-  EACH_LANE (lane, step->lanes) {
+  EACH_LANE (lane, lanes) {
     ReadNote *note = &notes[(place + (addresses[lane] >> shift)) & mask];
     if (note->key != span + addresses[lane])
       *note = (ReadNote){span + addresses[lane], group, moment, (uint16_t)lane};

@@ -11,6 +11,12 @@ VECTORISED Lanes lanes_set_in(const uint64_t *row) {
   return (Lanes)lanes;
 }
 
+VECTORISED void narrow_row(uint32_t *to, const uint64_t *from) {
+#pragma omp simd
+  EACH_OF_ROW (lane)
+    to[lane] = (uint32_t)from[lane];
+}
+
 VECTORISED void copy_lanes(uint64_t *to, const uint64_t *from, Lanes lanes) {
 #pragma omp simd
   EACH_OF_ROW (lane)
@@ -121,7 +127,7 @@ static Lanes store_row(const Step *step, Region region, const uint64_t *addresse
 bool run_row_access(const Step *step, unsigned size) {
   const SimOp *op = step->op;
   if (op->kind == OP_ATOMIC || op->wait || op->watching.after || step->warp->keeping ||
-      size > sizeof(uint64_t) || !(step->lanes & (step->lanes - 1)))
+      size > sizeof(uint64_t))
     return false;
   Row addresses;
   Spread spread = find_addresses(step, addresses);
@@ -131,6 +137,9 @@ bool run_row_access(const Step *step, unsigned size) {
       !range_holds(region.range, spread.highest) ||
       !range_holds(region.range, spread.highest + whole - 1))
     return false;
+  bool is_logged = op->watching.before && step->machine->recorder &&
+                   !(step->warp->block->screen && window_of(spread.lowest) == IN_SHARED &&
+                     passes_screen(step, addresses, whole));
   Lanes changed = 0;
   if (op->kind == OP_LOAD)
     load_row(step, region, addresses, size);
@@ -141,7 +150,7 @@ bool run_row_access(const Step *step, unsigned size) {
   step->machine->changes += (unsigned)__builtin_popcount(changed);
   EACH_LANE (lane, step->machine->survey.is_open ? step->lanes : 0)
     note_touch(step, addresses[lane], whole, changed >> lane & 1);
-  if (op->watching.before && step->machine->recorder)
+  if (is_logged)
     log_row(step, addresses, size);
   return true;
 }
