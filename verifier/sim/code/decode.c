@@ -67,6 +67,7 @@ static void decode_gated_read(Decoder *decoder, const PtxStatement *gate, const 
   SimOp op = {OP_GATED_READ, .statement = gate, .watching = {LOG_SAMPLE, .before = read->probe}};
   decoder->instruction = &read->load;
   set_guard(decoder, &op);
+  read_qualifiers(decoder, &op);
   set_address(decoder, &op, ptx_address(&read->load));
   emit(decoder, op);
 }

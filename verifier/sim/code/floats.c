@@ -40,8 +40,8 @@ static double widened(SimType type, uint64_t bits) {
   }
   int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
   double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                               : ldexp(fraction, -24);
+                : exponent     ? (1024 + fraction) * 0x1p-25 * (1 << exponent)
+                               : fraction * 0x1p-24;
   return bits & sign_bit(type) ? -size : size;
 }
 

@@ -136,7 +136,22 @@ __attribute__((flatten)) void run_access(const Step *step) {
 }
 
 void log_gated_read(const Step *step) {
-  EACH_LANE (lane, step->lanes)
-    if (address_of(step, lane) >> WINDOW_SHIFT <= IN_SHARED)
-      log_access(step, lane, address_of(step, lane), 0, false);
+  const Recorder *recorder = step->machine->recorder;
+  ThreadBlock *block = step->warp->block;
+  unsigned size = recorder ? recorder->probes.items[step->op->watching.before]->operation.size : 0;
+  Row addresses = {0};
+  Lanes shared = 0;
+  EACH_LANE (lane, recorder ? step->lanes : 0) {
+    addresses[lane] = address_of(step, lane);
+    shared |=
+        (Lanes)(addresses[lane] - address_in(IN_SHARED, 0) + size <= block->grid->shared_size &&
+                window_of(addresses[lane]) == IN_SHARED)
+        << lane;
+  }
+  if (block->screen && shared == step->lanes && passes_screen(step, addresses, size))
+    return;
+  block->screen = shared ? NULL : block->screen;
+  EACH_LANE (lane, recorder ? step->lanes : 0)
+    if (window_of(addresses[lane]) <= IN_SHARED)
+      log_access(step, lane, addresses[lane], 0, false);
 }

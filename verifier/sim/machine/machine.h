@@ -285,6 +285,12 @@ void copy_lanes(uint64_t *to, const uint64_t *from, Lanes lanes);
 // `size` is of one element. False, with nothing done, if the lanes must go one by one.
 bool run_row_access(const Step *step, unsigned size);
 
+// A kernel's first accesses are all logged, which shows each pair of lines that race.
+static inline bool may_spare_events(const Executable *executable) {
+  enum { LOGGED_IN_FULL = 1 << 16 };
+  return executable->has_plain_order && executable->events > LOGGED_IN_FULL;
+}
+
 // screen.c
 void choose_screen(Machine *machine, ThreadBlock *block);
 // For a load or a store that is about to be made in a block that is screened. False if it is to be

@@ -161,7 +161,7 @@ static uint64_t bits_of_sum(const SimOp *op, double sum) {
 
 // The sum is rounded once. PTX leaves its order and its rounding open.
 static void multiply(const Step *step) {
-  static double left[MOST_ELEMENTS], right[MOST_ELEMENTS], addend[MOST_ELEMENTS];
+  static _Thread_local double left[MOST_ELEMENTS], right[MOST_ELEMENTS], addend[MOST_ELEMENTS];
   const MatrixForm *form = step->op->matrix;
   // The product of inputs that were made up is of no use.
   unsigned depth = step->machine->memory.made_up ? 0 : form->left.columns;

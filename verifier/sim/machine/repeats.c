@@ -23,7 +23,7 @@ Lanes readers_to_log(const Step *step, const uint64_t *addresses, Lanes lanes) {
   Machine *machine = step->machine;
   const Warp *warp = step->warp;
   const ThreadBlock *block = warp->block;
-  if (!lanes || !block->grid->executable->has_plain_order)
+  if (!lanes || !may_spare_events(block->grid->executable))
     return lanes;
   if (!machine->read_notes)
     machine->read_notes = NEW_ARRAY(&machine->scratch, ReadNote, SHARED_NOTES + GLOBAL_NOTES);

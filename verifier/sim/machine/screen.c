@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { WORD = 4, LOGGED_BEFORE_SCREENING = 1 << 16, MOST_PUT_OFF = 2048 };
+enum { WORD = 4, MOST_PUT_OFF = 2048 };
 // A stamp has, from its top: the block's barriers, the warp, the warp's barriers, the lane, a
 // probe.
 enum { LANE_AT = 20, MEETINGS_AT = 25, WARP_AT = 39, EPOCH_AT = 44, MOST_EPOCHS = (1 << 20) - 1 };
@@ -30,8 +30,7 @@ struct Screen {
 
 void choose_screen(Machine *machine, ThreadBlock *block) {
   const Executable *executable = block->grid->executable;
-  if (machine->recorder && executable->has_plain_order && !executable->has_failed_screen &&
-      executable->events > LOGGED_BEFORE_SCREENING &&
+  if (machine->recorder && may_spare_events(executable) && !executable->has_failed_screen &&
       block->grid->shared_size > SIM_RESERVED_SHARED &&
       machine->recorder->probes.count < 1U << LANE_AT && !machine->memory.made_up)
     block->screen = arena_alloc(
@@ -132,7 +131,7 @@ bool passes_screen(const Step *step, const uint64_t *addresses, unsigned size) {
   Screen *screen = warp->block->screen;
   unsigned first = (unsigned)__builtin_ctz(step->lanes);
   uint64_t epoch = warp->block_barriers[first] + 1, meetings = warp->warp_barriers[first];
-  bool reads = step->op->kind == OP_LOAD;
+  bool reads = step->op->kind != OP_STORE;
   screen->put_off.count *= screen->epoch == epoch;
   screen->has_writes = !reads || (screen->has_writes && screen->epoch == epoch);
   screen->epoch = epoch;

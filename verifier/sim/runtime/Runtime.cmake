@@ -17,7 +17,7 @@ list(APPEND functions ${driver_functions} cublasLtCreate cublasXtCreate cudnnCre
 list(REMOVE_DUPLICATES functions)
 # These only tune a real GPU.
 set(idle Profiler.* SetDeviceFlags "(Func|Device)Set(Cache|SharedMem)Config" MemAdvise
-  CtxResetPersistingL2Cache DeviceSetMemPool "MemPool(SetAttribute|SetAccess|TrimTo|Destroy)")
+  DeviceGraphMemTrim   CtxResetPersistingL2Cache DeviceSetMemPool "MemPool(SetAttribute|SetAccess|TrimTo|Destroy)")
 list(JOIN idle | idle)
 set(stubs "int lack_function(const char *name);\n")
 foreach(function IN LISTS functions)
@@ -43,7 +43,7 @@ foreach(function IN LISTS blas_functions)
   set(result "skip_function(__func__)")
   if(function MATCHES "^cublas(Destroy|Set(MathMode|AtomicsMode|Workspace|SmCountTarget))")
     set(result 0)
-  elseif(function MATCHES "^cublas(Get|I[a-z]am|[A-Za-z]*(dot|nrm2|asum|Dot|Nrm2))")
+  elseif(function MATCHES "^cublas(Get|I[a-z]am|[A-Z]getr|[A-Za-z]*(dot|nrm2|asum|Dot|Nrm2))")
     set(result "lack_function(__func__)")
   endif()
   string(APPEND stubs "__attribute__((weak, visibility(\"default\"))) "

@@ -3,7 +3,11 @@
 
 #include <string.h>
 
-enum { LARGEST_SHARED = SIM_SHARED_OF_SM - SIM_RESERVED_SHARED, KILOHERTZ = 1000000 };
+enum {
+  LARGEST_SHARED = SIM_SHARED_OF_SM - SIM_RESERVED_SHARED,
+  KILOHERTZ = 1000000,
+  LARGEST_TEXTURE_SIDE = 1 << 14
+};
 
 // ROW(attribute without cudaDevAttr, field of cudaDeviceProp, value)
 #define PROPERTIES(ROW)                                                                            \
@@ -76,6 +80,12 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int devic
   return status;
 }
 
+static bool is_a_texture_limit(enum cudaDeviceAttr attribute) {
+  return (attribute >= cudaDevAttrMaxTexture1DWidth && attribute <= cudaDevAttrSurfaceAlignment) ||
+         (attribute >= cudaDevAttrMaxTexture1DLayeredWidth &&
+          attribute <= cudaDevAttrMaxTexture2DMipmappedHeight);
+}
+
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device) {
   static const struct {
     enum cudaDeviceAttr attribute;
@@ -95,6 +105,9 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
     if (answers[i].attribute == attribute)
       return check_device(device);
   }
+  *value = LARGEST_TEXTURE_SIDE;
+  if (is_a_texture_limit(attribute))
+    return check_device(device);
   enter();
   lack(arena_printf(&arena, "the device attribute %d", (int)attribute));
 }

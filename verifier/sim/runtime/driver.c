@@ -236,6 +236,9 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *given, CUfunction function, void
   return (CUresult)launch_kernel(__func__, &config, function, arguments, extra, false);
 }
 
+// NVRTC asks for one, and does without.
+AS(cuGetExportTable, cudaErrorNotSupported, UNUSED const void **table, UNUSED const CUuuid *name)
+
 // A runtime that was linked statically begins by asking the driver for all its functions.
 CUresult cuGetProcAddress(UNUSED const char *name, UNUSED void **function, UNUSED int version,
                           UNUSED cuuint64_t flags, UNUSED CUdriverProcAddressQueryResult *found) {

@@ -71,6 +71,21 @@ cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *node, cudaGraph_t graph,
   return leave_with_node(cudaSuccess, node, graph, earlier, count, (Task){.kind = TASK_JOIN});
 }
 
+cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                     const cudaGraphNode_t *earlier, size_t count,
+                                     struct cudaMemAllocNodeParams *wanted) {
+  enter();
+  give_to_graph(wanted->dptr = reserve_memory(wanted->bytesize, false));
+  return leave_with_node(wanted->dptr ? cudaSuccess : cudaErrorMemoryAllocation, node, graph,
+                         earlier, count, (Task){.kind = TASK_JOIN});
+}
+
+cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t *node, cudaGraph_t graph,
+                                    const cudaGraphNode_t *earlier, size_t count, void *pointer) {
+  (void)pointer;
+  return cudaGraphAddEmptyNode(node, graph, earlier, count);
+}
+
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                    const cudaGraphNode_t *earlier, size_t count,
                                    const struct cudaKernelNodeParams *launch) {

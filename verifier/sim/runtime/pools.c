@@ -28,6 +28,10 @@ bool belongs_to_graph(const void *allocation) {
   return map_get(&graph_allocations, &allocation, sizeof allocation);
 }
 
+void give_to_graph(void *allocation) {
+  *map_slot(&arena, &graph_allocations, &allocation, sizeof allocation) = allocation;
+}
+
 static void release_in_turn(void *pointer) {
   enter();
   ask(SIM_FREE, (uintptr_t)pointer, NULL, 0);
@@ -42,7 +46,7 @@ cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
   if (!*pointer)
     return leave(size ? cudaErrorMemoryAllocation : cudaSuccess);
   if (stream_of(stream)->capture)
-    *map_slot(&arena, &graph_allocations, pointer, sizeof *pointer) = *pointer;
+    give_to_graph(*pointer);
   enqueue(stream, (Task){TASK_JOIN,
                          .step = {.deed = stream_of(stream)->capture ? DEED_NONE : DEED_ALLOCATION,
                                   .written = one_row((MemoryRange){(uintptr_t)*pointer, size})}});

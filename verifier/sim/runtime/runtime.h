@@ -102,6 +102,7 @@ void *pointer_to(uint64_t address);
 _Noreturn void lack(const char *what);
 // The run goes on, but proves nothing by its silence.
 void note_unmodelled(const char *what);
+int lack_function(const char *name);
 int skip_function(const char *name);
 // Makes the call that is under way return this.
 void refuse_call(cudaError_t status);
@@ -187,6 +188,7 @@ void reset_memory(void);
 
 // pools.c
 bool belongs_to_graph(const void *allocation);
+void give_to_graph(void *allocation);
 
 // transfers.c
 TaskTransfer copy_of_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
