@@ -47,6 +47,17 @@ void record_loss(Linter *linter, const char *reason) {
   }
 }
 
+bool is_out_of_time(Linter *linter) {
+  double limit = linter->request->time_limit;
+  if (limit <= 0 || monotonic_time() - linter->began < limit)
+    return false;
+  if (linter->inputs)
+    linter->inputs->is_unsettled = true;
+  record_loss(linter,
+              arena_printf(linter->arena, "the analysis passed its --time-limit of %g s", limit));
+  return true;
+}
+
 static Kernel *kernel_entry(Linter *linter, const Function *function) {
   size_t **index = (size_t **)map_slot(linter->arena, &linter->defined_kernels, function->link_name,
                                        strlen(function->link_name));
@@ -178,6 +189,10 @@ static bool analyse(Pass *pass, Subject given, unsigned aims) {
   Budget budget = {.left = MOST_STEPS};
   if (setjmp(budget.when_spent)) {
     record_gap(subject, GAP_LIMIT, (Place){0}, "it has too many paths and accesses to compare");
+    subject->coverage->status = COVERAGE_UNCHECKED;
+  } else if (is_out_of_time(linter)) {
+    add_gap(scratch, subject->coverage,
+            (Gap){GAP_LIMIT, subject->root->at, "the file's time had run out"});
     subject->coverage->status = COVERAGE_UNCHECKED;
   } else {
     run_passes(pass, subject, scratch, &budget, aims);

@@ -11,6 +11,7 @@ typedef struct {
   const LintRequest *request;
   Inputs *inputs;
   Reviewer *review;
+  double began;
   FileSummary summary;
   Launches launches;
   Map defined_kernels; // By link name: the index of its entry in the summary.
@@ -19,6 +20,8 @@ typedef struct {
 // Checks the roots on `sides`. `target` is the lowest architecture that runs this parse's device
 // code, or 0. Launches are gathered first, so the host side must come no later than the device's.
 void check_unit(Linter *linter, Unit *unit, unsigned sides, unsigned target);
+// Once it is, the file is partial, and is not cached.
+bool is_out_of_time(Linter *linter);
 // Only the first loss is kept.
 void record_loss(Linter *linter, const char *reason);
 

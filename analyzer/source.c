@@ -89,7 +89,7 @@ static const char *check_each_side(Linter *linter, const char *text, Target targ
     group->lowest = flags->targets.count || group->lowest != USUAL_OLD_TARGET ? group->lowest : 0;
     if (take_same_arms(&device->target_tests, group->highest, target, flags->targets.count))
       check_unit(linter, device, SIDE_DEVICE, group->lowest);
-    else
+    else if (!is_out_of_time(linter))
       check_other_target(linter, text, *group, device);
   }
   return NULL;
@@ -121,6 +121,7 @@ FileSummary analyse_source(Arena *arena, const LintRequest *request, Inputs *inp
                    .request = request,
                    .inputs = inputs,
                    .review = review,
+                   .began = monotonic_time(),
                    .summary.file = {.file = request->compilation.path,
                                     .target = request->compilation.flags.lowest_target}};
   load_models(request->primitives);

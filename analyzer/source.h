@@ -9,6 +9,7 @@
 typedef struct {
   Compilation compilation;
   Strings primitives; // The user's own, as rows of a model file.
+  double time_limit;  // Seconds, after which no further function is analysed; 0 for none.
   bool prints_ir;
   Launches foreign_launches;      // That other files make of its kernels.
   ForeignKernels foreign_kernels; // Those of other files that its summary wants.

@@ -23,6 +23,7 @@ static Strings remote_command(Arena *arena, const char *launcher, int count, cha
     const char *rest = after_prefix(words[i], "--launcher");
     rest = rest ? rest : after_prefix(words[i], "--findings");
     rest = rest ? rest : after_prefix(words[i], "--format");
+    rest = rest ? rest : after_prefix(words[i], "--sarif");
     if (rest && (!*rest || *rest == '='))
       i += !*rest;
     else

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 static const char usage[] =
-    "usage: cudalint [options] PATH... [-- NVCC FLAGS]   lint files and folders\n"
+    "usage: cudalint [options] [PATH...] [-- NVCC FLAGS] lint files and folders, or the project\n"
     "       cudalint -p BUILD_DIR [options] [PATH...]    lint with the flags of a build\n"
     "       cudalint verify [options] PATH...            lint, then run the flagged kernels\n"
     "       cudalint lsp [options]                       serve an editor\n"
@@ -118,7 +118,8 @@ static int run(Arena *arena, CommandKind command, int count, char **words) {
   if (!problem && command == COMMAND_LSP)
     return serve_editor(&options);
   Sources sources = open_sources(arena);
-  Project project = {.options = &options, .sources = &sources};
+  Project project = {
+      .options = &options, .sources = &sources, .is_verified = command == COMMAND_VERIFY};
   if (!problem && command == COMMAND_VERIFY && options.verify.backend != BACKEND_SIM &&
       !options.launcher)
     find_gpu(arena, &project.capability);
@@ -131,6 +132,7 @@ static int run(Arena *arena, CommandKind command, int count, char **words) {
 }
 
 int main(int count, char **words) {
+  outlive_closed_pipes();
   Arena arena = {0};
   const char *word = count > 1 ? words[1] : "";
   int status = !strcmp(word, "rules")     ? list_rules()

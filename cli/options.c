@@ -10,7 +10,8 @@ const char lint_options_help[] =
     "  -I DIR, -D MACRO, -U MACRO, -std=c++17, -arch=sm_80\n"
     "                       as in nvcc; the rest of an nvcc line may follow --\n"
     "  -p BUILD_DIR         take each file's flags from compile_commands.json\n"
-    "  --format FORMAT      text, json, sarif, github or gitlab\n"
+    "  --format FORMAT      text, json, sarif, github, gitlab or html\n"
+    "  --sarif FILE         also write the findings to FILE, as SARIF\n"
     "  --color[=WHEN]       auto, always or never\n"
     "  --select RULES       report these rules alone (comma-separated)\n"
     "  --ignore RULES       do not report these rules\n"
@@ -19,13 +20,14 @@ const char lint_options_help[] =
     "  --baseline FILE      do not report the findings that FILE lists\n"
     "  --write-baseline FILE\n"
     "                       list today's findings in FILE\n"
-    "  --shard I/N          lint part I of N\n"
+    "  --shard I/N          lint part I of N, or run that part of the tests\n"
     "  --deep               also compile with nvcc, and run each kernel in the simulator\n"
     "  --strict             exit with 2 if a file was understood only in part\n"
     "  --coverage           list the kernels that were not checked in full, and why\n"
     "  --min-coverage PERCENT\n"
     "                       exit with 2 if a smaller share of the kernels was checked\n"
     "  --quiet              leave out the closing line and progress\n"
+    "  --time-limit SECONDS analyse each file for this long at most (default: 120)\n"
     "  --no-toolkit         use the bundled declarations even if a toolkit is installed\n"
     "  --no-cache           neither read nor write the cache\n"
     "  --print-times        say how long parsing and analysis took\n"
@@ -47,7 +49,7 @@ const char verify_options_help[] =
     "  --fail-on finding|confirmed\n"
     "                       with confirmed, only a confirmed finding gives status 1\n";
 
-enum { LARGEST_NUMBER = 1000000 };
+enum { LARGEST_NUMBER = 1000000, USUAL_TIME_LIMIT = 120 };
 
 typedef struct {
   Arena *arena;
@@ -148,7 +150,7 @@ static bool take_lint_option(Reader *reader, Options *options) {
     options->color = COLOR_ALWAYS;
   else if (take_choice(reader, "--color", "auto|always|never", &choice))
     options->color = (ColorChoice)choice;
-  else if (take_choice(reader, "--format", "text|json|sarif|github|gitlab", &choice))
+  else if (take_choice(reader, "--format", "text|json|sarif|github|gitlab|html", &choice))
     options->format = (Format)choice;
   else if (take_number(reader, "-j", (Range){1, LARGEST_NUMBER}, &number))
     options->jobs = (unsigned)number;
@@ -158,6 +160,9 @@ static bool take_lint_option(Reader *reader, Options *options) {
     return take_list(reader, "--select", &options->select) ||
            take_list(reader, "--ignore", &options->ignore) || take_shard(reader, options) ||
            take_value(reader, "-p", &options->build_folder) ||
+           take_value(reader, "--sarif", &options->sarif_path) ||
+           take_number(reader, "--time-limit", (Range){0.01, LARGEST_NUMBER},
+                       &options->time_limit) ||
            take_value(reader, "--baseline", &options->baseline) ||
            take_value(reader, "--write-baseline", &options->new_baseline) ||
            take_switch(reader, "--fix", &options->fix) ||
@@ -214,6 +219,7 @@ const char *parse_options(Arena *arena, int count, char **words, Options *option
   Reader reader = {arena, words, words + count, NULL};
   const char *in_actions = getenv("GITHUB_ACTIONS");
   options->format = in_actions && !strcmp(in_actions, "true") ? FORMAT_GITHUB : FORMAT_TEXT;
+  options->time_limit = USUAL_TIME_LIMIT;
   bool in_nvcc_line = false;
   for (; reader.word < reader.end && !reader.problem; reader.word++) {
     const char *word = *reader.word;
@@ -232,6 +238,11 @@ const char *parse_options(Arena *arena, int count, char **words, Options *option
   VerifyOptions *verify = &options->verify;
   verify->nvcc_flags = options->nvcc_flags;
   verify->build_folder = options->build_folder;
+  if (verify->run_command && strstr(verify->run_command, "CUDALINT_SHARD")) {
+    verify->shard = options->shard ? options->shard : 1;
+    verify->shard_count = options->shard ? options->shard_count : 1;
+    options->shard = options->shard_count = 0;
+  }
   verify->seeks_races = verify->watch_all && is_rule_selected(options, DYNAMIC_RACE);
   verify->seeks_hangs = verify->watch_all && is_rule_selected(options, DYNAMIC_HANG);
   SourceFlags checked = {0};

@@ -10,7 +10,14 @@
 // The one argument with which cudalint-verify serves --deep, from JSON on stdin to JSON on stdout.
 #define DEEP_SERVICE "--serve-deep"
 
-typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_SARIF, FORMAT_GITHUB, FORMAT_GITLAB } Format;
+typedef enum {
+  FORMAT_TEXT,
+  FORMAT_JSON,
+  FORMAT_SARIF,
+  FORMAT_GITHUB,
+  FORMAT_GITLAB,
+  FORMAT_HTML
+} Format;
 typedef enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER } ColorChoice;
 typedef enum { FAIL_ON_FINDING, FAIL_ON_CONFIRMED } FailOn;
 
@@ -22,7 +29,8 @@ typedef struct {
   Strings select, ignore;
   unsigned jobs;               // 0: one for each processor.
   unsigned shard, shard_count; // The shard counts from 1; both are 0 if none was given.
-  const char *build_folder, *baseline, *new_baseline;
+  const char *build_folder, *baseline, *new_baseline, *sarif_path;
+  double time_limit; // Seconds for each file.
   bool fix, diff, strict, no_toolkit, no_cache, print_ir, print_times, help, version;
   bool deep, quiet, lists_coverage;
   double min_coverage; // In percent.

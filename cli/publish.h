@@ -9,5 +9,6 @@
 int publish_report(Sources *sources, const Report *report, const Options *options);
 // Names the unread files on stderr. Returns the exit status.
 int conclude_report(const Report *report, const Options *options);
+void outlive_closed_pipes(void);
 
 #endif

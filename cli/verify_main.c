@@ -20,7 +20,7 @@ static const char usage[] =
     "`cudalint verify FILE.cu` does both steps.\n"
     "\n"
     "  --findings FILE      the findings, as JSON\n"
-    "  --format FORMAT      text, json, sarif, github or gitlab\n";
+    "  --format FORMAT      text, json, sarif, github, gitlab or html\n";
 
 static const char *check_options(Arena *arena, const Options *options) {
   Strings words = {0};
@@ -97,6 +97,7 @@ static int serve_deep_tier(Arena *arena) {
 }
 
 int main(int count, char **words) {
+  outlive_closed_pipes();
   Arena arena = {0};
   int status = count == 2 && !strcmp(words[1], DEEP_SERVICE) ? serve_deep_tier(&arena)
                                                              : run(&arena, count - 1, words + 1);

@@ -10,8 +10,9 @@ typedef enum { BACKEND_AUTO, BACKEND_GPU, BACKEND_SIM } Backend;
 
 typedef struct {
   Backend backend;
-  double timeout; // Seconds; 0 if not given.
-  unsigned seed;  // 0 if not given.
+  double timeout;              // Seconds; 0 if not given.
+  unsigned seed;               // 0 if not given.
+  unsigned shard, shard_count; // Of the tests that the command runs; 0 if it takes no such part.
   bool watch_all;
   bool seeks_races, seeks_hangs; // Beyond what was flagged.
   const char *program_arguments, *run_command, *build_folder;

@@ -23,6 +23,8 @@ const char *replay_command(Arena *arena, const VerifyOptions *options, const Rep
   const char *text = arena_printf(arena, "cudalint verify --backend sim --seed %u%s", seed,
                                   options->watch_all ? " --all" : "");
   text = with_option(arena, text, "-p ", options->build_folder);
+  if (options->shard)
+    text = arena_printf(arena, "%s --shard %u/%u", text, options->shard, options->shard_count);
   text = with_option(arena, text, "--run ", options->run_command);
   text = with_option(arena, text, "--args ", options->program_arguments);
   EACH (launch, options->launches)

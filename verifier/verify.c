@@ -293,7 +293,11 @@ static const char *try_command(Verification *job, Program *program) {
   Strings command = {0};
   PUSH(job->arena, command, "/bin/sh");
   PUSH(job->arena, command, "-c");
-  PUSH(job->arena, command, job->options->run_command);
+  const VerifyOptions *options = job->options;
+  PUSH(job->arena, command,
+       options->shard ? arena_printf(job->arena, "export CUDALINT_SHARD=%u CUDALINT_SHARDS=%u; %s",
+                                     options->shard, options->shard_count, options->run_command)
+                      : options->run_command);
   if (job->capability)
     return try_program(job, program, command, NULL);
   note_shortfall(&job->report->run, RUN_NOT_RUN, job->no_gpu);

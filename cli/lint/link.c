@@ -114,10 +114,37 @@ typedef struct {
   Sources *sources;
   const Options *options;
   Map users, bugs, suppressions;
+  Map given; // The paths of the files that were asked for.
   VEC(Finding *) merged;
   Owners owners; // The first job that gave each of the merged findings.
   Report report;
 } Linker;
+
+static bool is_given(Linker *linker, Span at) {
+  const char *path = source_at(linker->sources, at.file)->path;
+  return map_get(&linker->given, path, strlen(path));
+}
+
+static bool touches_given_file(Linker *linker, const Finding *finding) {
+  bool touches = is_given(linker, finding->at);
+  EACH (note, finding->notes)
+    touches |= is_given(linker, note->at);
+  EACH (site, finding->sites)
+    touches |= is_given(linker, site->at);
+  return touches;
+}
+
+// A missing barrier in a header's kernel or helper may show at accesses in any file.
+static bool concerns_run(Linker *linker, const Job *job, const Finding *finding) {
+  bool includes_given = false;
+  EACH (header, job->headers)
+    includes_given |= map_get(&linker->given, *header, strlen(*header)) != NULL;
+  bool is_in_given_kernel = false;
+  EACH (kernel, job->summary.file.kernels)
+    is_in_given_kernel |= includes_given && lists_text(finding->kernels, kernel->name) &&
+                          is_given(linker, kernel->at);
+  return !job->is_context || is_in_given_kernel || touches_given_file(linker, finding);
+}
 
 static void add_candidate(Linker *linker, Job *job, Candidate *candidate) {
   Arena *arena = linker->sources->arena;
@@ -126,7 +153,8 @@ static void add_candidate(Linker *linker, Job *job, Candidate *candidate) {
   const Job *user = candidate->lone_root ? map_get(&linker->users, candidate->lone_root,
                                                    strlen(candidate->lone_root))
                                          : NULL;
-  if (is_suppressed(linker->sources, &linker->suppressions, finding) || (user && user != job) ||
+  if (!concerns_run(linker, job, finding) ||
+      is_suppressed(linker->sources, &linker->suppressions, finding) || (user && user != job) ||
       !is_rule_wanted(linker->options, job->config, finding->rule) ||
       is_excluded(arena, job->config, finding->at.file))
     return;
@@ -159,10 +187,15 @@ static void add_unused_suppressions(Linker *linker, const Job *job) {
         (!problem && !is_rule_wanted(linker->options, job->config, comment->pattern)))
       continue;
     Finding finding = {.rule = UNUSED_SUPPRESSION, .at = comment->at, .fix = "remove the comment"};
+    if (!problem && !comment->last_line)
+      problem = arena_printf(arena, "this has no NOLINTEND(cudalint-%s), and so suppresses nothing",
+                             comment->pattern);
     finding.message =
         problem ? problem
-                : arena_printf(arena, "this suppresses '%s', which finds nothing on line %u",
-                               comment->pattern, comment->silenced_line);
+                : arena_printf(arena, "this suppresses '%s', which finds nothing %s line %u",
+                               comment->pattern,
+                               comment->last_line > comment->silenced_line ? "from here to" : "on",
+                               comment->last_line);
     finding.fix = problem ? NULL : finding.fix;
     add_finding(linker, job->config, finding);
   }
@@ -211,8 +244,27 @@ static void add_file(Linker *linker, const Job *job, bool judges_headers) {
     add_unused_suppressions(linker, job);
 }
 
+// A header's kernels count as its includers instantiate them.
+static void lend_kernels(Linker *linker, const Job *context) {
+  EACH (file, linker->report.files) {
+    const Source *source = source_at(linker->sources, file->file);
+    EACH (kernel, context->summary.file.kernels) {
+      if (source_at(linker->sources, kernel->at.file) != source || !kernel->spelling)
+        continue;
+      Kernel lent = *kernel;
+      lent.at.file = file->file;
+      merge_kernel(linker->sources->arena, file, lent);
+    }
+  }
+}
+
 Report link_report(Sources *sources, Jobs jobs, const Options *options, bool judges_headers) {
   Linker linker = {.sources = sources, .options = options};
+  EACH (job, jobs) {
+    const char *path = source_at(sources, job->path)->path;
+    if (!job->is_context)
+      *map_slot(sources->arena, &linker.given, path, strlen(path)) = job;
+  }
   EACH (job, jobs)
     EACH (key, job->summary.used_definitions)
       *map_slot(sources->arena, &linker.users, *key, strlen(*key)) = job;
@@ -221,8 +273,12 @@ Report link_report(Sources *sources, Jobs jobs, const Options *options, bool jud
       add_candidate(&linker, job, candidate);
   for (size_t i = 0; i < linker.merged.count; i++)
     add_finding(&linker, linker.owners.items[i]->config, *linker.merged.items[i]);
-  EACH (job, jobs)
-    add_file(&linker, job, judges_headers);
+  EACH (job, jobs) {
+    if (job->is_context)
+      lend_kernels(&linker, job);
+    else
+      add_file(&linker, job, judges_headers);
+  }
   sort_findings(&linker.report);
   return linker.report;
 }

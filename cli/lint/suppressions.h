@@ -1,4 +1,4 @@
-// Comments that turn a rule off for one line.
+// Comments that turn a rule off for a line, or for a range of lines.
 #ifndef CUDALINT_LINT_SUPPRESSIONS_H
 #define CUDALINT_LINT_SUPPRESSIONS_H
 
@@ -7,7 +7,7 @@
 typedef struct {
   const char *pattern; // Of rule ids.
   Span at;
-  unsigned silenced_line;
+  unsigned silenced_line, last_line; // The second is 0 until a range has its end.
   bool is_used;
 } Suppression;
 typedef VEC(Suppression) Suppressions;

@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 // Both clang and the lowering recurse as deeply as the source nests.
-enum { STACK_SIZE = 512 << 20, MOST_SECONDS = 600 };
+enum { STACK_SIZE = 512 << 20, GRACE_SECONDS = 480 };
 
 typedef struct {
   Job *job;     // NULL while the worker is free.
@@ -91,6 +91,11 @@ static LintFunction *open_analysis(Arena *arena) {
   return (LintFunction *)dlsym(module, ANALYSIS_ENTRY);
 }
 
+// clang cannot be stopped at the time limit, so a parse that far outlasts it is ended from outside.
+static unsigned seconds_until_killed(const Job *job) {
+  return (unsigned)job->request.time_limit + GRACE_SECONDS;
+}
+
 static void start(Arena *arena, Worker *worker, Job *job, Cache *cache) {
   *worker = (Worker){job, cache, open_analysis(arena), -1, memfd_create("summary", MFD_CLOEXEC)};
   fflush(stdout);
@@ -100,7 +105,7 @@ static void start(Arena *arena, Worker *worker, Job *job, Cache *cache) {
   if (worker->process)
     return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  alarm(MOST_SECONDS);
+  alarm(seconds_until_killed(job));
   // A source can include /dev/stdin, which may be an editor's connection.
   if (!freopen("/dev/null", "r", stdin))
     _exit(EXIT_TROUBLE);
@@ -119,11 +124,12 @@ static bool ran_out_of_time(int status) {
   return WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM;
 }
 
-static const char *describe_failure(Arena *arena, int status) {
+static const char *describe_failure(Arena *arena, const Job *job, int status) {
   if (!WIFSIGNALED(status))
     return arena_printf(arena, "the analysis stopped with status %d", WEXITSTATUS(status));
   if (ran_out_of_time(status))
-    return arena_printf(arena, "the analysis passed its limit of %d seconds", MOST_SECONDS);
+    return arena_printf(arena, "the analysis passed its limit of %u seconds",
+                        seconds_until_killed(job));
   return arena_printf(arena, "the analysis crashed (%s)", strsignal(WTERMSIG(status)));
 }
 
@@ -147,8 +153,8 @@ static bool finish(Pool *pool, Worker *worker, int status) {
     return false;
   }
   if (!has_summary)
-    job->summary =
-        (FileSummary){.file = {.status = FILE_FAILED, .reason = describe_failure(arena, status)}};
+    job->summary = (FileSummary){
+        .file = {.status = FILE_FAILED, .reason = describe_failure(arena, job, status)}};
   job->is_done = true;
   worker->job = NULL;
   pool->worked++;

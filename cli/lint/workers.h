@@ -12,6 +12,7 @@ typedef struct {
   Strings build_flags;   // See FileResult.flags.
   Strings headers;       // The user's, which it includes.
   LintRequest request;
+  bool is_context; // It was not asked for, but shows how some file that was is used.
   bool is_done;
   FileSummary summary;
 } Job;

@@ -107,20 +107,32 @@ static bool takes_entry(Arena *arena, Alike *list, const Finding *finding, Strin
 }
 
 // An entry excuses one finding. Of several on like lines, it excuses the one that it fits best.
-void drop_known_findings(Sources *sources, const Baseline *baseline, Report *report) {
+static void drop_listed(Sources *sources, const Baseline *baseline, bool follows_renames,
+                        Report *report) {
   Arena *arena = sources->arena;
   Map index = {0};
   EACH (entry, baseline->entries) {
-    Alike *list = entries_like(arena, &index, entry);
+    BaselineEntry key = *entry;
+    key.file = follows_renames ? "" : key.file;
+    if (follows_renames && exists(path_from(arena, baseline->folder, entry->file)))
+      continue;
+    Alike *list = entries_like(arena, &index, &key);
     PUSH(arena, *list, entry);
   }
-  for (Match match = 0; match < MATCH_KINDS && baseline->entries.count; match++) {
+  for (Match match = 0; match < MATCH_KINDS && index.count; match++) {
     size_t kept = 0;
     EACH (finding, report->findings) {
       BaselineEntry own = entry_of_finding(sources, baseline->folder, finding);
+      own.file = follows_renames ? "" : own.file;
       if (!takes_entry(arena, entries_like(arena, &index, &own), finding, own.related, match))
         report->findings.items[kept++] = *finding;
     }
     report->findings.count = kept;
   }
+}
+
+// The entries of a file that is gone may fit the same code under a new name.
+void drop_known_findings(Sources *sources, const Baseline *baseline, Report *report) {
+  drop_listed(sources, baseline, false, report);
+  drop_listed(sources, baseline, true, report);
 }

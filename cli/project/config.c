@@ -131,9 +131,9 @@ static const char *located(const Reader *reader, const char *path) {
 }
 
 static void read_setting(Reader *reader, const yaml_node_t *key, const yaml_node_t *value) {
-  enum { SELECT, IGNORE, SEVERITY, EXCLUDE, FLAGS, PRIMITIVES, PYTHON, BUILD };
-  static const char *const keys[] = {"select", "ignore",     "severity", "exclude",
-                                     "flags",  "primitives", "python",   "build"};
+  enum { SELECT, IGNORE, SEVERITY, EXCLUDE, FLAGS, PRIMITIVES, PYTHON, BASELINE, BUILD };
+  static const char *const keys[] = {"select",     "ignore", "severity", "exclude", "flags",
+                                     "primitives", "python", "baseline", "build"};
   Config *config = reader->config;
   switch (read_choice(reader, key, "key", keys, COUNT_OF(keys))) {
   case SELECT:
@@ -158,6 +158,9 @@ static void read_setting(Reader *reader, const yaml_node_t *key, const yaml_node
     config->python = is_empty(value) ? NULL : read_word(reader, value);
     if (config->python && strchr(config->python, '/'))
       config->python = located(reader, config->python);
+    break;
+  case BASELINE:
+    config->baseline = is_empty(value) ? NULL : located(reader, read_word(reader, value));
     break;
   default:
     config->build_folder = is_empty(value) ? NULL : located(reader, read_word(reader, value));

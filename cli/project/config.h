@@ -16,7 +16,7 @@ typedef struct {
   const char *folder; // Resolved. NULL in the configuration of a file that has none.
   Strings select, ignore, exclude, flags, primitives;
   VEC(SeverityChoice) severities;
-  const char *python, *build_folder;
+  const char *python, *build_folder, *baseline;
   const char *slip; // What in it could not be followed, which leaves its files partial; or NULL.
 } Config;
 

@@ -5,6 +5,8 @@
 #include "cli/lint/module.h"
 #include "cli/project/database.h"
 #include "cli/project/headers.h"
+#include "cli/project/index.h"
+#include "cli/project/mentions.h"
 #include "cli/project/paths.h"
 #include "cli/project/pytorch.h"
 #include "cli/project/shards.h"
@@ -16,12 +18,14 @@
 
 // In a small run, each file is likely to be linted again after an edit.
 enum { MOST_EAGER_FILES = 8 };
+// Of the files that are read for the sake of one that was named.
+enum { MOST_COMPANIONS = 8 };
 
 typedef struct {
   Arena *arena;
   Project *project;
   const char *toolkit, *problem;
-  Map databases, pythons, listed;
+  Map databases, pythons, listed, indices;
   HeaderIndex headers;
   Strings paths;
   bool has_sources; // Whether or not they are excluded.
@@ -97,11 +101,32 @@ static void add_path(Planner *planner, const char *path) {
   planner->has_sources = true;
 }
 
+static const char *way_up_to(Arena *arena, const char *root) {
+  const char *way = ".";
+  while (!lies_within(resolved_path(arena, way), root))
+    way = strcmp(way, ".") ? arena_printf(arena, "%s/..", way) : "..";
+  return way;
+}
+
+// Each program of the build that the verifier is to make needs its main.
+static bool is_wanted_from_build(const Planner *planner, const Compiled *file) {
+  if (file->is_cuda || is_cuda_source(file->path))
+    return true;
+  const Project *project = planner->project;
+  const char *text = project->is_verified && !project->options->verify.run_command
+                         ? source_at(project->sources, file->path)->text
+                         : NULL;
+  return text && has_main_in(text);
+}
+
 static void list_paths(Planner *planner) {
   const Options *options = planner->project->options;
-  const char *place = options->paths.count ? LAST(options->paths) : options->build_folder;
+  Strings given = options->paths;
+  if (!given.count && !options->build_folder)
+    PUSH(planner->arena, given, way_up_to(planner->arena, root_of(planner, ".")));
+  const char *place = given.count ? LAST(given) : options->build_folder;
   planner->project->is_whole = true;
-  EACH (path, options->paths) {
+  EACH (path, given) {
     Strings files = is_folder(*path) ? files_under(planner->arena, *path) : (Strings){0};
     EACH (file, files)
       if (is_cuda_source(*file) || is_folder(*file))
@@ -114,15 +139,15 @@ static void list_paths(Planner *planner) {
   if (!options->paths.count && options->build_folder) {
     const Database *database = database_for(planner, &(Config){0});
     EACH (file, database->files)
-      if ((*file)->is_cuda || is_cuda_source((*file)->path))
+      if (is_wanted_from_build(planner, *file))
         add_path(planner, path_from(planner->arena, ".", (*file)->path));
     add_roots_of_build(planner);
   }
   if (!planner->has_sources)
-    note_problem(planner, place
-                              ? arena_printf(planner->arena,
-                                             "there are no CUDA sources (.cu, .cuh) in '%s'", place)
-                              : "no files to lint; see cudalint --help");
+    note_problem(planner,
+                 arena_printf(planner->arena,
+                              "there are no CUDA sources (.cu, .cuh) in '%s'; see cudalint --help",
+                              place));
 }
 
 // A build names the toolkit's folders too. We add those ourselves, as the system's.
@@ -167,6 +192,7 @@ static void add_job(Planner *planner, const char *path, const Config *config, co
                                          .is_eager_to_precompile =
                                              planner->paths.count <= MOST_EAGER_FILES},
                          .primitives = config->primitives,
+                         .time_limit = project->options->time_limit,
                          .prints_ir = project->options->print_ir}};
   Compilation *compilation = &job.request.compilation;
   SourceFlags *flags = &compilation->flags;
@@ -200,34 +226,114 @@ static void add_job(Planner *planner, const char *path, const Config *config, co
   PUSH(arena, project->jobs, job);
 }
 
+static void add_jobs(Planner *planner, const char *path) {
+  const Config *config = config_in(planner, folder_of(planner->arena, path));
+  const Compiled *compiled = entry_for(planner->arena, database_for(planner, config), path);
+  if (!compiled)
+    add_job(planner, path, config, &(Entry){0});
+  for (size_t entry = 0; compiled && entry < compiled->entries.count; entry++)
+    add_job(planner, path, config, &compiled->entries.items[entry]);
+}
+
+// Of the repository and the build that the job belongs to, and an editor's open files.
+static const ProjectIndex *index_for(Planner *planner, const Job *job) {
+  Arena *arena = planner->arena;
+  Project *project = planner->project;
+  const char *root = repository_root(arena, folder_of(arena, resolved_path(arena, job->path)));
+  const Database *database = database_for(planner, job->config);
+  const char *name = root ? root : database->files.count ? (*database->files.items)->path : "";
+  ProjectIndex **index = (ProjectIndex **)map_slot(arena, &planner->indices, name, strlen(name));
+  if (*index)
+    return *index;
+  Strings all = root ? files_under(arena, root) : (Strings){0}, paths = {0};
+  EACH (path, all)
+    if (has_source_suffix(*path))
+      PUSH(arena, paths, *path);
+  EACH (file, database->files)
+    PUSH(arena, paths, (*file)->path);
+  EACH (overlay, project->sources->overlays)
+    PUSH(arena, paths, (*overlay)->path);
+  EACH (path, planner->paths)
+    PUSH(arena, paths, resolved_path(arena, *path));
+  *index = NEW(arena, ProjectIndex);
+  **index = open_index(project->sources, *name ? project->cache : NULL, name, paths);
+  return *index;
+}
+
+static Strings companions_of(Planner *planner, const Job *job) {
+  const Source *source = source_at(planner->project->sources, job->path);
+  static const char *const signs[] = {"__global__", "<<<", "cudaLaunch", "__device__"};
+  bool is_header = has_header_suffix(job->path), matters = is_header && has_cuda_suffix(job->path);
+  for (size_t i = 0; source->text && i < COUNT_OF(signs) - !is_header; i++)
+    matters |= strstr(source->text, signs[i]) != NULL;
+  return !matters ? (Strings){0}
+                  : (is_header ? includers_of : partners_of)(index_for(planner, job), source->path);
+}
+
+// A fault in another folder's settings must not fail the files that were asked for.
+static void add_context(Planner *planner, Job given) {
+  Arena *arena = planner->arena;
+  Project *project = planner->project;
+  const char *own = resolved_path(arena, given.path);
+  Strings companions = companions_of(planner, &given);
+  for (size_t i = 0, taken = 0; i < companions.count && taken < MOST_COMPANIONS; i++) {
+    const char *path = path_from(arena, ".", companions.items[i]);
+    void **listed =
+        map_slot(arena, &planner->listed, companions.items[i], strlen(companions.items[i]));
+    size_t before = project->jobs.count;
+    if (!*listed && !is_excluded(arena, config_in(planner, folder_of(arena, path)), path))
+      add_jobs(planner, path);
+    bool is_of_use = !planner->problem && project->jobs.count > before &&
+                     (!has_header_suffix(own) || lists_text(LAST(project->jobs).headers, own));
+    taken += is_of_use || *listed;
+    *listed = is_of_use ? planner : *listed;
+    planner->problem = NULL;
+    project->jobs.count = is_of_use ? project->jobs.count : before;
+    for (size_t at = before; at < project->jobs.count; at++)
+      project->jobs.items[at].is_context = true;
+  }
+}
+
+static void read_baselines(Planner *planner) {
+  Project *project = planner->project;
+  const Options *options = project->options;
+  Strings paths = {0};
+  if (options->baseline)
+    PUSH(planner->arena, paths, options->baseline);
+  EACH (job, project->jobs)
+    if (!options->baseline && !options->new_baseline && job->config->baseline &&
+        !lists_text(paths, job->config->baseline))
+      PUSH(planner->arena, paths, job->config->baseline);
+  EACH (path, paths) {
+    PUSH(planner->arena, project->baselines, (Baseline){0});
+    note_problem(planner, read_baseline(planner->arena, *path, &LAST(project->baselines)));
+  }
+}
+
 const char *open_project(Project *project) {
   const Options *options = project->options;
   Arena *arena = project->sources->arena;
   Planner planner = {arena, project, .toolkit = options->no_toolkit ? NULL : find_toolkit(arena)};
-  if (options->baseline)
-    note_problem(&planner, read_baseline(arena, options->baseline, &project->baseline));
-  list_paths(&planner);
-  if (options->shard)
-    planner.paths = shard_of(project->sources, planner.paths, options->shard, options->shard_count);
-  for (size_t i = 0; i < planner.paths.count && !planner.problem; i++) {
-    const char *path = planner.paths.items[i];
-    const Config *config = config_in(&planner, folder_of(arena, path));
-    const Compiled *compiled = entry_for(arena, database_for(&planner, config), path);
-    if (!compiled)
-      add_job(&planner, path, config, &(Entry){0});
-    for (size_t entry = 0; compiled && entry < compiled->entries.count; entry++)
-      add_job(&planner, path, config, &compiled->entries.items[entry]);
-  }
   project->cache = options->no_cache || options->print_ir
                        ? NULL
                        : open_cache(arena, embedded_headers, own_file(arena, ANALYSIS_MODULE));
+  list_paths(&planner);
+  if (options->shard)
+    planner.paths = shard_of(project->sources, planner.paths, options->shard, options->shard_count);
+  for (size_t i = 0; i < planner.paths.count && !planner.problem; i++)
+    add_jobs(&planner, planner.paths.items[i]);
+  read_baselines(&planner);
+  bool needs_context = !project->is_whole && !options->shard && !project->is_verified &&
+                       !options->print_ir && !planner.problem;
+  for (size_t i = 0, given = project->jobs.count; needs_context && i < given; i++)
+    add_context(&planner, project->jobs.items[i]);
   return planner.problem;
 }
 
 // A file that does not compile alone is read again as part of one that includes it.
 static void lend_includers(Sources *sources, Jobs jobs) {
   EACH (job, jobs) {
-    if (job->summary.file.status != FILE_PARTIAL)
+    if (job->summary.file.status != FILE_PARTIAL || job->is_context)
       continue;
     EACH (includer, jobs) {
       if (includer->summary.file.status != FILE_COMPLETE || includer->request.compilation.focus ||
@@ -295,7 +401,8 @@ Report lint_project(Project *project) {
         pool.worked, pool.cached, pool.parse_seconds, pool.analysis_seconds,
         pool.largest_worker_kib >> 10);
   Report report = link_report(project->sources, jobs, options, project->is_whole);
-  drop_known_findings(project->sources, &project->baseline, &report);
+  EACH (baseline, project->baselines)
+    drop_known_findings(project->sources, baseline, &report);
   drop_foreign_edits(project, &report);
   project->compile_errors = (Counts){0};
   EACH (job, jobs)

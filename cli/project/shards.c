@@ -1,8 +1,7 @@
 #include "cli/project/shards.h"
 
-#include "common/base/text.h"
+#include "cli/project/mentions.h"
 
-#include <ctype.h>
 #include <string.h>
 
 typedef struct Member {
@@ -17,27 +16,11 @@ static Member *leader_of(Member *member) {
   return member->leader ? member->leader = leader_of(member->leader) : member;
 }
 
-static bool is_letter(char c) {
-  return isalnum((unsigned char)c) || c == '_';
-}
-
-// The name is the word before the last parenthesis that opens at the outer level, ahead of a body.
 static void find_definitions(Arena *arena, Member *member, Map *definers) {
-  for (const char *at = member->text; (at = strstr(at, "__global__"));) {
-    const char *start = at, *end = NULL;
-    for (int depth = 0; *at && (depth > 0 || !strchr(";{", *at)); at++) {
-      end = *at == '(' && !depth ? at : end;
-      depth += (*at == '(') - (*at == ')');
-    }
-    if (*at != '{' || !end)
-      continue;
-    while (!is_letter(end[-1]))
-      end--;
-    const char *name = end;
-    while (name > start && is_letter(name[-1]))
-      name--;
-    *map_slot(arena, &member->kernels, name, (size_t)(end - name)) = member;
-    Members **list = (Members **)map_slot(arena, definers, name, (size_t)(end - name));
+  Strings names = kernels_defined_in(arena, member->text);
+  EACH (name, names) {
+    *map_slot(arena, &member->kernels, *name, strlen(*name)) = member;
+    Members **list = (Members **)map_slot(arena, definers, *name, strlen(*name));
     *list = *list ? *list : NEW(arena, Members);
     PUSH(arena, **list, member);
   }

@@ -32,3 +32,12 @@ void sort_findings(Report *report) {
   if (report->findings.count)
     qsort(report->findings.items, report->findings.count, sizeof(Finding), compare_findings);
 }
+
+const char *headline_of(Arena *arena, const Verdict *verdict) {
+  const Account *account = &verdict->account;
+  const char *told =
+      account->headline && verdict->evidence ? strstr(verdict->evidence, account->told) : NULL;
+  return told ? arena_printf(arena, "%.*s%s%s", (int)(told - verdict->evidence), verdict->evidence,
+                             account->headline, told + strlen(account->told))
+              : verdict->evidence;
+}

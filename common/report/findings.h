@@ -79,6 +79,21 @@ typedef enum {
 
 typedef enum { SCHEDULE_NATIVE, SCHEDULE_LOCKSTEP } Schedule;
 
+// A thread, a group of threads or a call that has a part in a fault.
+typedef struct {
+  const char *name;
+  VEC(Note) steps; // In its order.
+  size_t focus;    // The step that races or waits.
+} Participant;
+
+// A verdict's evidence again, in parts that can be shown beside the source.
+typedef struct {
+  const char *told;     // The stretch of the evidence that it replaces.
+  const char *headline; // NULL if there is no account.
+  const char *edge;     // What is missing between the first two participants.
+  VEC(Participant) participants;
+} Account;
+
 typedef struct {
   VerdictStatus status;
   FaultKind kind;
@@ -86,6 +101,7 @@ typedef struct {
   const char *evidence; // For an inconclusive verdict, the reason.
   const char *backend;  // As in Run.
   const char *replay;   // The command that repeats a simulated run; NULL for any other.
+  Account account;
 } Verdict;
 
 typedef struct {
@@ -200,6 +216,8 @@ static inline const char *reason_of(const FileResult *file) {
   return file->reason ? file->reason : "no reason given";
 }
 
+// The evidence, with what its account tells at length made short.
+const char *headline_of(Arena *arena, const Verdict *verdict);
 // Orders findings by file, place and rule.
 void sort_findings(Report *report);
 

@@ -62,6 +62,24 @@ static json_t *add_span(json_t *array, Span span) {
   return json;
 }
 
+static json_t *account_to_json(const Verdict *verdict) {
+  Arena scratch = {0};
+  json_t *json = json_object();
+  set_text(json, "headline", headline_of(&scratch, verdict));
+  set_text(json, "edge", verdict->account.edge);
+  json_t *participants = add_array(json, "participants");
+  EACH (participant, verdict->account.participants) {
+    json_t *entry = json_pack("{so sI}", "name", json_text(participant->name), "focus",
+                              (json_int_t)participant->focus);
+    json_t *steps = add_array(entry, "steps");
+    EACH (step, participant->steps)
+      set_text(add_span(steps, step->at), "message", step->message);
+    json_array_append_new(participants, entry);
+  }
+  arena_free(&scratch);
+  return json;
+}
+
 static json_t *verdict_to_json(const Verdict *verdict) {
   json_t *json = json_object();
   set_text(json, "status", verdict_status_names[verdict->status]);
@@ -70,6 +88,8 @@ static json_t *verdict_to_json(const Verdict *verdict) {
   set_text(json, "evidence", verdict->evidence);
   set_text(json, "backend", verdict->backend);
   set_text(json, "replay", verdict->replay);
+  if (verdict->account.headline)
+    json_object_set_new(json, "account", account_to_json(verdict));
   return json;
 }
 
@@ -228,6 +248,26 @@ static bool site_from_json(Arena *arena, json_t *json, Site *site) {
   return valid;
 }
 
+static bool account_from_json(Arena *arena, json_t *json, Verdict *verdict) {
+  verdict->account = (Account){verdict->evidence, get_text(arena, json, "headline"),
+                               .edge = get_text(arena, json, "edge")};
+  bool valid = true;
+  json_t *member = NULL, *step = NULL;
+  EACH_MEMBER (member, json, "participants") {
+    Participant participant = {get_text(arena, member, "name"),
+                               .focus =
+                                   (size_t)json_integer_value(json_object_get(member, "focus"))};
+    EACH_MEMBER (step, member, "steps") {
+      PUSH(arena, participant.steps, (Note){.message = get_text(arena, step, "message")});
+      valid &= span_from_json(arena, step, &LAST(participant.steps).at) &&
+               LAST(participant.steps).message;
+    }
+    valid &= participant.name && participant.focus < participant.steps.count;
+    PUSH(arena, verdict->account.participants, participant);
+  }
+  return valid;
+}
+
 bool finding_from_json(Arena *arena, json_t *json, Finding *finding) {
   *finding = (Finding){.rule = get_text(arena, json, "rule"),
                        .message = get_text(arena, json, "message"),
@@ -262,7 +302,7 @@ bool finding_from_json(Arena *arena, json_t *json, Finding *finding) {
   finding->verdict.evidence = get_text(arena, verdict, "evidence");
   finding->verdict.backend = get_text(arena, verdict, "backend");
   finding->verdict.replay = get_text(arena, verdict, "replay");
-  return valid;
+  return account_from_json(arena, json_object_get(verdict, "account"), &finding->verdict) && valid;
 }
 
 static bool coverage_from_json(Arena *arena, json_t *json, Coverage *coverage) {

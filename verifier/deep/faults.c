@@ -165,6 +165,7 @@ static Fault race_fault(const Rig *rig, const SeenRace *seen, const MadeUpLaunch
       object_of(rig, seen, &inputs->scenario), .distance = distance_of(&seen->race)};
   Finding *finding = &fault.finding;
   Span other = place_for(rig, seen->first, kernel);
+  finding->verdict.account = account_of_race(arena, seen, NULL);
   finding->rule = rule_for(seen);
   finding->fix = advice_for(seen);
   finding->message =

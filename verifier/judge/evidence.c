@@ -225,7 +225,8 @@ static const char *describe_read(Arena *arena, const PlannedLoop *loop, const Wa
   return text;
 }
 
-const char *describe_waiters(Arena *arena, const StalledThreads *waiters) {
+// Their name, and what they read.
+static Participant participant_of(Arena *arena, const StalledThreads *waiters) {
   size_t count = waiters->samples.count;
   const char *threads = "";
   const WaitSample *example = NULL;
@@ -239,12 +240,61 @@ const char *describe_waiters(Arena *arena, const StalledThreads *waiters) {
       if (is_stale(waiters->loop, &sorted[i]))
         example = &sorted[i];
   }
-  bool is_one = waiters->count == 1;
-  return arena_printf(arena, "%lu thread%s of %s%s %s in the loop at %s; %s", waiters->count,
-                      is_one ? "" : "s",
-                      waiters->launch ? describe_launch(arena, waiters->launch) : "a kernel",
-                      threads, is_one ? "stays" : "stay", describe_place(arena, waiters->loop),
-                      describe_read(arena, waiters->loop, example));
+  Participant participant = {
+      .name = arena_printf(
+          arena, "%lu thread%s of %s%s", waiters->count, waiters->count == 1 ? "" : "s",
+          waiters->launch ? describe_launch(arena, waiters->launch) : "a kernel", threads)};
+  PUSH(arena, participant.steps,
+       (Note){loop_place(waiters->loop), describe_read(arena, waiters->loop, example)});
+  return participant;
+}
+
+const char *describe_waiters(Arena *arena, const StalledThreads *waiters) {
+  Participant participant = participant_of(arena, waiters);
+  return arena_printf(arena, "%s %s in the loop at %s; %s", participant.name,
+                      waiters->count == 1 ? "stays" : "stay", describe_place(arena, waiters->loop),
+                      participant.steps.items->message);
+}
+
+static void add_participant(Arena *arena, Account *account, const char *name, Span at,
+                            const char *deed) {
+  Participant participant = {.name = name};
+  PUSH(arena, participant.steps, (Note){at, deed});
+  if (at.file)
+    PUSH(arena, account->participants, participant);
+}
+
+static void add_waiters(Arena *arena, Account *account, const StalledThreads *waiters) {
+  Participant participant = participant_of(arena, waiters);
+  Note *wait = participant.steps.items;
+  add_participant(
+      arena, account, participant.name, wait->at,
+      arena_printf(arena, "%s here: %s", waiters->count == 1 ? "waits" : "wait", wait->message));
+}
+
+Account account_of_hang(Arena *arena, const Observation *observation, const StalledThreads *first) {
+  Account account = {describe_hang(arena, observation, first), "threads wait for ever",
+                     .edge = "waits for"};
+  if (observation->stall.count) {
+    add_waiters(arena, &account, first);
+    EACH (finding, first->loop->findings) {
+      const Site *writer = site_of(*finding, SITE_RELEASE);
+      writer = writer ? writer : site_of(*finding, SITE_WRITER);
+      if (writer && account.participants.count == 1)
+        add_participant(arena, &account,
+                        writer->role == SITE_RELEASE ? "the lock's holder" : "the writer",
+                        writer->at, "would end the wait here");
+    }
+  }
+  EACH (other, observation->stall)
+    if (other != first)
+      add_waiters(arena, &account, other);
+  if (observation->blockage)
+    add_participant(arena, &account, "other threads", observation->blocked_at,
+                    arena_printf(arena, "are blocked: %s", observation->blockage));
+  if (!observation->stall.count && account.participants.count)
+    account.participants.items->name = "the kernel's threads";
+  return account.participants.count ? account : (Account){0};
 }
 
 const char *describe_hang(Arena *arena, const Observation *observation,

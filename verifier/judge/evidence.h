@@ -29,6 +29,8 @@ const char *describe_waiters(Arena *arena, const StalledThreads *waiters);
 // All the loops of a hang, with `first` first.
 const char *describe_hang(Arena *arena, const Observation *observation,
                           const StalledThreads *first);
+// Who waits, and for whom. No account if the lines are not known.
+Account account_of_hang(Arena *arena, const Observation *observation, const StalledThreads *first);
 // Why the run did not come to its own end; NULL if it did.
 const char *describe_interruption(Arena *arena, const Observation *observation);
 // What the compiler did to a loop that should wait; NULL if the loop still reads in each turn.

@@ -7,10 +7,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static bool is_data(const Probe *probe) {
-  return probe->is_data || probe->is_stand_in;
-}
-
 static bool touches(const Probe *probe, uint64_t address, SiteMemory memory) {
   if (memory.space && (memory.space == MEMORY_SHARED) != ((address & SHARED_ADDRESS) != 0))
     return false;
@@ -117,127 +113,6 @@ const char *describe_blind_spot(Arena *arena, const SeenLaunch *launch, const Fi
   return NULL;
 }
 
-static const char *describe_block(Arena *arena, const SeenRace *seen, unsigned side) {
-  uint32_t block = (side ? seen->race.second : seen->race.first).block,
-           size = seen->cluster_sizes[side];
-  if (size > 1)
-    return arena_printf(arena, "block %u of cluster %u", block % size, block / size);
-  return arena_printf(arena, "block %s",
-                      describe_index(arena, block, seen->launches[side]->record.grid));
-}
-
-static const char *describe_thread(Arena *arena, const SeenRace *seen, unsigned side, Party party) {
-  return arena_printf(arena, "thread %s",
-                      describe_index(arena, party.thread, seen->launches[side]->record.block));
-}
-
-static const char *verb_of(const Probe *probe) {
-  Action action = probe->operation.action;
-  if (action > ACTION_UPDATE)
-    return action == ACTION_EXIT ? "gave up" : "used";
-  if (probe->operation.queue)
-    return action == ACTION_READ ? "began to read" : "began to write";
-  return action == ACTION_READ ? "read" : action == ACTION_WRITE ? "wrote" : "updated";
-}
-
-static const char *describe_memory(Arena *arena, const SeenRace *seen, const Finding *finding) {
-  if (seen->second->operation.action == ACTION_ARRIVE)
-    return "the barrier";
-  const PtxSymbol *symbol = variable_of(seen);
-  const char *name = symbol ? variable_name(arena, symbol->name) : NULL;
-  Span place = place_of_probe(seen->second);
-  for (size_t i = 0; finding && !symbol && i < finding->sites.count; i++) {
-    const Site *site = &finding->sites.items[i];
-    if (!name && (site->role == SITE_ACCESS || site->role == SITE_RIVAL) == is_data(seen->second) &&
-        span_holds_line(site->at, place.line))
-      name = site->name;
-  }
-  uint64_t address = seen->race.address;
-  const char *where = address & SHARED_ADDRESS ? "shared memory"
-                                               : describe_address(arena, address, seen->allocation);
-  return name ? arena_printf(arena, "'%s' (%s)", name, where) : where;
-}
-
-static const char *describe_fences(Arena *arena, const SeenRace *seen) {
-  const Race *race = &seen->race;
-  bool is_lock = seen->acquire->operation.roles & ROLE_ACQUIRE ||
-                 seen->release->operation.roles & ROLE_RELEASE;
-  bool is_same_launch = race->first.grid == race->second.grid,
-       is_same_block = is_same_launch && race->first.block == race->second.block;
-  const char *from = is_same_block    ? describe_thread(arena, seen, 0, race->release)
-                     : is_same_launch ? describe_block(arena, seen, 0)
-                                      : "one launch";
-  const char *to = is_same_block    ? describe_thread(arena, seen, 1, race->acquire)
-                   : is_same_launch ? describe_block(arena, seen, 1)
-                                    : "the other";
-  const char *text =
-      arena_printf(arena, "%s went from %s to %s", is_lock ? "the lock" : "a flag", from, to);
-  unsigned released_at = place_of_probe(seen->release).line,
-           acquired_at = place_of_probe(seen->acquire).line;
-  if (seen->release->operation.order == PTX_ORDER_WEAK)
-    return arena_printf(arena, "%s by the plain store at line %u, which releases nothing", text,
-                        released_at);
-  const char *release =
-      arena_printf(arena, "before the %s at line %u", is_lock ? "release" : "write", released_at);
-  const char *acquire =
-      arena_printf(arena, "after the %s at line %u", is_lock ? "acquire" : "read", acquired_at);
-  bool lacks_both = race->lacks_release && race->lacks_acquire;
-  return arena_printf(arena, "%s with no fence %s%s%s%s", text,
-                      race->is_fence_narrow ? "of a wide enough scope " : "",
-                      race->lacks_release ? release : acquire, lacks_both ? ", and none " : "",
-                      lacks_both ? acquire : "");
-}
-
-static const char *describe_gap(Arena *arena, const SeenRace *seen) {
-  const Race *race = &seen->race;
-  if (has_own_rule(seen))
-    return cause_words[race->cause].fault;
-  if (race->cause == CAUSE_FENCES)
-    return describe_fences(arena, seen);
-  if (race->cause == CAUSE_RELEASED_TOO_EARLY)
-    return arena_printf(
-        arena, "%s of %s let the other side go at line %u with no barrier before it to wait for %s",
-        describe_thread(arena, seen, 0, race->release), describe_block(arena, seen, 0),
-        place_of_probe(seen->release).line, describe_thread(arena, seen, 0, race->first));
-  if (race->cause == CAUSE_NARROW_ATOMICS)
-    return "the scope of one of the two leaves out the other's thread";
-  if (race->first.grid != race->second.grid)
-    return "no stream order, event or wait of the host lies between the two launches";
-  if (race->first.block != race->second.block)
-    return "no release and acquire lies between the two blocks";
-  return race->first.thread / WARP_SIZE == race->second.thread / WARP_SIZE
-             ? "no __syncwarp() or barrier lies between the two lanes"
-             : "no barrier lies between the two threads";
-}
-
-static const char *describe_doubt(const SeenRace *seen) {
-  if (seen->launches[0]->is_tainted || seen->launches[1]->is_tainted)
-    return "; but its input may come from work that the simulator could not run";
-  if (seen->first->may_be_speculated || seen->second->may_be_speculated)
-    return "; but the value is not always used, so nvcc may have moved the read out of its "
-           "condition";
-  return seen->race.is_doubtful
-             ? "; but something that the log does not show may order them (the host, a graph's "
-               "other nodes, an unknown instruction, or a flag outside the sample)"
-             : "";
-}
-
-const char *describe_race(Arena *arena, const SeenRace *seen, const Finding *finding) {
-  const Race *race = &seen->race;
-  const char *other_launch = race->first.grid == race->second.grid
-                                 ? ""
-                                 : arena_printf(arena, " of another launch, %s,",
-                                                describe_launch(arena, seen->launches[1]));
-  return arena_printf(
-      arena, "%s of %s of %s %s %s at %s, and %s of %s%s %s it at %s; %s%s",
-      describe_thread(arena, seen, 0, race->first), describe_block(arena, seen, 0),
-      describe_launch(arena, seen->launches[0]), verb_of(seen->first),
-      describe_memory(arena, seen, finding), describe_line(arena, place_of_probe(seen->first)),
-      describe_thread(arena, seen, 1, race->second), describe_block(arena, seen, 1), other_launch,
-      verb_of(seen->second), describe_line(arena, place_of_probe(seen->second)),
-      describe_gap(arena, seen), describe_doubt(seen));
-}
-
 const char *describe_coverage(Arena *arena, const RaceTally *tally) {
   Strings parts = {0};
   if (tally->sampling_level)
@@ -309,7 +184,8 @@ static Finding dynamic_race(Arena *arena, const SeenRace *seen, InputOrigin inpu
       .verdict = {.status = is_doubtful ? VERDICT_INCONCLUSIVE : VERDICT_CONFIRMED,
                   .kind = is_doubtful ? FAULT_NONE : FAULT_RACE,
                   .schedule = SCHEDULE_NATIVE,
-                  .evidence = describe_race(arena, seen, NULL)}};
+                  .evidence = describe_race(arena, seen, NULL),
+                  .account = account_of_race(arena, seen, NULL)}};
   if (rests_on_inputs)
     finding.verdict.evidence =
         arena_printf(arena, "%s; %s", finding.verdict.evidence, INPUTS_ARE_MADE_UP);

@@ -2,7 +2,7 @@
 #ifndef CUDALINT_JUDGE_RACE_VERDICTS_H
 #define CUDALINT_JUDGE_RACE_VERDICTS_H
 
-#include "verifier/judge/observation.h"
+#include "verifier/judge/race_evidence.h"
 
 typedef enum { BEARS_ON_NOTHING, BEARS_ON_LOCK_WORD, BEARS_ON_DATA } Bearing;
 
@@ -14,8 +14,6 @@ const SeenRace *best_race_for(const Observation *run, const Finding *finding);
 unsigned long events_of(const Observation *run, const Finding *finding, bool *has_probes);
 // Where the finding's lines hold an instruction whose accesses are not seen; else NULL.
 const char *describe_blind_spot(Arena *arena, const SeenLaunch *launch, const Finding *finding);
-// Both accesses, and the edge that is missing. `finding` may be NULL.
-const char *describe_race(Arena *arena, const SeenRace *seen, const Finding *finding);
 // What the run left out; NULL if nothing.
 const char *describe_coverage(Arena *arena, const RaceTally *tally);
 // Adds a finding for each pair of lines that race and that no finding of `flagged` accounts for.

@@ -22,17 +22,41 @@ static const char *verb_of(ClashSide side) {
                                                              : "reads";
 }
 
-static const char *describe_side(Arena *arena, ClashSide side) {
+static const char *subject_of(Arena *arena, ClashSide side) {
+  return side.deed == DEED_HOST_ACCESS ? "the host"
+         : side.launch                 ? describe_launch(arena, side.launch)
+                                       : arena_printf(arena, "the %s", deed_names[side.deed]);
+}
+
+static const char *stream_of(ClashSide side) {
   static const char *const streams[] = {[STREAM_NON_BLOCKING] = ", on a non-blocking stream,",
                                         [STREAM_BLOCKING] = ", on a blocking stream,",
                                         [STREAM_LEGACY] = ", on the default stream,"};
-  const char *subject = side.deed == DEED_HOST_ACCESS ? "the host"
-                        : side.launch ? describe_launch(arena, side.launch)
-                                      : arena_printf(arena, "the %s", deed_names[side.deed]);
-  return arena_printf(arena, "%s at %s%s %s", subject,
+  return side.deed >= DEED_RELEASE ? "" : streams[side.stream_kind];
+}
+
+static const char *describe_side(Arena *arena, ClashSide side) {
+  return arena_printf(arena, "%s at %s%s %s", subject_of(arena, side),
                       place_of(side).file ? describe_line(arena, place_of(side))
                                           : "an unknown line (build with -g1)",
-                      side.deed >= DEED_RELEASE ? "" : streams[side.stream_kind], verb_of(side));
+                      stream_of(side), verb_of(side));
+}
+
+static Account account_of(Arena *arena, const SeenClash *clash, const char *told) {
+  static const char edge[] = "no event or wait lies between the two";
+  Account account = {told, edge, .edge = edge};
+  for (const ClashSide *side = clash->sides; side < clash->sides + COUNT_OF(clash->sides); side++) {
+    if (!place_of(*side).file)
+      return (Account){0};
+    Participant participant = {
+        .name = arena_printf(arena, "%s%s", subject_of(arena, *side), stream_of(*side))};
+    PUSH(arena, participant.steps,
+         (Note){place_of(*side),
+                arena_printf(arena, "%s %s", verb_of(*side),
+                             describe_address(arena, clash->address, clash->allocation))});
+    PUSH(arena, account.participants, participant);
+  }
+  return account;
 }
 
 static const char *describe_remedy(Arena *arena, const SeenClash *clash) {
@@ -47,15 +71,18 @@ static const char *describe_remedy(Arena *arena, const SeenClash *clash) {
 }
 
 static Verdict verdict_of(Arena *arena, const SeenClash *clash) {
-  const char *evidence =
-      arena_printf(arena, "%s %s, and then %s it, with no event or wait between; %s",
-                   describe_side(arena, clash->sides[0]),
-                   describe_address(arena, clash->address, clash->allocation),
-                   describe_side(arena, clash->sides[1]),
-                   clash->is_doubtful ? "but a flag that a kernel or the host polls may order them"
-                                      : describe_remedy(arena, clash));
-  return clash->is_doubtful ? (Verdict){VERDICT_INCONCLUSIVE, .evidence = evidence}
-                            : (Verdict){VERDICT_CONFIRMED, FAULT_RACE, .evidence = evidence};
+  const char *told = arena_printf(arena, "%s %s, and then %s it, with no event or wait between",
+                                  describe_side(arena, clash->sides[0]),
+                                  describe_address(arena, clash->address, clash->allocation),
+                                  describe_side(arena, clash->sides[1]));
+  return (Verdict){
+      clash->is_doubtful ? VERDICT_INCONCLUSIVE : VERDICT_CONFIRMED,
+      clash->is_doubtful ? FAULT_NONE : FAULT_RACE,
+      .evidence = arena_printf(arena, "%s; %s", told,
+                               clash->is_doubtful
+                                   ? "but a flag that a kernel or the host polls may order them"
+                                   : describe_remedy(arena, clash)),
+      .account = account_of(arena, clash, told)};
 }
 
 static bool is_at(const CallStack *stack, const Finding *finding, SiteRole role) {

@@ -32,6 +32,13 @@ static Verdict confirmed(FaultKind kind, const char *evidence) {
   return (Verdict){.status = VERDICT_CONFIRMED, .kind = kind, .evidence = evidence};
 }
 
+static Verdict confirmed_hang(Arena *arena, const Observation *run, const StalledThreads *first,
+                              const char *evidence) {
+  Verdict result = confirmed(FAULT_HANG, evidence ? evidence : describe_hang(arena, run, first));
+  result.account = account_of_hang(arena, run, first);
+  return result;
+}
+
 static Verdict adding(Arena *arena, Verdict base, const char *more) {
   if (more)
     base.evidence = arena_printf(arena, "%s; %s", base.evidence, more);
@@ -182,7 +189,7 @@ static Verdict judge_hang(const Case *c, const Observation *run, const StalledTh
                      has_writer_in_kernel(c->finding) ? "cannot start while these keep their places"
                                                       : "never come to this sync");
   return objection ? adding(c->arena, verdict(VERDICT_INCONCLUSIVE, evidence), objection)
-                   : confirmed(FAULT_HANG, evidence);
+                   : confirmed_hang(c->arena, run, waiters, evidence);
 }
 
 static Verdict judge_deletion(Arena *arena, const Finding *finding, const char *symbol) {
@@ -433,8 +440,10 @@ static Verdict judge_accesses(const Case *c, const Observation *run) {
   const SeenRace *seen = best_race_for(run, c->finding);
   if (seen) {
     const char *evidence = describe_race(arena, seen, c->finding);
-    return seen->race.is_doubtful ? verdict(VERDICT_INCONCLUSIVE, evidence)
-                                  : confirmed(FAULT_RACE, evidence);
+    Verdict result = seen->race.is_doubtful ? verdict(VERDICT_INCONCLUSIVE, evidence)
+                                            : confirmed(FAULT_RACE, evidence);
+    result.account = account_of_race(arena, seen, c->finding);
+    return result;
   }
   bool has_probes = false;
   unsigned long count = events_of(run, c->finding, &has_probes);
@@ -460,8 +469,7 @@ static bool hangs_as_flagged(const Case *c) {
 static Verdict judge_race(const Case *c) {
   const Attempt *attempt = c->attempt;
   if (hangs_as_flagged(c))
-    return confirmed(FAULT_HANG,
-                     describe_hang(c->arena, attempt->native, attempt->native->stall.items));
+    return confirmed_hang(c->arena, attempt->native, attempt->native->stall.items, NULL);
   if (!attempt->logged)
     return judge_unchecked(c);
   Verdict result = judge_accesses(c, attempt->logged);
@@ -641,7 +649,7 @@ bool find_dynamic_hang(Arena *arena, const Attempt *attempt, Finding *finding) {
   else if (attempt->logged && explains_hang(attempt->logged, finding))
     return false;
   finding->severity = SEVERITY_ERROR;
-  finding->verdict = confirmed(FAULT_HANG, describe_hang(arena, run, first));
+  finding->verdict = confirmed_hang(arena, run, first, NULL);
   if (attempt->inputs == INPUTS_MADE_UP ||
       (attempt->inputs == INPUTS_IN_GIVEN_SHAPE && run->stall.count)) {
     finding->severity = SEVERITY_NOTE;

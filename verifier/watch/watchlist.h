@@ -32,6 +32,10 @@ typedef struct {
   unsigned long events;
 } Probe;
 
+static inline bool is_data(const Probe *probe) {
+  return probe->is_data || probe->is_stand_in;
+}
+
 // All arrays of dynamic shared memory are one, and nvcc may name any.
 static inline bool is_of_open_array(const Probe *probe) {
   return probe->variable && !probe->variable->length;

@@ -44,6 +44,13 @@ const char *describe_verdict(Arena *arena, const Verdict *verdict) {
                       verdict->replay ? "; replay: " : "", verdict->replay ? verdict->replay : "");
 }
 
+const char *describe_briefly(Arena *arena, const Verdict *verdict) {
+  Verdict brief = *verdict;
+  brief.evidence = headline_of(arena, verdict);
+  brief.replay = NULL;
+  return describe_verdict(arena, &brief);
+}
+
 const char *describe_in_full(Sources *sources, const Finding *finding, const char *separator) {
   Arena *arena = sources->arena;
   const char *text = finding->message, *verdict = describe_verdict(arena, &finding->verdict);

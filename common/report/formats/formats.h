@@ -6,6 +6,7 @@
 #include "common/report/json.h"
 
 void write_text_report(Sources *sources, const Report *report, bool color);
+void write_html_report(Sources *sources, const Report *report);
 // Also appends to the step's summary. Returns NULL, or why it could not.
 const char *write_github_report(Sources *sources, const Report *report);
 json_t *report_to_sarif(Sources *sources, const Report *report);
@@ -18,6 +19,8 @@ const char *repository_path(Sources *sources, const char *path);
 Strings fingerprints_of(Sources *sources, const Report *report);
 // "confirmed (hang): ...", or NULL.
 const char *describe_verdict(Arena *arena, const Verdict *verdict);
+// The same, but for its replay and what its account tells.
+const char *describe_briefly(Arena *arena, const Verdict *verdict);
 // The message, the verdict, the fix and each note, with `separator` between them.
 const char *describe_in_full(Sources *sources, const Finding *finding, const char *separator);
 

@@ -52,6 +52,19 @@ static void print_remark(const Printer *printer, const char *label, const char *
            printable(printer->sources->arena, text));
 }
 
+static void print_verdict(const Printer *printer, const Verdict *verdict) {
+  Arena *arena = printer->sources->arena;
+  print_remark(printer, "verdict", describe_briefly(arena, verdict));
+  EACH (participant, verdict->account.participants) {
+    const Note *step = &participant->steps.items[participant->focus];
+    print_place(printer, step->at, SEVERITY_NOTE,
+                arena_printf(arena, "%s %s", participant->name, step->message));
+    putchar('\n');
+    print_excerpt(printer, step->at);
+  }
+  print_remark(printer, "replay", verdict->replay);
+}
+
 void write_text_report(Sources *sources, const Report *report, bool color) {
   Printer printer = {sources, color};
   EACH (finding, report->findings) {
@@ -66,6 +79,6 @@ void write_text_report(Sources *sources, const Report *report, bool color) {
       print_excerpt(&printer, note->at);
     }
     print_remark(&printer, "fix", finding->fix);
-    print_remark(&printer, "verdict", describe_verdict(sources->arena, &finding->verdict));
+    print_verdict(&printer, &finding->verdict);
   }
 }
