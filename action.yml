@@ -4,24 +4,42 @@ inputs:
   args:
     description: The paths and options, quoted as in a shell. Nothing in them is expanded.
     default: .
+  mode:
+    description: lint, deep or verify. The last two take nvcc from PyPI if the runner has none.
+    default: lint
   sarif:
     description: A file to write the findings to as SARIF as well.
     default: ""
+  upload-sarif:
+    description: Whether to send that file to code scanning, which needs security-events write.
+    default: "false"
 runs:
   using: composite
   steps:
     - id: version
       shell: bash
+      env:
+        MODE: ${{ inputs.mode }}
       run: |
+        [[ $MODE =~ ^(lint|deep|verify)$ ]] || { echo "mode must be lint, deep or verify" >&2; exit 2; }
+        if [[ $MODE != lint ]] && ! command -v nvcc; then
+          packages=$RUNNER_TEMP/cudalint-toolkit
+          python3 -m pip install --quiet --target "$packages" 'cuda-toolkit[nvcc,cudart,cccl]==13.0.*'
+          echo "CMAKE_PREFIX_PATH=$packages${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}" >>"$GITHUB_ENV"
+          echo "$packages/nvidia/cu13/bin" >>"$GITHUB_PATH"
+        fi
         cd "$GITHUB_ACTION_PATH"
         hash=$(find CMakeLists.txt cmake analyzer cli common rules verifier -type f -print0 |
           sort -z | xargs -0 cat /etc/os-release | sha256sum)
-        echo "hash=${hash%% *}" >>"$GITHUB_OUTPUT"
-    - uses: actions/cache@v4
+        echo "hash=${hash%% *}-$MODE" >>"$GITHUB_OUTPUT"
+    # actions/cache itself saves nothing once a step has failed, as the lint does on a finding.
+    - id: build
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/cudalint
         key: cudalint-${{ runner.arch }}-${{ steps.version.outputs.hash }}
-    - uses: actions/cache@v4
+    - id: results
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/cudalint-cache
         key: cudalint-cache-${{ steps.version.outputs.hash }}-${{ github.job }}-${{ github.sha }}
@@ -31,14 +49,31 @@ runs:
         [[ -x $RUNNER_TEMP/cudalint/bin/cudalint ]] ||
           CUDALINT_BUILD=$RUNNER_TEMP/cudalint-build "$GITHUB_ACTION_PATH/scripts/install" "$RUNNER_TEMP/cudalint"
         echo "$RUNNER_TEMP/cudalint/bin" >>"$GITHUB_PATH"
-    - shell: bash
+    - if: steps.build.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/cudalint
+        key: ${{ steps.build.outputs.cache-primary-key }}
+    - id: lint
+      shell: bash
       env:
         ARGS: ${{ inputs.args }}
+        MODE: ${{ inputs.mode }}
         SARIF: ${{ inputs.sarif }}
       run: |
         export XDG_CACHE_HOME=$RUNNER_TEMP/cudalint-cache
         mapfile -d '' words < <(xargs --no-run-if-empty printf '%s\0' <<<"$ARGS")
-        if [[ $SARIF ]]; then
-          cudalint --format sarif "${words[@]}" >"$SARIF" || (($? == 1))
-        fi
-        cudalint --format github "${words[@]}"
+        case $MODE in
+          deep) mode=(--deep) ;;
+          verify) mode=(verify) ;;
+        esac
+        cudalint "${mode[@]}" --format github ${SARIF:+--sarif "$SARIF"} "${words[@]}"
+    - if: ${{ !cancelled() && steps.lint.outcome != 'skipped' && steps.results.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/cudalint-cache
+        key: ${{ steps.results.outputs.cache-primary-key }}
+    - if: ${{ !cancelled() && steps.lint.outcome != 'skipped' && inputs.upload-sarif == 'true' }}
+      uses: github/codeql-action/upload-sarif@v3
+      with:
+        sarif_file: ${{ inputs.sarif }}

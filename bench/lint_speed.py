@@ -1,11 +1,14 @@
 """Times cudalint beside nvcc and clang-tidy, and prints the tables of docs/speed.md.
 
-Usage: python3 bench/lint_speed.py BUILD_DIR [REPEATS]
+Usage: python3 bench/lint_speed.py BUILD_DIR [REPEATS [LIST]]
+Each line of LIST is a folder, a file in it, and nvcc's flags. Those files are timed instead, and
+an empty line is added to each and taken away again.
 """
 
 import os
 import re
 import resource
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -64,6 +67,7 @@ int on_host(thrust::device_vector<int> &in) { return thrust::reduce(in.begin(), 
 class Bench:
     def __init__(self, tool: Path, folder: Path, repeats: int) -> None:
         self.source = folder / "sample.cu"
+        self.folder = folder
         self.cache = folder / "cache"
         self.lint = [str(tool), "--strict", "--print-times", str(self.source)]
         self.repeats = repeats
@@ -73,7 +77,7 @@ class Bench:
         self.source.write_text(opening + "".join(KERNEL.format(n=n) for n in range(kernels)))
 
     def edit(self) -> None:
-        self.source.write_text(self.source.read_text() + "\n")
+        self.source.write_bytes(self.source.read_bytes() + b"\n")
 
     def empty_cache(self) -> None:
         shutil.rmtree(self.cache, ignore_errors=True)
@@ -83,15 +87,18 @@ class Bench:
         for _ in range(self.repeats):
             prepare()
             began = time.perf_counter()
-            self.remarks = subprocess.run(
+            done = subprocess.run(
                 command,
                 env={**os.environ, "XDG_CACHE_HOME": str(self.cache)},
-                cwd=self.source.parent,
+                cwd=self.folder,
                 capture_output=True,
                 text=True,
-                check=True,
-            ).stderr
+                check=False,
+            )
             times.append(time.perf_counter() - began)
+            if done.returncode > (command[0] == self.lint[0]):
+                sys.exit(done.stderr)
+            self.remarks = done.stderr
         return statistics.median(times)
 
     def figure(self, name: str) -> float:
@@ -120,10 +127,31 @@ def compare(bench: Bench, name: str, opening: str) -> None:
     print(f"| {name} | {nvcc:.1f} s | {ratios} | {share:.0%} | {memory:.0f} MiB | {deep:.2f} |")
 
 
+def compare_real(bench: Bench, line: str) -> tuple[float, float]:
+    folder, name, *flags = shlex.split(line)
+    bench.folder, bench.source = Path(folder), Path(folder, name)
+    bench.lint = [bench.lint[0], name, "--", *flags]
+    original = bench.source.read_bytes()
+    nvcc = bench.seconds(["nvcc", "-c", "-o", f"{bench.cache}.o", name, *flags])
+    cold = nvcc / bench.seconds(bench.lint, bench.empty_cache)
+    try:
+        bench.seconds(bench.lint, bench.edit)  # The first edit makes the precompiled header.
+        edited = nvcc / bench.seconds(bench.lint, bench.edit)
+    finally:
+        bench.source.write_bytes(original)
+    print(f"| {bench.source.name} | {nvcc:.1f} s | {cold:.1f} | {edited:.1f} |", flush=True)
+    return cold, edited
+
+
 def main() -> None:
     repeats = int(sys.argv[2]) if len(sys.argv) > 2 else 3
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(sys.argv[1]).resolve() / "cudalint", Path(folder), repeats)
+        if len(sys.argv) > 3:
+            rows = [compare_real(bench, row) for row in Path(sys.argv[3]).read_text().splitlines()]
+            cold, edited = map(statistics.geometric_mean, zip(*rows, strict=True))
+            print(f"| geometric mean | | {cold:.1f} | {edited:.1f} |")
+            return
         print(
             "| file | nvcc | clang-tidy | empty | edited | unchanged | analysis | worker | deep |"
         )

@@ -16,8 +16,8 @@ if(CUDALINT_ANALYZER)
 endif()
 
 if(CUDALINT_ANALYZER AND CUDALINT_TESTS)
-  foreach(test cache cases cli coverage deep editor fixes formats host_code layout packaging projects
-      stored)
+  foreach(test cache cases cli coverage deep editor everyday fixes formats host_code layout packaging
+      page projects stored)
     add_script_test(${test})
   endforeach()
 endif()

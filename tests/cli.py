@@ -48,7 +48,7 @@ class Commands(InFolder):
         self.assertEqual(len(self.places("a.cu", "--", "--extended-lambda")), 1)
 
     def test_bad_usage(self):
-        self.assert_refused("no files")
+        self.assert_refused("no CUDA sources")
         self.assert_refused("no rule 'spin'", "--select=spin", "a.cu")
         self.assert_refused("no rule 'spin'", "explain", "spin")
         self.assert_refused("unknown option '--fast'", "--fast", "a.cu")

@@ -1,7 +1,6 @@
 """cudalint lsp."""
 
 import json
-import re
 import shutil
 import subprocess
 import unittest
@@ -10,16 +9,21 @@ from tests.support import POLL, ROOT, TOOL, InFolder
 
 
 def talk(*messages):
-    texts = [m if isinstance(m, str) else json.dumps(m) for m in messages]
-    bodies = [text.encode(errors="surrogateescape") for text in texts]
-    run = subprocess.run(
-        [TOOL, "lsp", "--no-toolkit"],
-        input=b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies),
-        capture_output=True,
-        timeout=300,
-        check=True,
-    )
-    return [json.loads(a) for a in re.split(rb"Content-Length: \d+\r\n\r\n", run.stdout)[1:]]
+    """Waits for the answer to each request, as an editor does."""
+    answers = []
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([TOOL, "lsp", "--no-toolkit"], **pipes) as server:
+        for message in messages:
+            text = message if isinstance(message, str) else json.dumps(message)
+            body = text.encode(errors="surrogateescape")
+            server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+            server.stdin.flush()
+            awaited = isinstance(message, dict) and message.get("id")
+            while awaited and not any(answer.get("id") == awaited for answer in answers):
+                length = int(server.stdout.readline().split()[1])
+                answers.append(json.loads(server.stdout.read(length + 2)))
+    assert server.returncode == 0
+    return answers
 
 
 def marks(uri, text, ensure_ascii=True):
@@ -69,6 +73,27 @@ class Editor(InFolder):
         published = [a["params"] for a in answers if "params" in a]
         counts = [len(p["diagnostics"]) for p in published if p["uri"].endswith("/wait.cuh")]
         self.assertEqual(counts, [1, 0])
+
+    def test_a_small_file_does_not_wait_and_outdated_work_is_dropped(self):
+        large, small = ({"uri": (self.folder / name).as_uri()} for name in ("large.cu", "small.cu"))
+        text = "".join(POLL.replace("wait", f"wait{n}") for n in range(20000))
+
+        def about(method, document, text=None):
+            document = {**document, "text": text}
+            return {"method": f"textDocument/{method}", "params": {"textDocument": document}}
+
+        answers = talk(
+            about("didOpen", large, text),
+            about("didOpen", small, POLL),
+            {"id": 1, **about("codeAction", small)},
+            about("didSave", large, POLL + POLL.replace("wait", "other")),
+            {"id": 2, **about("codeAction", large)},
+            {"id": 3, "method": "shutdown"},
+            {"method": "exit"},
+        )
+        published = [a["params"] for a in answers if "params" in a]
+        seen = [(p["uri"], len(p["diagnostics"])) for p in published if p["diagnostics"]]
+        self.assertEqual(list(dict.fromkeys(seen)), [(small["uri"], 1), (large["uri"], 2)])
 
     def test_odd_characters_keep_their_width(self):
         uri = (self.folder / "a.cu").as_uri()

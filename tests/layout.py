@@ -30,8 +30,21 @@ ALLOWED = {
     "verifier/build": ["verifier/watch", "verifier/judge", "common"],
     "verifier/watch": ["common"],
     "verifier/judge": ["verifier/watch", "common"],
-    "verifier/gpu": ["verifier/build", "verifier/watch", "verifier/judge", "common"],
-    "verifier/sim": ["verifier/build", "verifier/watch", "verifier/judge", "common"],
+    "verifier/host": ["verifier/watch", "common"],
+    "verifier/gpu": [
+        "verifier/build",
+        "verifier/host",
+        "verifier/watch",
+        "verifier/judge",
+        "common",
+    ],
+    "verifier/sim": [
+        "verifier/build",
+        "verifier/host",
+        "verifier/watch",
+        "verifier/judge",
+        "common",
+    ],
     "common": [],
     "common/base": [],
 }

@@ -6,7 +6,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from tests.support import BUILD, POLL, ROOT, InFolder, slow
+from tests.support import BUILD, LOCK, POLL, ROOT, InFolder, slow
 
 PRE_COMMIT = Path(sys.executable).parent / "pre-commit"
 
@@ -78,7 +78,7 @@ class Packaging(InFolder):
         import yaml
 
         self.write("my kernel.cu", POLL)
-        files = {f"GITHUB_{name}": str(self.outside / name) for name in ("OUTPUT", "PATH")}
+        files = {f"GITHUB_{name}": str(self.outside / name) for name in ("OUTPUT", "PATH", "ENV")}
         self.environment |= {
             **files,
             "GITHUB_ACTION_PATH": str(self.copy),
@@ -86,6 +86,7 @@ class Packaging(InFolder):
             "PATH": f"{self.outside}/temp/cudalint/bin:{os.environ['PATH']}",
             "ARGS": "--no-toolkit 'my kernel.cu' -DX=$(touch${IFS}expanded)",
             "SARIF": "out.sarif",
+            "MODE": "lint",
         }
         steps = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
         runs = [
@@ -98,3 +99,37 @@ class Packaging(InFolder):
         self.assertIn(b"plain-poll", self.read("out.sarif"))
         self.assertFalse((self.folder / "expanded").exists())
         self.assert_stands_alone(self.outside / "temp/cudalint")
+        if shutil.which("nvcc"):
+            self.write("lock.cu", LOCK)
+            for mode in ("deep", "verify"):
+                self.environment |= {"MODE": mode, "ARGS": "lock.cu"}
+                self.start("bash", "-eo", "pipefail", "-c", steps[5]["run"])
+                self.assertIn(b'"confirmed"', self.read("out.sarif"))
+                (self.folder / "out.sarif").unlink()
+
+    def test_findings_do_not_cost_the_action_its_caches_or_its_upload(self):
+        import yaml
+
+        steps = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+        lint = [step.get("id") for step in steps].index("lint")
+        self.assertEqual(steps[lint - 1]["uses"], "actions/cache/save@v4")
+        self.assertEqual(["!cancelled()" in step["if"] for step in steps[lint + 1 :]], [True] * 2)
+
+    def test_pip_brings_all_that_verify_needs(self):
+        folders = os.environ["PATH"].split(":")
+        self.environment = {k: v for k, v in self.environment.items() if "CUDA" not in k} | {
+            "PATH": ":".join(folder for folder in folders if not Path(folder, "nvcc").exists()),
+            "CMAKE_ARGS": "-DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON",
+        }
+        prefix = self.outside / "environment"
+        self.succeed(sys.executable, "-m", "venv", prefix)
+        url = f"git+file://localhost{self.copy}"
+        self.succeed(prefix / "bin/pip", "install", f"cudalint[cuda] @ {url}")
+        (wheel,) = prefix.glob("lib/*/site-packages/cudalint-*/WHEEL")
+        self.assertRegex(wheel.read_text(), r"Tag: py3-none-manylinux_2_\d+_")
+        self.write("lock.cu", LOCK)
+        self.environment["LIBCLANG_LOGGING"] = "1"
+        for mode in ("verify", "--deep"):
+            run = self.start(prefix / "bin/cudalint", mode, "--no-cache", "lock.cu")
+            self.assertIn("verdict: confirmed (race)", run.stdout, run.stderr)
+            self.assertIn("site-packages/nvidia/cu13/include", run.stderr)

@@ -26,7 +26,13 @@ target_compile_options(cudalint-host PRIVATE -fno-sanitize=all -ftls-model=initi
 target_link_options(cudalint-host PRIVATE -fno-sanitize=all)
 target_link_libraries(cudalint-host PRIVATE Threads::Threads)
 
-if(CUDAToolkit_FOUND)
+# Without a toolkit, NVIDIA's packages from PyPI will do.
+file(TO_CMAKE_PATH "$ENV{CMAKE_PREFIX_PATH}" packaged_headers)
+list(APPEND packaged_headers ${CMAKE_PREFIX_PATH})
+list(TRANSFORM packaged_headers APPEND /nvidia/cu13/include)
+find_file(runtime_header cuda_runtime_api.h PATHS ${CUDAToolkit_INCLUDE_DIRS} ${packaged_headers}
+  NO_DEFAULT_PATH)
+if(runtime_header)
   include(sim/runtime/Runtime.cmake)
 endif()
 if(TARGET CUDA::cupti AND TARGET CUDA::cuda_driver)

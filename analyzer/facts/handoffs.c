@@ -121,8 +121,8 @@ bool can_end_wait(const Subject *subject, const Value *signal, const Value *read
   return true;
 }
 
-static Scope distance_of(const WarpSample *a, const Footprint *first, const WarpSample *b,
-                         const Footprint *second) {
+static Scope distance_of(const WarpSample *a, const SampledBytes *first, const WarpSample *b,
+                         const SampledBytes *second) {
   for (unsigned i = 0; first && second && i < WARP_SIZE; i++)
     for (unsigned j = 0; has_lane(first->lanes, i) && j < WARP_SIZE; j++)
       if (has_lane(second->lanes, j) && (a != b || i != j) &&

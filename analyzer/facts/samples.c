@@ -64,9 +64,9 @@ static void take_branch(SampledWarp *warp, const Block *block, WarpSample *sampl
   sample->undecided[block->id] = running & condition->guessed & ~condition->scattered;
 }
 
-static Footprint *footprint_of(SampledWarp *warp, const Value *access, Value *value) {
-  spend(warp->subject->graph, sizeof(Footprint));
-  Footprint *footprint = NEW(warp->subject->graph->arena, Footprint);
+static SampledBytes *footprint_of(SampledWarp *warp, const Value *access, Value *value) {
+  spend(warp->subject->graph, sizeof(SampledBytes));
+  SampledBytes *footprint = NEW(warp->subject->graph->arena, SampledBytes);
   const LaneValues *addresses = evaluate(warp, access->operands[0]),
                    *values = value ? evaluate(warp, value) : NULL;
   footprint->lanes = warp->running[access->block->id];
@@ -82,9 +82,9 @@ static Footprint *footprint_of(SampledWarp *warp, const Value *access, Value *va
 
 static WarpSample run_warp(SampledWarp *warp, Value *const *watched_values) {
   const Graph *graph = warp->subject->graph;
-  spend(graph, graph->values.count * sizeof(Footprint *));
+  spend(graph, graph->values.count * sizeof(SampledBytes *));
   WarpSample sample = {warp->world, warp->block, warp->warp,
-                       NEW_ARRAY(graph->arena, Footprint *, graph->values.count),
+                       NEW_ARRAY(graph->arena, SampledBytes *, graph->values.count),
                        NEW_ARRAY(graph->arena, LaneMask, graph->blocks.count)};
   warp->stamp++;
   EACH (each, graph->blocks) {

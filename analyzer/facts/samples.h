@@ -15,15 +15,15 @@ typedef struct {
   uint32_t addresses[WARP_SIZE]; // Comparable between accesses that may alias.
   int32_t
       values[WARP_SIZE]; // What a write stores, what a poll compares with, or the bits it takes.
-} Footprint;
+} SampledBytes;
 
 // A world is one set of guesses. This one has large numbers, so that rows and tiles never overlap.
 enum { WORLDS = 3, ROOMY_WORLD = 0 };
 
 typedef struct {
   unsigned world, block, warp;
-  Footprint **footprints; // By the access's id; NULL if no lane runs it.
-  LaneMask *undecided;    // By block id: lanes that take its branch together, one way or the other.
+  SampledBytes **footprints; // By the access's id; NULL if no lane runs it.
+  LaneMask *undecided; // By block id: lanes that take its branch together, one way or the other.
 } WarpSample;
 
 struct Threads {

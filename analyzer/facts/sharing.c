@@ -98,7 +98,7 @@ static Scope sampled_distance(Subject *subject, const Value *first, const Value 
   const Value *accesses[] = {first, second};
   for (size_t pass = 0; pass < COUNT_OF(accesses); pass++) {
     EACH (sample, threads_of(subject)->samples) {
-      const Footprint *footprint =
+      const SampledBytes *footprint =
           sample->world == ROOMY_WORLD ? sample->footprints[accesses[pass]->id] : NULL;
       for (unsigned lane = 0; footprint && lane < WARP_SIZE; lane++) {
         if (!has_lane(footprint->lanes, lane))

@@ -132,8 +132,12 @@ const char *repository_root(Arena *arena, const char *folder) {
   return folder_holding(arena, folder, ".git");
 }
 
+static const char *own_folder(Arena *arena) {
+  return folder_of(arena, resolved_path(arena, "/proc/self/exe"));
+}
+
 const char *own_file(Arena *arena, const char *name) {
-  const char *folder = folder_of(arena, resolved_path(arena, "/proc/self/exe"));
+  const char *folder = own_folder(arena);
   const char *beside = joined(arena, folder, name);
   const char *installed = arena_printf(arena, "%s/../lib/cudalint/%s", folder, name);
   return exists(beside) || !exists(installed) ? beside : resolved_path(arena, installed);
@@ -181,9 +185,21 @@ static const char *toolkit_of_nvcc_on_path(Arena *arena) {
   return NULL;
 }
 
+// What `pip install cudalint[cuda]` brings. PyTorch brings the same folder, but with no compiler.
+static const char *toolkit_installed_with_us(Arena *arena) {
+  Strings compilers = paths_matching(
+      arena, arena_printf(arena, "%s/lib/python3*/{site,dist}-packages/nvidia/cu13/bin/nvcc",
+                          escaped_for_glob(arena, folder_of(arena, own_folder(arena)))));
+  return compilers.count ? folder_of(arena, folder_of(arena, compilers.items[0])) : NULL;
+}
+
 const char *find_toolkit(Arena *arena) {
-  const char *candidates[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"),
-                              toolkit_of_nvcc_on_path(arena), "/usr/local/cuda", "/opt/cuda"};
+  const char *candidates[] = {getenv("CUDA_HOME"),
+                              getenv("CUDA_PATH"),
+                              toolkit_of_nvcc_on_path(arena),
+                              toolkit_installed_with_us(arena),
+                              "/usr/local/cuda",
+                              "/opt/cuda"};
   for (size_t i = 0; i < COUNT_OF(candidates); i++)
     if (is_toolkit(arena, candidates[i]))
       return candidates[i];

@@ -61,7 +61,8 @@ static bool branch_keeps_them_apart(const Spin *spin) {
   return false;
 }
 
-static bool value_ends_wait(const Spin *spin, const Footprint *polled, const Footprint *written) {
+static bool value_ends_wait(const Spin *spin, const SampledBytes *polled,
+                            const SampledBytes *written) {
   const Poll *poll = spin->poll;
   if (!poll->comparand || !has_lane(polled->has_value, spin->waiting_lane) ||
       !has_lane(written->has_value, spin->writing_lane))
@@ -77,7 +78,7 @@ static bool value_ends_wait(const Spin *spin, const Footprint *polled, const Foo
   return holds == is_negated;
 }
 
-static bool has_distinct_addresses(const Footprint *footprint) {
+static bool has_distinct_addresses(const SampledBytes *footprint) {
   for (unsigned lane = 0; lane < WARP_SIZE; lane++)
     if (has_lane(footprint->lanes, lane) &&
         footprint->addresses[lane] != footprint->addresses[__builtin_ctz(footprint->lanes)])
@@ -85,7 +86,7 @@ static bool has_distinct_addresses(const Footprint *footprint) {
   return false;
 }
 
-static bool lanes_meet(const Spin *spin, const Footprint *polled, const Footprint *written) {
+static bool lanes_meet(const Spin *spin, const SampledBytes *polled, const SampledBytes *written) {
   unsigned waiter = spin->waiting_lane, writer = spin->writing_lane;
   bool writer_waits_too =
       has_lane(polled->lanes, writer) &&
@@ -110,8 +111,8 @@ static bool lanes_meet(const Spin *spin, const Footprint *polled, const Footprin
 
 static bool find_witness(Spin *spin) {
   EACH (sample, threads_of(spin->subject)->samples) {
-    const Footprint *polled = sample->footprints[spin->poll->read->id],
-                    *written = sample->footprints[spin->writer->id];
+    const SampledBytes *polled = sample->footprints[spin->poll->read->id],
+                       *written = sample->footprints[spin->writer->id];
     spend(spin->subject->graph, (size_t)WARP_SIZE * WARP_SIZE);
     spin->sample = sample;
     for (unsigned pair = 0; polled && written && pair < WARP_SIZE * WARP_SIZE; pair++) {

@@ -1,9 +1,9 @@
 // The kernel, which syncs the grid, is defined in the file that the flags name.
-// flags: testdata/grid-sync-launch/good-kernel-without-launch.cu
+// flags: testdata/grid-sync-launch/relax_kernel.cuh
 namespace solver {
-__global__ void jacobi(float *x, int sweeps);
+__global__ void relax(float *x, int sweeps);
 }
 
 void smooth(float *x) {
-  solver::jacobi<<<8, 128>>>(x, 10); // expect: grid-sync-launch
+  solver::relax<<<8, 128>>>(x, 10); // expect: grid-sync-launch
 }

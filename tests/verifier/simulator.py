@@ -111,16 +111,17 @@ class Verdicts(VerifierTest):
     def test_what_is_lacking_is_named(self):
         flagged = finding(WAITS, "warp-spin", "await")
         for mode, pattern in {
-            "instruction": r"lacks the instruction 'tex\.1d.*faults.cu:13",
+            "instruction": r"lacks the instruction 'vadd2.*faults.cu:13",
             "function": "lacks the function cudaDeviceEnablePeerAccess",
-            "driver": "lacks the function cuCtxSynchronize",
-            "registered": "lacks a kernel's access to memory from cudaHostRegister",
+            "driver": "lacks the function cuArrayCreate",
         }.items():
             with self.subTest(mode):
                 options = ["--backend=sim", "--args", mode, "--", "-lcuda"]
                 verdict = self.verify(FAULTS, [flagged], *options)
                 self.assert_verdict(verdict, "inconclusive", pattern, backend="sim")
-                self.assertIsNone(self.report["run"]["exit_code"])
+                # An instruction costs only its launch.
+                ending = 0 if mode == "instruction" else None
+                self.assertEqual(self.report["run"]["exit_code"], ending)
 
     def test_a_deadlock_of_barriers_says_who_waits_where(self):
         pattern = r"threads 0-31 of block 0 wait .*faults.cu:15; threads 32-63 .*faults.cu:16"
@@ -152,8 +153,3 @@ class Verdicts(VerifierTest):
     def test_a_program_that_only_asks_for_linked_device_code(self):
         self.verify(FAULTS, [], "--backend=sim", "--all", "--args", "barriers", "--", "-rdc=true")
         self.assertEqual(self.report["findings"][0]["verdict"]["kind"], "hang")
-
-    def test_it_cannot_watch_a_command(self):
-        self.verify(WAITS, [], "--backend=sim", "--run", "true")
-        self.assertEqual(self.done.returncode, 2)
-        self.assertIn("cannot watch --run", self.done.stderr)

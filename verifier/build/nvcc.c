@@ -206,6 +206,8 @@ static const char *compile_and_link(Builder *builder, const char *path) {
       ADD(builder, &words, target);
     add_own_flags(builder, unit, is_for_linking, &words);
   }
+  // nvcc from PyPI looks in lib64, while its libraries lie in lib.
+  ADD(builder, &words, arena_printf(builder->arena, "-L%s/lib", find_toolkit(builder->arena)));
   return run_nvcc(builder, words) ? NULL : describe_failure(builder, 0);
 }
 

@@ -1,6 +1,5 @@
 # The stand-in for libcudart. It defines every function of the toolkit's headers, so that any program
 # links: those that it lacks end the run and give their name.
-find_file(runtime_header cuda_runtime_api.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)
 get_filename_component(runtime_headers ${runtime_header} DIRECTORY)
 
 file(READ ${runtime_header} text)
