@@ -1,6 +1,7 @@
 // Correct programs that check their own results and print their kernel's time. -DPROGRAM=NAME
 // builds one; the kernels are templates so that its module holds no other. A comment at the end of
-// a line gives the role that a finding would give it.
+// a line gives the role that a finding would give it. With -DPLANTED one block, which the argument
+// picks, has a race.
 #include <cstdio>
 #include <cstdlib>
 #include <vector>
@@ -24,6 +25,13 @@ __host__ __device__ unsigned mix(unsigned x) {
   x = (x ^ x >> 15) * 0x846ca68bU;
   return x ^ x >> 16;
 }
+
+#ifdef PLANTED
+__constant__ unsigned victim;
+#define IS_VICTIM (blockIdx.y * gridDim.x + blockIdx.x == victim % (gridDim.x * gridDim.y))
+#else
+#define IS_VICTIM false
+#endif
 
 __host__ __device__ int clamped(int coordinate) {
   return coordinate < 0 ? 0 : coordinate < FIELD_SIDE ? coordinate : FIELD_SIDE - 1;
@@ -51,7 +59,8 @@ template <int> __global__ void lock(const int *in, int *mutex, int *total) {
     }
     __threadfence();
     *total += sum; // access
-    __threadfence();
+    if (!IS_VICTIM)
+      __threadfence();
     atomicExch(mutex, 0); // release
   }
 }
@@ -71,7 +80,8 @@ template <int> __global__ void bucket_locks(int *mutexes, int *heads, Node *node
         nodes[own] = {key, 1, head}; // access
         heads[bucket] = own;         // access
       }
-      __threadfence();
+      if (!IS_VICTIM)
+        __threadfence();
       atomicExch(mutexes + bucket, 0); // release
       done = true;
     }
@@ -86,7 +96,8 @@ template <int> __global__ void reduction(const int *in, int *partials, int *arri
   sum = block_sum(sum);
   if (threadIdx.x == 0) {
     partials[blockIdx.x] = sum; // access
-    __threadfence();
+    if (!IS_VICTIM)
+      __threadfence();
     int earlier = atomicAdd(arrivals, 1); // acquire, release
     __threadfence();
     is_last = earlier == BLOCKS - 1;
@@ -130,7 +141,8 @@ __global__ void scan(const int *in, int *out, int *ticket, int *prefixes, volati
       prefix = prefixes[tile - 1]; // access
     }
     prefixes[tile] = prefix + through_own; // access
-    __threadfence();
+    if (!IS_VICTIM)
+      __threadfence();
     ready[tile] = 1; // release
     shared_prefix = prefix;
   }
@@ -144,7 +156,7 @@ template <int> __global__ void hash_table(int *keys, unsigned *payloads) {
     unsigned slot = mix(key) % SLOTS;
     while (atomicCAS(keys + slot, 0, key) != 0) // access
       slot = (slot + 1) % SLOTS;
-    payloads[slot] = mix(~key); // access
+    payloads[IS_VICTIM ? slot ^ 1 : slot] = mix(~key); // access
   }
 }
 
@@ -158,7 +170,8 @@ template <int> __global__ void stencil(const float *in, float *out) {
         int row = clamped(top + i / WIDTH - 1), column = clamped(left + i % WIDTH - 1);
         patch[i / WIDTH][i % WIDTH] = in[row * FIELD_SIDE + column]; // access
       }
-      __syncthreads();
+      if (!IS_VICTIM)
+        __syncthreads();
       float sum = patch[y][x - 1] + patch[y][x + 1] + patch[y - 1][x] + patch[y + 1][x]; // access
       out[(top + threadIdx.y) * FIELD_SIDE + left + threadIdx.x] = sum / 4;
       __syncthreads();
@@ -176,7 +189,8 @@ template <int> __global__ void tiled_product(const float *a, const float *b, flo
     __syncthreads();
     for (int i = 0; i < TILE; i++)
       sum += left[y][i] * right[i][x]; // access
-    __syncthreads();
+    if (!IS_VICTIM)
+      __syncthreads();
   }
   c[row * MATRIX_SIDE + column] = sum;
 }
@@ -363,6 +377,10 @@ template <int ZERO> float run_tiled_product() {
 #define PASTE(a, b) a##b
 #define RUN(name) PASTE(run_, name)<0>()
 
-int main() {
+int main(int, [[maybe_unused]] char **arguments) {
+#ifdef PLANTED
+  unsigned block = mix(std::atoi(arguments[1]));
+  CUDA(cudaMemcpyToSymbol(victim, &block, sizeof block));
+#endif
   std::printf("milliseconds %.4f\n", RUN(PROGRAM));
 }

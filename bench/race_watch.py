@@ -14,6 +14,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ PROGRAMS = ("lock", "bucket_locks", "reduction", "scan", "hash_table", "stencil"
 WITHOUT_SHARED_MEMORY = ("bucket_locks", "hash_table")
 RACECHECK_SECONDS = 8
 RUN_SECONDS = 12
+PLANTINGS = 10
 
 Json = dict[str, Any]
 
@@ -148,7 +150,7 @@ class Bench:
     folder: Path
 
     def watch(self, name: str, command: list[str], is_forced: bool) -> Run:
-        findings = self.folder / "findings.json"
+        findings = Path(tempfile.mkdtemp(dir=self.folder), "findings.json")
         findings.write_text(json.dumps(findings_for(name, is_forced)))
         words = [self.verifier, "--findings", str(findings), "--backend", "gpu", "--format", "json"]
         words += ["--timeout", str(RUN_SECONDS), *([] if is_forced else ["--all"])]
@@ -175,6 +177,20 @@ class Bench:
             )
         print_row("geometric mean", "", "", mean_cell(ratios, len(names)), "", "")
         return natives
+
+    def print_chances(self, names: list[str]) -> None:
+        def is_found(name: str, is_forced: bool, seed: int) -> bool:
+            run = self.watch(name, [str(self.programs / f"{name}-planted"), str(seed)], is_forced)
+            return any(f["verdict"]["status"] == "confirmed" for f in run.report()["findings"])
+
+        print_heading("program", f"found of {PLANTINGS}, on flagged lines", "with `--all`")
+        with ThreadPoolExecutor(PLANTINGS // 2) as pool:
+            for name in names:
+                runs = [
+                    [pool.submit(is_found, name, is_forced, seed + 1) for seed in range(PLANTINGS)]
+                    for is_forced in (True, False)
+                ]
+                print_row(f"`{name}`", *(str(sum(run.result() for run in row)) for row in runs))
 
     def racecheck_cells(self, name: str) -> tuple[str, str]:
         """Its seconds, and what went wrong."""
@@ -234,12 +250,16 @@ def main() -> None:
         for name in (name for name in names if not (programs / name).exists()):
             flags = ["-O2", "-lineinfo", f"-arch={options.arch}", f"-DPROGRAM={name}"]
             subprocess.run(["nvcc", *flags, "-o", programs / name, SOURCE], check=True)
+            planted = ["-DPLANTED", "-o", f"{programs / name}-planted"]
+            subprocess.run(["nvcc", *flags, *planted, SOURCE], check=True)
         # The first process to use a GPU pays for waking it.
         timed([str(programs / names[0])], RUN_SECONDS)
         bench = Bench(programs, options.verifier, racecheck, Path(folder))
         natives = bench.print_kernel_times(names)
         print()
         bench.print_process_times(names, natives)
+        print()
+        bench.print_chances(names)
 
 
 if __name__ == "__main__":

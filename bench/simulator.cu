@@ -1,7 +1,13 @@
 // Converged kernels, for bench/simulator.py. The argument names the one to run.
+#include <cstdio>
+#include <ctime>
 #include <string>
+#include <vector>
 
-enum { SIDE = 256, TILE = 16, COUNT = 1 << 22 };
+#ifndef SIDE
+#define SIDE 256
+#endif
+enum { TILE = 16, COUNT = 1 << 22 };
 
 __global__ void hash(unsigned *out) {
   unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
@@ -34,8 +40,20 @@ __global__ void reduction(const int *in, int *total) {
   if (threadIdx.x % 32 == 0) atomicAdd(total, sum);
 }
 
+// Prints its seconds, and returns 0.
+static int product_on_host() {
+  std::vector<float> a(SIDE * SIDE, 1), c(SIDE * SIDE);
+  std::clock_t began = std::clock();
+  for (int row = 0; row < SIDE; row++)
+    for (int column = 0; column < SIDE; column++)
+      for (int k = 0; k < SIDE; k++) c[row * SIDE + column] += a[row * SIDE + k] * a[k * SIDE + column];
+  std::printf("%f\n", double(std::clock() - began) / CLOCKS_PER_SEC);
+  return c.back() != SIDE;
+}
+
 int main(int, char **arguments) {
   std::string name = arguments[1];
+  if (name == "host") return product_on_host();
   float *in, *out;
   cudaMalloc(&in, COUNT * sizeof *in);
   cudaMalloc(&out, COUNT * sizeof *out);

@@ -16,7 +16,7 @@ class Page(InFolder):
         """The document as the browser has understood it."""
         self.write("page.html", self.run_tool(*words, "--format=html").stdout)
         return self.succeed(
-            *"chromium --headless --no-sandbox --disable-gpu --dump-dom".split(),
+            *["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--dump-dom"],
             "--disable-background-networking",
             f"--user-data-dir={self.folder}/profile",
             (self.folder / "page.html").as_uri(),

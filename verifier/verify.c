@@ -67,6 +67,12 @@ static void note_gaps(const Verification *job, const Observation *run) {
         unwatched->obstacle);
 }
 
+static void add_events(Run *run, const Observation *logged) {
+  run->events += logged->tally.events;
+  if (logged->tally.sampling_level > run->sampling_level)
+    run->sampling_level = logged->tally.sampling_level;
+}
+
 // With several programs, the exit code is that of the first that did not return 0.
 static void add_to_run(Verification *job, const Observation *native) {
   Run *run = &job->report->run;
@@ -134,7 +140,7 @@ static const char *watch_for_races(Verification *job, RunRequest request, Attemp
   if (problem)
     return problem;
   const Observation *logged = attempt->logged;
-  job->report->run.events += logged->tally.events;
+  add_events(&job->report->run, logged);
   if (!attempt->native)
     add_to_run(job, attempt->native = logged);
   else if (attempt->native->ending == ENDING_EXIT)
@@ -160,7 +166,7 @@ static const char *simulate_attempt(Verification *job, RunRequest request, Attem
   attempt->logged = request.logs ? attempt->native : NULL;
   if (request.seed == 1 || job->options->seed) {
     add_to_run(job, attempt->native);
-    job->report->run.events += attempt->native->tally.events;
+    add_events(&job->report->run, attempt->native);
   } else {
     note_ending(job->arena, &job->report->run, attempt->native);
   }

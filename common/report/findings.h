@@ -188,6 +188,7 @@ typedef struct {
   int exit_code;
   unsigned long kernels_launched, kernels_watched;
   unsigned long events;       // That the race detector was given.
+  unsigned sampling_level;    // At worst, it saw one address in 2 to this power.
   unsigned long instructions; // That the simulator ran, counted for each thread.
   double seconds;             // Of all runs. This and `instructions` count the repeats too.
 } Run;

@@ -175,12 +175,13 @@ json_t *file_to_json(const FileResult *file) {
 }
 
 json_t *run_to_json(const Run *run) {
-  return json_pack("{ss ss so* sb so sI sI sI sI sf}", "backend", run->backend, "status",
+  return json_pack("{ss ss so* sb so sI sI sI sf sI sf}", "backend", run->backend, "status",
                    run_status_names[run->status], "reason", json_text(run->reason), "needed",
                    run->is_needed, "exit_code",
                    run->exited ? json_integer(run->exit_code) : json_null(), "kernels_launched",
                    (json_int_t)run->kernels_launched, "kernels_watched",
                    (json_int_t)run->kernels_watched, "events", (json_int_t)run->events,
+                   "share_watched", 1 / (double)(UINT64_C(1) << (run->sampling_level & 63)),
                    "instructions", (json_int_t)run->instructions, "seconds", run->seconds);
 }
 

@@ -82,6 +82,10 @@ class Commands(InFolder):
                 self.assertEqual(verdict["status"], "inconclusive")
                 self.assertIn(setting, verdict["evidence"])
 
+    def test_a_small_run_is_watched_in_full(self):
+        self.assert_confirmed(self.write("a.cu", TURN + MAIN))
+        self.assertEqual(self.run_seen["share_watched"], 1)
+
     def test_device_code_that_crosses_files(self):
         self.write("far.cu", "__device__ int far(int at) { return 63 - at; }\n")
         self.write("turn.cu", "__device__ int far(int);\n" + TURN.replace("63 - ", "far(0) - "))
@@ -99,7 +103,7 @@ class Commands(InFolder):
 
     def test_a_test_that_hangs_or_lacks_something_does_not_cost_the_next(self):
         self.succeed(
-            *"nvcc -arch=sm_80 -cudart=shared -lineinfo -lcuda -o faults".split(),
+            *["nvcc", "-arch=sm_80", "-cudart=shared", "-lineinfo", "-lcuda", "-o", "faults"],
             PROGRAMS / "faults.cu",
         )
         self.build("-cudart=shared", "-lineinfo", self.write("a.cu", TURN + MAIN))
