@@ -31,7 +31,8 @@ static Value *address_in_descriptor(Value *descriptor, unsigned depth) {
   Value *found = NULL;
   for (unsigned i = 0; depth && keeps_address && i < descriptor->operand_count; i++)
     if (!is_constant(descriptor->operands[i])) {
-      if (found || !(found = address_in_descriptor(descriptor->operands[i], depth - 1)))
+      found = found ? NULL : address_in_descriptor(descriptor->operands[i], depth - 1);
+      if (!found)
         return NULL;
     }
   return found;

@@ -192,11 +192,13 @@ Value *run_instruction(HostRun *run, const HostFrame *call, const Value *source)
           is_strong);
     return NULL;
   }
+  if (is_call && !source->operand_count)
+    return NULL;
   ModelUse use = {.source = source,
                   .operands = operands + is_call,
                   .count = source->operand_count - is_call,
                   .place = place};
-  if (is_call && source->operand_count)
+  if (is_call)
     return run_call(run, &use, operands[0]);
   use.model = source->op == OP_PRIMITIVE ? source->model : NULL;
   if (use.model)

@@ -23,8 +23,9 @@ static void begin_turn(HostRun *run, Turns *turns, bool is_first) {
   if (is_first)
     *turns = (Turns){.waits = run->waits, .serial = run->serial, .steps_left = run->steps_left};
   size_t steps = turns->steps_left - run->steps_left;
+  turns->turns++;
   turns->is_cut =
-      ++turns->turns > MOST_TURNS ||
+      turns->turns > MOST_TURNS ||
       (is_busy(run, turns) ? turns->turns > GUESSED_TURNS && steps > STEPS_OF_A_BUSY_LOOP
                            : turns->turns > QUIET_TURNS && steps > STEPS_OF_A_QUIET_LOOP);
   run->is_over |= turns->turns > 2 * MOST_TURNS && !run->scout;

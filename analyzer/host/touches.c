@@ -111,8 +111,9 @@ static bool place_scout(HostRun *run, Scout *scout, ScoutKind kind) {
     bool is_inner = kind == SCOUT_INNER && is_block &&
                     (is_constant(size) ? size->number > INNER_THREAD : !axis);
     scout->specials[(is_block ? SPECIAL_BLOCK_SIZE : SPECIAL_GRID_SIZE) + axis] = size;
-    scout->specials[(is_block ? SPECIAL_THREAD_INDEX : SPECIAL_BLOCK_INDEX) + axis] = constant(
-        graph, UNSIGNED_TYPE, kind == SCOUT_LAST ? size->number - 1 : is_inner * INNER_THREAD);
+    scout->specials[(is_block ? SPECIAL_THREAD_INDEX : SPECIAL_BLOCK_INDEX) + axis] =
+        constant(graph, UNSIGNED_TYPE,
+                 kind == SCOUT_LAST ? size->number - 1 : (int64_t)is_inner * INNER_THREAD);
   }
   return true;
 }

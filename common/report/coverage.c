@@ -58,7 +58,7 @@ CoverageTally tally_coverage(Arena *arena, const Report *report) {
           *(*entry = NEW(arena, Entry)) = (Entry){tally.kernels.count, wants_patterns};
           PUSH(arena, tally.kernels, (WrittenKernel){kernel->name, .at = kernel->at});
         }
-        if ((*entry)->is_pattern == wants_patterns)
+        if ((*entry)->is_pattern == wants_patterns && tally.kernels.items)
           merge_coverage(arena, &tally.kernels.items[(*entry)->index].coverage, &kernel->coverage);
       }
     }

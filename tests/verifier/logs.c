@@ -26,7 +26,7 @@ typedef struct {
   uint32_t serials;
 } Stage;
 
-static Stage *new_stage(bool watch_all, unsigned access_line) {
+static Stage *stage_for(const char *ptx, bool watch_all, unsigned access_line) {
   static Log log;
   log.taken = log.switches = 0;
   Stage *stage = NEW(&arena, Stage);
@@ -41,7 +41,7 @@ static Stage *new_stage(bool watch_all, unsigned access_line) {
   stage->request = (RunRequest){.report = &stage->report, .watch_all = watch_all, .logs = true};
   open_log(&arena, &stage->reader, &stage->request, &log);
   WatchPlan *plan = NULL;
-  assert_null(plan_module(&arena, module, &stage->report, &plan));
+  assert_null(plan_module(&arena, ptx, &stage->report, &plan));
   choose_probes(&arena, plan, watch_all, &stage->reader.recorder.probes);
   SeenLaunch launch = {.symbol = "push",
                        .record = {.grid = {2, 1, 1}, .block = {1, 1, 1}},
@@ -52,6 +52,10 @@ static Stage *new_stage(bool watch_all, unsigned access_line) {
   PUSH(&arena, stage->run.launches, launch);
   stage->run.ending = ENDING_EXIT;
   return stage;
+}
+
+static Stage *new_stage(bool watch_all, unsigned access_line) {
+  return stage_for(module, watch_all, access_line);
 }
 
 static void write_record(Stage *stage, LogRecord record) {
@@ -256,6 +260,30 @@ TEST(a_race_that_no_finding_names_becomes_one) {
   assert_holds(found.findings.items->verdict.evidence, "no __syncwarp()");
 }
 
+// Each thread has an mbarrier of its own. One that lost its address would share another's.
+TEST(the_operands_of_threads_that_interleave_stay_apart) {
+  enum { THREADS = 1024, INIT = FIRST_PROBE };
+  Stage *stage = stage_for(".version 8.0\n.target sm_90\n.entry push() {\n.reg .b32 %r;\n"
+                           ".loc 1 11 1\nmbarrier.init.shared.b64 [%r], 1;\nret;\n}\n"
+                           ".file 1 \"a.cu\"\n",
+                           true, 11);
+  mark(stage, PROBE_BEGIN, submit(stage, FIRST, STREAM_LEGACY, 0));
+  for (unsigned i = 0; i < 2 * THREADS; i++) {
+    bool is_count = i >= THREADS;
+    write_record(stage, (LogRecord){.address = SHARED_ADDRESS | (is_count ? 1 : 8 + 8 * i),
+                                    .probe = INIT,
+                                    .value = is_count ? PTX_NUMBER + LAST_OPERAND : PTX_ON_MBARRIER,
+                                    .thread = (uint16_t)(i % THREADS),
+                                    .grid = 11});
+  }
+  assert_true(read_log(&stage->reader));
+  MbarrierState seen;
+  for (uint32_t i = 0; i < THREADS; i++)
+    assert_true(look_at_mbarrier(stage->reader.recorder.detector,
+                                 LAST(stage->reader.grids.grids).number, 0, 8 + 8 * i, &seen));
+  finish(stage);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       LISTED(a_verdict_names_both_accesses_and_the_missing_edge),
@@ -269,6 +297,7 @@ int main(void) {
       LISTED(the_nodes_of_a_graph_race_only_on_parallel_branches),
       LISTED(a_grid_of_either_of_two_launches_gets_the_order_of_both),
       LISTED(a_race_that_no_finding_names_becomes_one),
+      LISTED(the_operands_of_threads_that_interleave_stay_apart),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,6 +8,8 @@ enum { RECORDS_AT_A_TIME = 1 << 16, RECORDS_BETWEEN_RECEIPTS = 1 << 12 };
 // The logarithms of how many accesses a launch logs before it samples. A flagged line shows its
 // race within a few. Under --all, the first launches of each kernel get more.
 enum { FLAGGED_ALLOWANCE = 12, FIRST_ALLOWANCE = 18 };
+// A zero would empty the table's slot, and hide the entries behind it.
+#define NO_OPERANDS UINT32_MAX
 
 void open_log(Arena *arena, LogReader *reader, const RunRequest *request, Log *log) {
   *reader = (LogReader){.log = log,
@@ -31,11 +33,12 @@ static void switch_off_confirmed(LogReader *reader) {
 static void take_operand(LogReader *reader, Event event) {
   uint32_t *slot = table_slot(&reader->operands_by_thread, (uint64_t)event.grid << 32 | event.block,
                               event.thread);
-  if (!*slot && !reader->free_operands.count) {
+  bool is_first = !*slot || *slot == NO_OPERANDS;
+  if (is_first && !reader->free_operands.count) {
     PUSH(reader->recorder.arena, reader->operands, (AsyncValues){0});
     PUSH(reader->recorder.arena, reader->free_operands, (uint32_t)reader->operands.count);
   }
-  *slot = *slot ? *slot : reader->free_operands.items[--reader->free_operands.count];
+  *slot = is_first ? reader->free_operands.items[--reader->free_operands.count] : *slot;
   AsyncValues *values = &reader->operands.items[*slot - 1];
   PtxPart part = event.value % LAST_OPERAND % PTX_PARTS;
   uint64_t value = part <= PTX_ON_MBARRIER ? event.address : event.address & ~SHARED_ADDRESS;
@@ -47,7 +50,7 @@ static void take_operand(LogReader *reader, Event event) {
   record_async(&reader->recorder, event, values);
   *values = (AsyncValues){0};
   PUSH(reader->recorder.arena, reader->free_operands, *slot);
-  *slot = 0;
+  *slot = NO_OPERANDS;
   if (reader->free_operands.count == reader->operands.count &&
       reader->operands_by_thread.count > RECORDS_AT_A_TIME)
     empty_table(&reader->operands_by_thread);

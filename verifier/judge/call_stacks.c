@@ -38,7 +38,8 @@ static void ask_addr2line(Arena *arena, ProgramFile *file) {
       continue;
     }
     const char *function = arena_strndup(arena, line, line_length(line));
-    if (!(line = next_line(line)) || count - 1 >= file->answers.count)
+    line = next_line(line);
+    if (!line || count - 1 >= file->answers.count)
       return;
     char *path = arena_strndup(arena, line, line_length(line)), *colon = strrchr(path, ':');
     unsigned number = colon ? (unsigned)strtoul(colon + 1, NULL, 10) : 0;

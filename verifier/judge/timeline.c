@@ -108,7 +108,8 @@ static void set_against_pending(Timeline *timeline, TimedStep *step) {
     own = other == stream ? steps : own;
     if ((*steps->items)->number < step->oldest_pending)
       step->oldest_pending = (*steps->items)->number;
-    for (size_t i = steps->count; i-- && steps->count - i <= MOST_RIVALS;) {
+    for (size_t back = 1; back <= steps->count && back <= MOST_RIVALS; back++) {
+      size_t i = steps->count - back;
       if (!is_on_host(step) &&
           has_stream_awaited(&timeline->order, stream, other, steps->items[i]->number))
         break;

@@ -289,7 +289,7 @@ static Watching watch_access(const Place *place) {
 static Watching watch_async(const Place *place) {
   AsyncSteps steps = steps_of_async(place->chooser->plan, place->instruction);
   Watching watching = {0};
-  for (unsigned i = 0; i < steps.count; i++) {
+  for (unsigned i = 0; i < steps.count && i < COUNT_OF(steps.items); i++) {
     *(i ? &watching.after : &watching.before) =
         add_probe_at(place, steps.items[i].operation, steps.items[i].address);
     LAST(*place->chooser->probes)->has_sequel = i + 1 < steps.count;

@@ -154,7 +154,7 @@ void write_html_report(Sources *sources, const Report *report) {
     write_finding(sources, finding);
   if (tally.kernels.count)
     puts("<h2>Coverage</h2>");
-  for (CoverageStatus status = COVERAGE_UNCHECKED + 1; status--;)
+  for (unsigned status = COVERAGE_UNCHECKED + 1; status--;)
     EACH (kernel, tally.kernels)
       if (kernel->coverage.status == status)
         write_kernel(sources, kernel);

@@ -53,7 +53,7 @@ uint64_t convert_narrow(const SimOp *op, const uint64_t *in) {
   SimType from = op->source_type;
   uint64_t pair = 0;
   for (unsigned i = 0; i < 2; i++) {
-    double value = element_value(from, from.is_pair ? in[0] >> i * from.bits : in[1 - i]);
+    double value = element_value(from, from.is_pair ? in[0] >> i * from.bits % 64 : in[1 - i]);
     pair |= (op->type.bits == 8 ? byte_bits(op, value)
                                 : float_bits(op->type, has(op, Q_RELU) && value <= 0 ? 0 : value))
             << i * op->type.bits;

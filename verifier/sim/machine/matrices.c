@@ -41,7 +41,7 @@ static uint64_t get_element(const Step *step, const Fragment *fragment, unsigned
 static void set_element(const Step *step, const Fragment *fragment, unsigned lane, unsigned element,
                         uint64_t bits) {
   unsigned packed = elements_of_a_register(fragment),
-           shift = element % packed * fragment->type.bits;
+           shift = element % packed * fragment->type.bits % 64;
   uint64_t *word = &row_of(step->frame, step->op->more_out.items[element / packed])[lane];
   *word = low_bits(*word, shift) | bits << shift;
 }
@@ -54,6 +54,8 @@ static uint64_t base_of(const Step *step, unsigned lane) {
 static void move_element(const Step *step, unsigned lane, unsigned element, char *place) {
   const Fragment *fragment = &step->op->matrix->result;
   bool loads = step->op->more_out.count;
+  if (!place)
+    return;
   uint64_t bits = loads ? 0 : get_element(step, fragment, lane, element);
   memcpy(loads ? (char *)&bits : place, loads ? place : (char *)&bits, fragment->type.bits / 8U);
   if (loads)
@@ -70,9 +72,11 @@ static void log_part(const Step *step, unsigned lane, uint64_t address, const ch
 static void move_rows(const Step *step) {
   const Fragment *fragment = &step->op->matrix->result;
   char *rows[WARP_SIZE] = {0};
-  for (unsigned lane = 0; lane < fragment->count * SIDE; lane++)
-    if (!(rows[lane] = bytes_at(step, lane, base_of(step, lane), PIECE_SIZE)))
+  for (unsigned lane = 0; lane < fragment->count * SIDE; lane++) {
+    rows[lane] = bytes_at(step, lane, base_of(step, lane), PIECE_SIZE);
+    if (!rows[lane])
       return;
+  }
   for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
     for (unsigned element = 0; element < fragment->count * 2; element++) {
       Cell cell = cell_of(fragment, lane, element % 2);

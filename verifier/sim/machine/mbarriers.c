@@ -105,9 +105,9 @@ void run_mbarrier(const Step *step, unsigned lane, const AsyncInputs *inputs) {
   } else if (async == PTX_INIT) {
     char *place = bytes_at(step, lane, address, sizeof result);
     if (place)
-      store_word(
-          step->machine, place,
-          (MbarrierWord){.pending = inputs->of[PTX_NUMBER], .count = inputs->of[PTX_NUMBER]});
+      store_word(step->machine, place,
+                 (MbarrierWord){.pending = (int64_t)inputs->of[PTX_NUMBER],
+                                .count = inputs->of[PTX_NUMBER]});
   } else if (!inputs->of[PTX_RECEIVERS]) {
     result = change_word(step, lane, address, change_by(step, inputs));
   }

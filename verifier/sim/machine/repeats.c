@@ -42,14 +42,13 @@ Lanes readers_to_log(const Step *step, const uint64_t *addresses, Lanes lanes) {
     ReadNote *note = &notes[(place + (addresses[lane] >> shift)) & mask];
     if (note->key != span + addresses[lane])
       *note = (ReadNote){span + addresses[lane], group, moment, (uint16_t)lane};
-    else if (note->lane == IS_SETTLED)
+    else if (note->lane == IS_SETTLED || (note->group == group && note->moment == moment &&
+                                          (note->lane == HAS_TWO_LANES || note->lane == lane)))
       continue;
     else if (note->group != group)
       note->lane = IS_SETTLED;
     else if (note->moment != moment)
       *note = (ReadNote){note->key, group, moment, (uint16_t)lane};
-    else if (note->lane == HAS_TWO_LANES || note->lane == lane)
-      continue;
     else
       note->lane = HAS_TWO_LANES;
     logged |= 1U << lane;

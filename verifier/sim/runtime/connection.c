@@ -31,6 +31,8 @@ static _Noreturn void give_up(const char *reason) {
 Message ask(SimRequest request, uint64_t number, const void *body, size_t size) {
   Message answer;
   bool is_sent =
+      // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): this socket has its own
+      // kinds.
       send_message(connection.socket, (Message){(MessageKind)request, number, body, size});
   arena_free(&connection.answer);
   if (!is_sent || !receive_message(&connection.answer, connection.socket, &answer))
