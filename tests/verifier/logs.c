@@ -262,7 +262,7 @@ TEST(a_race_that_no_finding_names_becomes_one) {
 
 // Each thread has an mbarrier of its own. One that lost its address would share another's.
 TEST(the_operands_of_threads_that_interleave_stay_apart) {
-  enum { THREADS = 1024, INIT = FIRST_PROBE };
+  enum { THREADS = 4000, BLOCK = 37, INIT = FIRST_PROBE };
   Stage *stage = stage_for(".version 8.0\n.target sm_90\n.entry push() {\n.reg .b32 %r;\n"
                            ".loc 1 11 1\nmbarrier.init.shared.b64 [%r], 1;\nret;\n}\n"
                            ".file 1 \"a.cu\"\n",
@@ -273,14 +273,15 @@ TEST(the_operands_of_threads_that_interleave_stay_apart) {
     write_record(stage, (LogRecord){.address = SHARED_ADDRESS | (is_count ? 1 : 8 + 8 * i),
                                     .probe = INIT,
                                     .value = is_count ? PTX_NUMBER + LAST_OPERAND : PTX_ON_MBARRIER,
-                                    .thread = (uint16_t)(i % THREADS),
+                                    .thread = (uint16_t)(i % THREADS % BLOCK),
+.block = i % THREADS / BLOCK,
                                     .grid = 11});
   }
   assert_true(read_log(&stage->reader));
   MbarrierState seen;
   for (uint32_t i = 0; i < THREADS; i++)
     assert_true(look_at_mbarrier(stage->reader.recorder.detector,
-                                 LAST(stage->reader.grids.grids).number, 0, 8 + 8 * i, &seen));
+                                 LAST(stage->reader.grids.grids).number, i / BLOCK, 8 + 8 * i, &seen));
   finish(stage);
 }
 
