@@ -1,6 +1,7 @@
 // One parse of the device side shows the host's code too. More are needed only where the user's
 // code tests its target: one for the host, and one for each group of targets that take other arms.
 #include "analyzer/ir/models.h"
+#include "analyzer/parse/background.h"
 #include "analyzer/passes.h"
 #include "common/base/process.h"
 
@@ -15,10 +16,16 @@ typedef VEC(TargetGroup) TargetGroups;
 
 enum { USUAL_OLD_TARGET = 60 };
 
-static const char *parse_for(Linter *linter, const char *text, Target target, Unit **unit) {
-  ParseRequest request = {&linter->request->compilation, text, target, linter->inputs};
+static ParseRequest request_for(const Linter *linter, const char *text, Target target) {
+  return (ParseRequest){&linter->request->compilation, text, target, linter->inputs};
+}
+
+// `begun` may be NULL.
+static const char *finish_parse(Linter *linter, ParseRequest request, BackgroundParse *begun,
+                                Unit **unit) {
   linter->summary.parse_seconds -= monotonic_time();
-  const char *problem = parse_unit(linter->arena, &request, unit);
+  const char *problem =
+      begun ? await_parse(begun, unit) : parse_unit(linter->arena, &request, unit);
   linter->summary.parse_seconds += monotonic_time();
   linter->summary.errors += problem ? 0 : (*unit)->errors;
   return problem;
@@ -62,7 +69,7 @@ static void check_other_target(Linter *linter, const char *text, TargetGroup gro
                                const Unit *usual) {
   bool is_stated = linter->request->compilation.flags.targets.count;
   Unit *unit = NULL;
-  const char *problem = parse_for(linter, text, group.highest, &unit);
+  const char *problem = finish_parse(linter, request_for(linter, text, group.highest), NULL, &unit);
   const char *loss = problem ? problem : unit->loss;
   if (loss && is_stated)
     record_loss(linter, usual->loss
@@ -76,10 +83,12 @@ static void check_other_target(Linter *linter, const char *text, TargetGroup gro
   close_unit(unit);
 }
 
-static const char *check_each_side(Linter *linter, const char *text, Target target, Unit *device) {
+static const char *check_each_side(Linter *linter, const char *text, Target target, Unit *device,
+                                   BackgroundParse *host_parse) {
   const SourceFlags *flags = &linter->request->compilation.flags;
   Unit *host = NULL;
-  const char *problem = parse_for(linter, text, (Target){0}, &host);
+  const char *problem =
+      finish_parse(linter, request_for(linter, text, (Target){0}), host_parse, &host);
   if (problem)
     return problem;
   check_unit(linter, host, SIDE_HOST, flags->lowest_target);
@@ -102,13 +111,20 @@ static const char *check_source(Linter *linter) {
                       : (Target){USUAL_TARGET, 0};
   const Source *source = source_at(compilation->sources, compilation->path);
   const char *text = source->text, *problem = source->problem;
-  Unit *unit = NULL;
-  if (!problem)
-    problem = parse_for(linter, text, target, &unit);
+  if (problem)
+    return problem;
+  BackgroundParse *host_parse =
+      linter->request->parses_sides_at_once
+          ? start_parse(linter->arena, request_for(linter, text, (Target){0}))
+          : NULL;
+  Unit *unit = NULL, *unwanted = NULL;
+  problem = finish_parse(linter, request_for(linter, text, target), NULL, &unit);
+  if (host_parse && (problem || !unit->tests_architecture) && !await_parse(host_parse, &unwanted))
+    close_unit(unwanted);
   if (problem)
     return problem;
   if (unit->tests_architecture)
-    problem = check_each_side(linter, text, target, unit);
+    problem = check_each_side(linter, text, target, unit, host_parse);
   else
     check_unit(linter, unit, SIDE_HOST | SIDE_DEVICE, compilation->flags.lowest_target);
   close_unit(unit);

@@ -11,6 +11,7 @@ typedef struct {
   Strings primitives; // The user's own, as rows of a model file.
   double time_limit;  // Seconds, after which no further function is analysed; 0 for none.
   bool prints_ir;
+  bool parses_sides_at_once;      // A processor is spare, and the host side will likely be needed.
   Launches foreign_launches;      // That other files make of its kernels.
   ForeignKernels foreign_kernels; // Those of other files that its summary wants.
 } LintRequest;

@@ -1,6 +1,7 @@
 """A file among the rest of its project, and the small things of daily use."""
 
 import json
+import os
 import subprocess
 
 from tests.support import GRID, LOCK, POLL, TOOL, InFolder
@@ -92,3 +93,11 @@ class Everyday(InFolder):
         self.assertIn("[plain-poll]", run.stdout)
         results = json.loads(self.read("out.sarif"))["runs"][0]["results"]
         self.assertEqual([result["ruleId"] for result in results], ["plain-poll"])
+
+    def test_the_cache_knows_what_only_the_host_side_read(self):
+        host = "#include HOST\nvoid f() { step<<<2, 32>>>(BOTH); }\n"
+        self.write("a.cu", f"{GRID}#ifndef __CUDA_ARCH__\n{host}#endif\n")
+        for both, count in ((0, 0), (1, 1), (0, 0)):
+            self.write("host.h", f"#define BOTH {both}\n")
+            os.utime(self.folder / "host.h", (both, both))  # A fresh file is never cached.
+            self.assertEqual(len(self.rules("-j2", '-DHOST="host.h"', "a.cu")), count)

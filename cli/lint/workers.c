@@ -115,7 +115,7 @@ static void start(Arena *arena, Worker *worker, Job *job, Cache *cache) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, STACK_SIZE);
-  if (!pthread_create(&thread, &attributes, work, worker))
+  if (!pthread_setattr_default_np(&attributes) && !pthread_create(&thread, NULL, work, worker))
     pthread_join(thread, NULL);
   _exit(EXIT_TROUBLE);
 }
@@ -198,6 +198,18 @@ static bool show_progress(Jobs jobs, double began) {
   return true;
 }
 
+static bool names_architecture(const Job *job, const char *path) {
+  const char *text = source_at(job->request.compilation.sources, path)->text;
+  return text && strstr(text, "__CUDA_ARCH__");
+}
+
+static bool may_test_architecture(const Job *job) {
+  bool does = names_architecture(job, job->path);
+  EACH (header, job->headers)
+    does = does || names_architecture(job, *header);
+  return does;
+}
+
 void run_jobs(Pool *pool, Jobs jobs) {
   Worker *workers = NEW_ARRAY(pool->arena, Worker, pool->limit);
   unsigned busy = 0;
@@ -207,6 +219,7 @@ void run_jobs(Pool *pool, Jobs jobs) {
   EACH (job, jobs) {
     if (job->is_done || take_cached(pool, job))
       continue;
+    job->request.parses_sides_at_once = 2 * jobs.count <= pool->limit && may_test_architecture(job);
     start(pool->arena, busy < pool->limit ? &workers[busy++] : await_one(pool, workers), job,
           pool->cache);
     shows_progress = show_progress(jobs, began);

@@ -50,6 +50,13 @@ const char *next_line(const char *text) {
   return *text ? text + (text[0] == '\r' && text[1] == '\n' ? 2 : 1) : NULL;
 }
 
+// Reading it sets it, so that is done before there are threads.
+static mode_t creation_mask;
+
+__attribute__((constructor)) static void read_creation_mask(void) {
+  umask(creation_mask = umask(0));
+}
+
 bool replace_file(Arena *arena, const char *path, const void *bytes, size_t size) {
   path = resolved_path(arena, path);
   char *temporary = arena_printf(arena, "%s/.cudalint-XXXXXX", folder_of(arena, path));
@@ -57,9 +64,7 @@ bool replace_file(Arena *arena, const char *path, const void *bytes, size_t size
   FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
   if (!file)
     return false;
-  mode_t mask = umask(0);
-  umask(mask);
-  struct stat old = {.st_mode = DEFFILEMODE & ~mask};
+  struct stat old = {.st_mode = DEFFILEMODE & ~creation_mask};
   // Only root can give a file away, and anyone else keeps at least its group.
   if (!stat(path, &old) && fchown(descriptor, old.st_uid, old.st_gid))
     (void)!fchown(descriptor, (uid_t)-1, old.st_gid);
