@@ -1,7 +1,7 @@
-"""Holds each engine to the litmus programs of asynchronous work, and the simulator to an H100.
+"""Holds each engine to the litmus programs of asynchronous work, and the simulator to an H200.
 
 The programs run in the simulator, or on the back end that CUDALINT_BACKEND names.
-programs/matrices.txt is what programs/matrices.cu printed on an H100.
+programs/matrices.txt is what programs/matrices.cu printed on an H200.
 """
 
 import json

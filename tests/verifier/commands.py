@@ -92,6 +92,8 @@ class Commands(InFolder):
         self.write("main.cpp", MAIN)
         self.build("-rdc=true", "-cudart=shared", "-lineinfo", "far.cu", "turn.cu", "main.cpp")
         self.assert_confirmed("turn.cu", "--all", "--run", "./app")
+        self.write("main.cu", MAIN)
+        self.assert_confirmed("far.cu", "turn.cu", "main.cu", "--all", "--", "-rdc=true")
 
     @slow  # A sanitizer needs more address space.
     def test_a_limit_on_memory_and_a_shard_of_the_tests(self):
