@@ -57,3 +57,10 @@ class Page(InFolder):
         self.assertEqual(sum("*sum += 1;" in line for line in lines), 2, text)
         self.assertEqual(sum("a.cu:4:" in line and "note:" in line for line in lines), 2, text)
         self.assertRegex(text, r"\n *replay: cudalint verify .*a.cu\n")
+
+    @needs_nvcc
+    def test_the_accesses_are_shown_in_the_header_that_makes_them(self):
+        self.write("add.cuh", LOCK.replace("__global__", "__device__"))
+        self.write("a.cu", '#include "add.cuh"\n__global__ void k(int *p) { add(p, p + 1); }\n')
+        text = self.run_tool("verify", "--backend=sim", "a.cu").stdout
+        self.assertEqual(len(re.findall(r"add.cuh:4:\d+: note: thread", text)), 2, text)

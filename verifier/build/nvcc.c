@@ -79,7 +79,8 @@ static Target nearest_target(Builder *builder, Target wanted) {
 static const char *target_flag(Builder *builder, const BuildUnit *unit) {
   Arena *arena = builder->arena;
   const char *digits = target_digits(arena, nearest_target(builder, unit->target));
-  const char *machine_code = builder->build->runtime && !builder->links_device_code
+  // Only ptxas tells that a function of another file is called.
+  const char *machine_code = builder->build->runtime && !unit->flags.is_relocatable
                                  ? ""
                                  : arena_printf(arena, "sm_%s,", digits);
   return arena_printf(arena, "-gencode=arch=compute_%s,code=[%scompute_%s]", digits, machine_code,

@@ -296,6 +296,17 @@ bool is_loop_deleted(const WatchPlan *plan, const PlannedKernel *kernel, const F
   return true;
 }
 
+// As the report spells it; NULL if the report has neither the file nor a finding in it.
+static const char *name_in_report(const Report *report, const char *path) {
+  EACH (file, report->files)
+    if (is_same_file(file->file, path))
+      return file->file;
+  EACH (finding, report->findings)
+    if (finding->at.file && is_same_file(finding->at.file, path))
+      return finding->at.file;
+  return NULL;
+}
+
 Span source_place(const WatchPlan *plan, const PtxLocation *frame) {
   Span place = {0};
   for (; frame; frame = frame->inlined_at) {
@@ -303,13 +314,10 @@ Span source_place(const WatchPlan *plan, const PtxLocation *frame) {
     if (!path || !frame->line)
       continue;
     unsigned column = frame->column ? frame->column : 1;
-    place = (Span){path, frame->line, column, frame->line, column + 1};
-    EACH (file, plan->report->files) {
-      if (is_same_file(file->file, path)) {
-        place.file = file->file;
-        return place;
-      }
-    }
+    const char *name = name_in_report(plan->report, path);
+    place = (Span){name ? name : path, frame->line, column, frame->line, column + 1};
+    if (name)
+      break;
   }
   return place;
 }
