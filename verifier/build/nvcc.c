@@ -181,6 +181,29 @@ static const char *add_library(Builder *builder, const char *path, const char *f
   return NULL;
 }
 
+static const char *run_linker(Builder *builder, Strings words) {
+  const Build *build = builder->build;
+  for (size_t i = 0; i < build->units.count; i++) {
+    const BuildUnit *unit = &build->units.items[i];
+    const char *target = target_flag(builder, unit);
+    if (!is_host_unit(build, i) && !lists_text(words, target))
+      ADD(builder, &words, target);
+    add_own_flags(builder, unit, is_for_linking, &words);
+  }
+  // nvcc from PyPI looks in lib64, while its libraries lie in lib.
+  ADD(builder, &words, arena_printf(builder->arena, "-L%s/lib", find_toolkit(builder->arena)));
+  return run_nvcc(builder, words) ? NULL : describe_failure(builder, 0);
+}
+
+// With -cudart=none, nvcc leaves this step out.
+static const char *link_device_code(Builder *builder, Strings *objects) {
+  Strings words = {objects->items, objects->count, objects->count};
+  const char *linked = in_folder(builder, "linked", 0, ".o");
+  ADD(builder, &words, "-dlink", "-o", linked);
+  PUSH(builder->arena, *objects, linked);
+  return run_linker(builder, words);
+}
+
 static const char *compile_and_link(Builder *builder, const char *path) {
   const Build *build = builder->build;
   Strings words = {0};
@@ -189,6 +212,8 @@ static const char *compile_and_link(Builder *builder, const char *path) {
     PUSH(builder->arena, words, in_folder(builder, "unit", i, ".o"));
     problem = compile(builder, i, "-c", LAST(words));
   }
+  if (!problem && build->runtime && builder->links_device_code)
+    problem = link_device_code(builder, &words);
   // The stand-in comes before the user's libraries, so that it answers for those that need a GPU.
   if (!problem && build->runtime)
     problem = add_library(builder, build->runtime, "-cudart=none", &words);
@@ -200,16 +225,7 @@ static const char *compile_and_link(Builder *builder, const char *path) {
   ADD(builder, &words, "-o", path);
   if (build->harness)
     ADD(builder, &words, "-Xlinker=--gc-sections");
-  for (size_t i = 0; i < build->units.count; i++) {
-    const BuildUnit *unit = &build->units.items[i];
-    const char *target = target_flag(builder, unit);
-    if (!is_host_unit(build, i) && !lists_text(words, target))
-      ADD(builder, &words, target);
-    add_own_flags(builder, unit, is_for_linking, &words);
-  }
-  // nvcc from PyPI looks in lib64, while its libraries lie in lib.
-  ADD(builder, &words, arena_printf(builder->arena, "-L%s/lib", find_toolkit(builder->arena)));
-  return run_nvcc(builder, words) ? NULL : describe_failure(builder, 0);
+  return run_linker(builder, words);
 }
 
 static const char *concluded(const Builder *builder, const char *problem) {
