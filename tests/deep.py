@@ -22,6 +22,13 @@ SCATTER = """__global__ void scatter(const int *to, float *out) {
   out[to[i]] = i;
 }
 """
+LATER_WARP = """__global__ void restart(int *rows, int *out) {
+  int *row = rows + blockIdx.x * 128;
+  out[blockIdx.x * 1024 + threadIdx.x] = row[100];
+  __syncwarp();
+  if (threadIdx.x >= 96 && threadIdx.x < 128) row[threadIdx.x] = 0;
+}
+"""
 
 
 @needs_nvcc
@@ -43,6 +50,10 @@ class Deep(InFolder):
         coverage = report["files"][0]["kernels"][0]["coverage"]
         self.assertEqual(report["findings"], [])
         self.assertEqual((coverage["status"], coverage["engine"]), ("checked", "simulator"))
+
+    def test_a_test_of_the_index_shows_that_there_are_several_warps(self):
+        findings = self.deep(self.write("a.cu", LATER_WARP))["findings"]
+        self.assertEqual([finding["rule"] for finding in findings], ["global-race"])
 
     def test_made_up_data_gives_no_alarm(self):
         self.succeed(TOOL, "--deep", self.write("a.cu", SCATTER))

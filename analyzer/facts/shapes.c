@@ -37,17 +37,19 @@ static uint32_t longest_row(const Graph *graph) {
   return least;
 }
 
-// Of the shortest shared array that each thread writes its own cell of; 0 if there is none.
+// Of the shortest shared array that each thread uses its own cell of; 0 if there is none.
 static uint32_t cells_for_threads(const Subject *subject) {
   int64_t least = 0;
-  EACH (write, subject->writes) {
-    const Value *cell = (*write)->operands[0];
+  EACH_INSTR (access, subject->graph) {
+    if (!is_access(*access))
+      continue;
+    const Value *cell = (*access)->operands[0];
     if (cell->op != OP_ELEMENT || !cell->number || cell->operands[0]->op != OP_GLOBAL ||
         cell->operands[0]->variable->space != SPACE_SHARED ||
         !is_special(cell->operands[1], SPECIAL_THREAD_INDEX))
       continue;
     bool is_for_all = true;
-    EACH (branch, (*write)->block->controllers)
+    EACH (branch, (*access)->block->controllers)
       is_for_all &= !((*branch)->condition->varies & VARIES_BY_THREAD);
     int64_t length = cell->operands[0]->variable->size / cell->number;
     least = is_for_all && length && (!least || length < least) ? length : least;

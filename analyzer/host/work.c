@@ -217,6 +217,11 @@ Value *enqueue_call(HostRun *run, const ModelUse *use) {
     enqueue_copy(run, use, stream);
   } else if (kind == WORK_FILL) {
     enqueue_fill(run, use, stream);
+  } else if (kind == WORK_HINT) {
+    Enqueued *work = new_work(run, use, "call", stream);
+    // No stream is wrong for it.
+    work->can_name_stream = false;
+    submit(run, work);
   } else if (kind == WORK_CALLBACK || kind == WORK_STATUS_CALLBACK) {
     enqueue_callback(run, use, stream, kind == WORK_STATUS_CALLBACK);
   } else if (kind == WORK_GRAPH && field_of_use(run, use, KEY_VALUE)) {

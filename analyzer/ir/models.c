@@ -39,6 +39,7 @@ static const struct {
     {KEY_WORK, WORK_FILL, "fill"}, {KEY_WORK, WORK_CALLBACK, "callback"},
     {KEY_WORK, WORK_STATUS_CALLBACK, "status-callback"}, {KEY_WORK, WORK_GRAPH, "graph"},
     {KEY_WORK, WORK_ALGORITHM, "algorithm"}, {KEY_WORK, WORK_QUERY, "query"},
+    {KEY_WORK, WORK_HINT, "hint"},
     {KEY_DIRECTION, COPY_HOST_TO_DEVICE, "htod"}, {KEY_DIRECTION, COPY_DEVICE_TO_HOST, "dtoh"},
     {KEY_DIRECTION, COPY_DEVICE_TO_DEVICE, "dtod"},
     {KEY_MEMBER, MEMBER_AT, "operator[] at"}, {KEY_MEMBER, MEMBER_FIRST, "front data begin"},

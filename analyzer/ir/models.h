@@ -77,6 +77,7 @@ enum {
   WORK_STATUS_CALLBACK,
   WORK_GRAPH,
   WORK_ALGORITHM,
+  WORK_HINT,
   WORK_QUERY
 };
 // As cudaMemcpyKind.

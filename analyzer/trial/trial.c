@@ -13,11 +13,37 @@ typedef struct {
   size_t shape;
 } Opinion;
 
+// It tests a thread's index against that of a later warp.
+static bool names_later_warps(const Graph *graph) {
+  EACH (test, graph->values) {
+    for (unsigned side = 0; (*test)->op == OP_LESS && side < 2; side++) {
+      const Value *index = without_casts((*test)->operands[side]),
+                  *bound = (*test)->operands[!side];
+      if (index->op == OP_SPECIAL && index->number == SPECIAL_THREAD_INDEX && is_constant(bound) &&
+          bound->number > WARP_SIZE && bound->number <= LARGEST_BLOCK)
+        return true;
+    }
+  }
+  return false;
+}
+
 // A guessed block may be larger than the kernel allows for, unless the kernel shows that it expects
 // several warps.
 static bool suits_several_warps(const TrialRun *run) {
   return run->ground || run->plan->has_barrier || run->fills_an_array || run->variation.size ||
-         uses_special(run->graph, SPECIAL_BLOCK_SIZE);
+         uses_special(run->graph, SPECIAL_BLOCK_SIZE) || names_later_warps(run->graph);
+}
+
+// One cell is written for all to read, by code that does nothing to keep even one warp in order.
+static bool is_bare_broadcast(const TrialRun *run, const Conflict *conflict) {
+  const Value *store = conflict->accesses[is_write(conflict->accesses[1])],
+              *load = conflict->accesses[!is_write(conflict->accesses[1])];
+  bool is_bare = !is_write(load) && has_role(run, store, ROLE_SHARED) &&
+                 !((store->access | load->access) & ACCESS_VOLATILE) &&
+                 !(store->operands[0]->varies & VARIES_BY_THREAD);
+  EACH_INSTR (each, run->graph)
+    is_bare &= (*each)->op != OP_COLLECTIVE && (*each)->op != OP_BARRIER;
+  return is_bare;
 }
 
 // The last pass of a reduction works in place, on a grid that has shrunk to one block.
@@ -41,7 +67,8 @@ static bool is_shape_proof(const TrialRun *run, const Conflict *conflict) {
   // A kernel that never asks which thread it is may be meant for one.
   if (conflict->distance < SCOPE_DEVICE)
     return run->plan->tells_threads_apart &&
-           (conflict->distance == SCOPE_WARP || suits_several_warps(run));
+           (conflict->distance == SCOPE_WARP || suits_several_warps(run) ||
+            is_bare_broadcast(run, conflict));
   return !(accesses[0]->operands[0]->varies & accesses[1]->operands[0]->varies & VARIES_BY_BLOCK) ||
          run->ground || uses_special(run->graph, SPECIAL_BLOCK_SIZE);
 }
