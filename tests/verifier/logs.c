@@ -274,14 +274,15 @@ TEST(the_operands_of_threads_that_interleave_stay_apart) {
                                     .probe = INIT,
                                     .value = is_count ? PTX_NUMBER + LAST_OPERAND : PTX_ON_MBARRIER,
                                     .thread = (uint16_t)(i % THREADS % BLOCK),
-.block = i % THREADS / BLOCK,
+                                    .block = i % THREADS / BLOCK,
                                     .grid = 11});
   }
   assert_true(read_log(&stage->reader));
   MbarrierState seen;
   for (uint32_t i = 0; i < THREADS; i++)
     assert_true(look_at_mbarrier(stage->reader.recorder.detector,
-                                 LAST(stage->reader.grids.grids).number, i / BLOCK, 8 + 8 * i, &seen));
+                                 LAST(stage->reader.grids.grids).number, i / BLOCK, 8 + 8 * i,
+                                 &seen));
   finish(stage);
 }
 
