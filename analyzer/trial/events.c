@@ -2,9 +2,11 @@
 // at a counted barrier have their events held back until it opens.
 #include "analyzer/trial/run.h"
 #include "common/order/detector.h"
+#include "common/order/store.h"
 
 enum {
   JUDGE_MEMORY = 128 << 20,
+  SHARE_OF_ADDRESS_SPACE = 96, // The judge reserves about 26 times its limit.
   LINE_SIZE = 32,
   LONGEST_ACCESS = 256,
   LONGEST_COPY = 1 << 15,
@@ -80,7 +82,7 @@ static void hear_of_race(void *data, const Race *heard) {
 }
 
 void begin_grid(TrialRun *run) {
-  judge = judge ? judge : new_detector(JUDGE_MEMORY);
+  judge = judge ? judge : new_detector(within_address_space(JUDGE_MEMORY, SHARE_OF_ADDRESS_SPACE));
   reset_detector(judge);
   listen_for_races(judge, hear_of_race, run);
   add_grid(judge, (GridTraits){0});
@@ -93,7 +95,8 @@ void begin_grid(TrialRun *run) {
 }
 
 void begin_block(TrialRun *run) {
-  *run->events = (EventStream){run->events->uses, .names = run->events->names};
+  *run->events =
+      (EventStream){run->events->uses, .names = run->events->names, .stores = run->events->stores};
   run->has_lost_order = false;
 }
 

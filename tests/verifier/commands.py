@@ -99,7 +99,7 @@ class Commands(InFolder):
     def test_a_limit_on_memory_and_a_shard_of_the_tests(self):
         self.build("-cudart=shared", "-lineinfo", self.write("a.cu", TURN + MAIN))
         command = 'test "$CUDALINT_SHARD/$CUDALINT_SHARDS" = 2/3 && ./app'
-        words = "verify", "--backend=sim", "a.cu", "--shard=2/3", "--run", command
+        words = "verify", "--backend=sim", "--no-cache", "a.cu", "--shard=2/3", "--run", command
         run = self.start("prlimit", "--as=4000000000", TOOL, *words)
         self.assertIn("verdict: confirmed (race)", run.stdout, run.stderr)
 
