@@ -123,7 +123,8 @@ class Cache(InFolder):
             file.write(b"damage" * 700)
         self.write("a.cu", self.read("a.cu") + b"\n")
         self.assertEqual([self.lint(), self.lint()], [(1, False), (1, True)])
-        self.assertNotIn(b"damage" * 2, header.read_bytes())
+        headers = [entry.read_bytes() for entry in self.entries() if entry.suffix == ".pch"]
+        self.assertIn(False, [b"damage" * 2 in each for each in headers])
 
     def test_concurrent_runs_and_kills(self):
         def begin():

@@ -156,6 +156,18 @@ static bool is_computed_from(const Value *value, const Value *load, unsigned dep
   return value == load;
 }
 
+// The trial gives all blocks the same guess for a word, although the kernel may change it between.
+static bool rests_on_changing_word(const TrialRun *run, const Value *value, unsigned depth) {
+  if (value->op == OP_LOAD && has_role(run, value, ROLE_WATCHED) &&
+      !has_role(run, value, ROLE_SHARED))
+    return true;
+  EACH_OPERAND (operand, value)
+    if (depth && (is_pure(value) || value->op == OP_PHI) &&
+        rests_on_changing_word(run, *operand, depth - 1))
+      return true;
+  return false;
+}
+
 // Where data picks the threads or the addresses, it may well keep them apart.
 static bool data_may_part(const TrialRun *run, const Pair *pair) {
   const Value *first = pair->accesses[0], *second = pair->accesses[1];
@@ -178,6 +190,8 @@ static bool data_may_part(const TrialRun *run, const Pair *pair) {
                       : (a->taint | a->path_taint) & CHOSEN &&
                             (b->taint | b->path_taint) & CHOSEN && (both_write || is_same_place) &&
                             (!accumulates || a->taint & CHOSEN);
+  may_part |= both_write && pair->distance == SCOPE_DEVICE &&
+              rests_on_changing_word(run, first->operands[0], DEEPEST_UPDATE);
   return may_part &&
          leave_open(run, pair, GAP_DATA, "only the data keeps two threads from meeting here");
 }
