@@ -47,6 +47,14 @@ class Everyday(InFolder):
         self.write("host.cu", "__global__ void step(int);\nvoid f() { step<<<2, 32>>>(1); }\n")
         self.assertEqual(self.rules("kernel.cu"), [("grid-sync-launch", "host.cu")])
 
+    def test_a_store_that_only_a_lone_block_makes_is_no_race(self):
+        source = """__global__ void sum(const int *in, int *parts, int *total, int blocks) {
+          if (threadIdx.x) return;
+          if (blocks == 1) *total = in[blockIdx.x];
+          else parts[blockIdx.x] = in[blockIdx.x];
+        }"""
+        self.assertEqual(self.rules(self.write("a.cu", source)), [])
+
     def test_no_path_means_the_project(self):
         self.write("src/a.cu", POLL)
         self.write("docs/empty", "")

@@ -242,6 +242,15 @@ static bool needs_guessed_rows(const TrialRun *run, const Pair *pair) {
          leave_open(run, pair, GAP_SHAPE, "two blocks meet here for the shape that was guessed");
 }
 
+// An argument may tell the kernel that it has just one block, and then the guesses disagree.
+static bool needs_guessed_grid(const TrialRun *run, const Pair *pair) {
+  const LaunchShape *launched = run->plan->subject->shape;
+  return pair->distance == SCOPE_DEVICE && are_stores(pair) &&
+         pair->accesses[0] == pair->accesses[1] && !(launched && launched->grid[0]) &&
+         (run->variation.setting || pair->uses[0]->path_taint & GUESSED) &&
+         leave_open(run, pair, GAP_SHAPE, "two blocks store here for the sizes that were guessed");
+}
+
 static bool is_set_aside(TrialRun *run, const Pair *pair) {
   // The words of waits and locks have rules of their own, and a peek is checked again.
   if (either_has(run, pair, ROLE_PROTOCOL))
@@ -253,7 +262,8 @@ static bool is_set_aside(TrialRun *run, const Pair *pair) {
                       store_one_value(pair) || reads_own_value(pair)))
     return true;
   return are_both_drawn(run, pair) || may_be_handed_over(run, pair) || data_may_part(run, pair) ||
-         needs_guessed_rows(run, pair) || (!are_locked && store_alike(run, pair));
+         needs_guessed_rows(run, pair) ||
+         (!are_locked && (store_alike(run, pair) || needs_guessed_grid(run, pair)));
 }
 
 static bool is_async_set_aside(TrialRun *run, const Pair *pair, const Race *race) {
