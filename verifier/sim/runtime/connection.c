@@ -30,10 +30,10 @@ static _Noreturn void give_up(const char *reason) {
 
 Message ask(SimRequest request, uint64_t number, const void *body, size_t size) {
   Message answer;
-  bool is_sent =
-      // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): this socket has its own
-      // kinds.
-      send_message(connection.socket, (Message){(MessageKind)request, number, body, size});
+  // This socket has kinds of its own.
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
+  Message question = {(MessageKind)request, number, body, size};
+  bool is_sent = send_message(connection.socket, question);
   arena_free(&connection.answer);
   if (!is_sent || !receive_message(&connection.answer, connection.socket, &answer))
     give_up("the simulator has gone");
