@@ -123,6 +123,18 @@ static uint32_t largest_tested_size(const Graph *graph) {
   return most > USUAL_BLOCK && !(most % WARP_SIZE) ? (uint32_t)most : 0;
 }
 
+bool names_later_warps(const Graph *graph) {
+  EACH (test, graph->values) {
+    for (unsigned side = 0; (*test)->op == OP_LESS && side < 2; side++) {
+      const Value *bound = (*test)->operands[!side];
+      if (is_special((*test)->operands[side], SPECIAL_THREAD_INDEX) && is_block_size(bound) &&
+          bound->number > WARP_SIZE)
+        return true;
+    }
+  }
+  return false;
+}
+
 typedef struct {
   const Subject *subject;
   uint32_t fixed[AXES]; // By the launch, or because the kernel ignores the axis; else 0.

@@ -24,5 +24,7 @@ BlockShapes block_shapes(const Subject *subject, bool is_flat);
 void choose_grid(const Subject *subject, uint32_t size[AXES]);
 // Stops at `most`.
 uint32_t volume_of(const uint32_t size[AXES], uint32_t most);
+// Whether it tests a thread's index against one that lies past the first warp.
+bool names_later_warps(const Graph *graph);
 
 #endif

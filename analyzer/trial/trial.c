@@ -13,20 +13,6 @@ typedef struct {
   size_t shape;
 } Opinion;
 
-// It tests a thread's index against that of a later warp.
-static bool names_later_warps(const Graph *graph) {
-  EACH (test, graph->values) {
-    for (unsigned side = 0; (*test)->op == OP_LESS && side < 2; side++) {
-      const Value *index = without_casts((*test)->operands[side]),
-                  *bound = (*test)->operands[!side];
-      if (index->op == OP_SPECIAL && index->number == SPECIAL_THREAD_INDEX && is_constant(bound) &&
-          bound->number > WARP_SIZE && bound->number <= LARGEST_BLOCK)
-        return true;
-    }
-  }
-  return false;
-}
-
 // A guessed block may be larger than the kernel allows for, unless the kernel shows that it expects
 // several warps.
 static bool suits_several_warps(const TrialRun *run) {

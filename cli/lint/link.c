@@ -136,6 +136,8 @@ static bool touches_given_file(Linker *linker, const Finding *finding) {
 
 // A missing barrier in a header's kernel or helper may show at accesses in any file.
 static bool concerns_run(Linker *linker, const Job *job, const Finding *finding) {
+  if (!job->is_context)
+    return true;
   bool includes_given = false;
   EACH (header, job->headers)
     includes_given |= map_get(&linker->given, *header, strlen(*header)) != NULL;
@@ -143,7 +145,7 @@ static bool concerns_run(Linker *linker, const Job *job, const Finding *finding)
   EACH (kernel, job->summary.file.kernels)
     is_in_given_kernel |= includes_given && lists_text(finding->kernels, kernel->name) &&
                           is_given(linker, kernel->at);
-  return !job->is_context || is_in_given_kernel || touches_given_file(linker, finding);
+  return is_in_given_kernel || touches_given_file(linker, finding);
 }
 
 static void add_candidate(Linker *linker, Job *job, Candidate *candidate) {

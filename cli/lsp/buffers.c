@@ -154,8 +154,6 @@ bool tend_buffers(Buffers *buffers, bool is_urgent, bool listens) {
 }
 
 bool is_up_to_date(const Buffers *buffers, const char *uri) {
-  EACH_BUFFER (buffer, buffers)
-    if (!strcmp(uri_of(buffer), uri) && (buffer->due > 0 || buffer->diagnosis.process))
-      return false;
-  return true;
+  const Buffer *buffer = buffer_at(buffers, uri);
+  return !buffer || !(buffer->due > 0 || buffer->diagnosis.process);
 }

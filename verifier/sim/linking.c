@@ -1,6 +1,6 @@
 // Joins the PTX of files that were built with -rdc. Names that are visible to the linker are shared
 // as they stand; each part's files, literals and debugging strings get numbers of their own.
-#include "common/base/files.h"
+#include "common/base/text.h"
 #include "verifier/sim/server.h"
 
 #include <ctype.h>
@@ -9,10 +9,6 @@
 #include <string.h>
 
 enum { FILES_OF_A_PART = 4096 };
-
-static bool begins(const char *text, const char *start) {
-  return !strncmp(text, start, strlen(start));
-}
 
 static size_t word_length(const char *text) {
   size_t length = *text == '.';
@@ -24,19 +20,22 @@ static size_t word_length(const char *text) {
 static void write_part(FILE *whole, const char *text, size_t part) {
   bool names_file = false;
   while (*text) {
-    size_t length = *text == '"' || begins(text, "//") ? strcspn(text, "\n") : word_length(text);
-    if (part &&
-        (begins(text, ".version") || begins(text, ".target") || begins(text, ".address_size")))
+    size_t length =
+        *text == '"' || after_prefix(text, "//") ? strcspn(text, "\n") : word_length(text);
+    if (part && (after_prefix(text, ".version") || after_prefix(text, ".target") ||
+                 after_prefix(text, ".address_size")))
       length = strcspn(text, "\n");
     else if (names_file && isdigit((unsigned char)*text))
       fprintf(whole, "%zu", strtoul(text, NULL, 10) + part * FILES_OF_A_PART);
-    else if (begins(text, "$str") || begins(text, "__unnamed_") || begins(text, "$L__info_"))
+    else if (after_prefix(text, "$str") || after_prefix(text, "__unnamed_") ||
+             after_prefix(text, "$L__info_"))
       fprintf(whole, "%.*s_of_%zu", (int)length, text, part);
     else
       fwrite(text, 1, length ? length : 1, whole);
     if (length)
-      names_file = (length == strlen(".loc") && begins(text, ".loc")) || begins(text, ".file") ||
-                   (length == strlen("inlined_at") && begins(text, "inlined_at"));
+      names_file = (length == strlen(".loc") && after_prefix(text, ".loc")) ||
+                   after_prefix(text, ".file") ||
+                   (length == strlen("inlined_at") && after_prefix(text, "inlined_at"));
     text += length ? length : 1;
   }
 }

@@ -49,6 +49,11 @@ void record_event(DriverCall call, CUstream stream, CUevent event);
 void await_all(void);
 // What to do when that driver call has succeeded; NULL for nothing.
 Handler order_handler_for(const char *function);
+typedef struct {
+  const char *pattern; // For fnmatch, with extended patterns.
+  Handler on_success;
+} NamedHandler;
+Handler first_handler_for(const char *function, const NamedHandler *handlers, size_t count);
 
 // steps.c
 void tell(HostStep step);

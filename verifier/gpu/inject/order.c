@@ -130,12 +130,16 @@ static void after_managed_variable(DriverCall call) {
     send_memory((MemoryRecord){*p->dptr, *p->bytes, true});
 }
 
+Handler first_handler_for(const char *function, const NamedHandler *handlers, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (!fnmatch(handlers[i].pattern, function, FNM_EXTMATCH))
+      return handlers[i].on_success;
+  return NULL;
+}
+
 Handler order_handler_for(const char *function) {
   // The first match counts. Launches and the plain copies and fills go through begin_logged_work().
-  static const struct {
-    const char *pattern;
-    Handler on_success;
-  } handlers[] = {
+  static const NamedHandler handlers[] = {
       {"cuEventRecord*", after_event_record},
       {"cuStreamWaitEvent*", after_stream_wait},
       {"cu@(StreamSynchronize|StreamQuery|StreamAddCallback|LaunchHostFunc)*",
@@ -155,8 +159,5 @@ Handler order_handler_for(const char *function) {
        "DevicePrimaryCtxReset)*",
        after_anything_else},
   };
-  for (size_t i = 0; i < COUNT_OF(handlers); i++)
-    if (!fnmatch(handlers[i].pattern, function, FNM_EXTMATCH))
-      return handlers[i].on_success;
-  return NULL;
+  return first_handler_for(function, handlers, COUNT_OF(handlers));
 }

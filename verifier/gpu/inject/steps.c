@@ -2,7 +2,6 @@
 // the driver's "API synchronization behavior".
 #include "verifier/gpu/inject/inject.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 typedef enum { IS_PAGEABLE, IS_PINNED, IS_ON_DEVICE } Residence;
@@ -130,10 +129,7 @@ static void after_release(DriverCall call) {
 }
 
 Handler step_handler_for(const char *function) {
-  static const struct {
-    const char *pattern;
-    Handler on_success;
-  } handlers[] = {
+  static const NamedHandler handlers[] = {
       {"cuMemcpy?(Async|[HD]to[HD]?(Async)_v2)?(_pt@(sz|ds))", after_copy},
       {"cuMemcpy2D?(Async|Unaligned)_v2?(_pt@(sz|ds))", after_copy_of_rows},
       {"cuMemsetD@(8|16|32)@(Async|_v2)?(_pt@(sz|ds))", after_fill},
@@ -141,8 +137,5 @@ Handler step_handler_for(const char *function) {
       {"cuMemFreeAsync?(_ptsz)", after_free},
       {"cuMemFree_v2", after_release},
   };
-  for (size_t i = 0; i < COUNT_OF(handlers); i++)
-    if (!fnmatch(handlers[i].pattern, function, FNM_EXTMATCH))
-      return handlers[i].on_success;
-  return NULL;
+  return first_handler_for(function, handlers, COUNT_OF(handlers));
 }
