@@ -154,6 +154,15 @@ static CXSourceLocation location_in(const SourceFile *source, size_t offset) {
   return location;
 }
 
+bool is_in_main_file(Parse *parse, CXCursor cursor) {
+  CXFile file = NULL;
+  unsigned offset = 0;
+  clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, &offset);
+  if (parse->compilation->focus)
+    return clang_File_isEqual(file, clang_getFile(parse->tree, parse->compilation->focus));
+  return file && clang_Location_isFromMainFile(location_in(read_source(parse, file), offset));
+}
+
 Span span_of_range(Parse *parse, CXSourceRange range) {
   Span span = {0};
   CXFile file = NULL, end_file = NULL;

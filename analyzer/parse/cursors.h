@@ -17,7 +17,7 @@ typedef struct {
   const Compilation *compilation;
   CXIndex index;
   CXTranslationUnit tree;
-  Map files, functions, definitions, variables, models, destructible, layouts;
+  Map files, functions, definitions, variables, models, destructible, layouts, real_paths;
   UnsavedFiles users_files; // As clang read them. Their texts end with a NUL.
   bool has_errors;
   UnknownName *unknown_names;
@@ -37,6 +37,7 @@ bool has_child(CXCursor cursor, enum CXCursorKind kind);
 CXCursor stripped(Parse *parse, CXCursor expression);
 bool is_function(CXCursor cursor);
 bool is_in_library(CXCursor cursor);
+bool is_in_main_file(Parse *parse, CXCursor cursor);
 bool evaluate_integer(CXCursor cursor, int64_t *number);
 void **slot_of(Arena *arena, Map *map, CXCursor declaration);
 Span span_of_range(Parse *parse, CXSourceRange range);

@@ -46,14 +46,17 @@ static bool is_pattern(CXCursor function) {
   return false;
 }
 
-static Definition *definition_of(Parse *parse, const Function *function) {
+static const char *real_path(Parse *parse, const char *path) {
+  const char **slot = (const char **)map_slot(parse->arena, &parse->real_paths, path, strlen(path));
+  return *slot = *slot ? *slot : resolved_path(parse->arena, path);
+}
 
+static Definition *definition_of(Parse *parse, const Function *function) {
   const Span *at = &function->at;
   const char *own_name = strrchr(function->name, ':');
-  const char *key =
-      arena_printf(parse->arena, "%s:%u:%u%s",
-                   function->is_library ? at->file : resolved_path(parse->arena, at->file),
-                   at->end_line, at->end_column, own_name ? own_name : function->name);
+  const char *key = arena_printf(
+      parse->arena, "%s:%u:%u%s", function->is_library ? at->file : real_path(parse, at->file),
+      at->end_line, at->end_column, own_name ? own_name : function->name);
   void **slot = map_slot(parse->arena, &parse->definitions, key, strlen(key));
   if (!*slot) {
     Definition *definition = NEW(parse->arena, Definition);
@@ -77,16 +80,6 @@ static void read_attributes_and_body(Function *function, Cursors children) {
   }
   if (!function->sides)
     function->sides = SIDE_HOST;
-}
-
-static bool is_in_main_file(Parse *parse, CXCursor cursor) {
-  CXFile file = NULL;
-  unsigned offset = 0;
-  clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, &offset);
-  if (parse->compilation->focus)
-    return clang_File_isEqual(file, clang_getFile(parse->tree, parse->compilation->focus));
-  return file &&
-         clang_Location_isFromMainFile(clang_getLocationForOffset(parse->tree, file, offset));
 }
 
 static Function *new_function(Parse *parse, CXCursor cursor) {
