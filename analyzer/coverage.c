@@ -114,7 +114,8 @@ void measure_coverage(Subject *subject, const Review *review) {
     record_gap(subject, GAP_TEMPLATE, (Place){0},
                "nothing instantiates this template, so its sizes and types are guessed");
   EACH (launch, subject->launches)
-    if (launch->may_start_early && !traffic_ahead(subject, launch))
+    if (launch->may_start_early && !traffic_ahead(subject, launch) &&
+        find_prologue(subject).may_use_memory)
       add_gap(
           subject->graph->arena, subject->coverage,
           (Gap){GAP_LAUNCH, launch->at, "it may start before the kernel ahead of it has ended"});

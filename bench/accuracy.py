@@ -67,7 +67,9 @@ def alarms_in(report: Report) -> list[Report]:
 
 def places_of(report: Report) -> set[tuple[str, int]]:
     return {
-        (at["file"], at["line"]) for alarm in alarms_in(report) for at in [alarm, *alarm["notes"]]
+        (Path(at["file"]).name, at["line"])
+        for alarm in alarms_in(report)
+        for at in [alarm, *alarm["notes"]]
     }
 
 
@@ -91,8 +93,9 @@ def print_tally(report: Report, labels: dict[str, str]) -> None:
     print("warnings and errors:", dict(verdicts))
 
 
-def find_mutants(folder: Path, report: Report, family: str) -> list[Mutant]:
-    units: dict[str, str] = {}
+def find_mutants(options: argparse.Namespace, report: Report) -> list[Mutant]:
+    folder: Path = options.folder
+    units: dict[str, str] = dict.fromkeys(options.headers, options.sources[0])
     for file in report["files"]:
         units.setdefault(file["file"], file["file"])
         for kernel in file["kernels"]:
@@ -102,12 +105,12 @@ def find_mutants(folder: Path, report: Report, family: str) -> list[Mutant]:
         Mutant(file, number, edit, unit)
         for file, unit in units.items()
         for number, line in enumerate((folder / file).read_bytes().split(b"\n"), 1)
-        for edit in EDITS[family]
+        for edit in EDITS[options.family]
         if re.search(edit[0], line) and not line.lstrip().startswith(b"//")
     )
 
 
-def is_caught(options: argparse.Namespace, mutant: Mutant) -> bool:
+def is_caught(options: argparse.Namespace, mutant: Mutant, before: Report) -> bool:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "sources")
         shutil.copytree(
@@ -119,20 +122,18 @@ def is_caught(options: argparse.Namespace, mutant: Mutant) -> bool:
         )
         lines = (folder / mutant.file).read_bytes().split(b"\n")
         (folder / mutant.file).unlink()
-        (folder / mutant.file).write_bytes(b"\n".join(lines))
-        before = places_of(lint(options, folder, [mutant.unit]))
         lines[mutant.line - 1] = re.sub(*mutant.edit, lines[mutant.line - 1], count=1)
         (folder / mutant.file).write_bytes(b"\n".join(lines))
-        return bool(places_of(lint(options, folder, [mutant.unit])) - before)
+        return bool(places_of(lint(options, folder, [mutant.unit])) - places_of(before))
 
 
 def print_mutants(options: argparse.Namespace, report: Report, labels: dict[str, str]) -> None:
-    mutants = find_mutants(options.folder, report, options.family)
+    mutants = find_mutants(options, report)
     drawn = sorted(random.Random(options.seed).sample(mutants, min(options.mutants, len(mutants))))
     outcomes: Counter[str] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
         for mutant, caught in zip(
-            drawn, pool.map(lambda mutant: is_caught(options, mutant), drawn), strict=True
+            drawn, pool.map(lambda mutant: is_caught(options, mutant, report), drawn), strict=True
         ):
             name = f"{mutant.file}:{mutant.line}"
             outcome = "caught" if caught else labels.get(name, "missed")
@@ -150,6 +151,9 @@ def main() -> None:
     parser.add_argument("folder", type=lambda path: Path(path).resolve())
     parser.add_argument(
         "--sources", nargs="+", default=["."], help="files or folders within the folder"
+    )
+    parser.add_argument(
+        "--headers", nargs="+", default=[], help="of the first source, to be changed too"
     )
     parser.add_argument("--labels", type=Path)
     parser.add_argument("--mutants", type=int, default=0, help="how many to draw")

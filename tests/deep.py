@@ -58,6 +58,14 @@ class Deep(InFolder):
     def test_made_up_data_gives_no_alarm(self):
         self.succeed(TOOL, "--deep", self.write("a.cu", SCATTER))
 
+    def test_arithmetic_on_reals_that_the_simulator_lacks_does_not_end_a_run(self):
+        narrow = """unsigned short scale;
+  asm("cvt.rp.satfinite.ue8m0x2.f32 %0, %1, %1;" : "=h"(scale) : "f"(*v));
+  cells[threadIdx.x] += scale;"""
+        source = self.write("a.cu", (HIDDEN % narrow).replace("(*v)", "(v[threadIdx.x])"))
+        findings = self.deep(source, "-arch=sm_100a")["findings"]
+        self.assertEqual([finding["rule"] for finding in findings], ["shared-race"])
+
     def test_a_file_that_nvcc_refuses_is_a_gap(self):
         source = self.write("a.cu", HIDDEN % "" + "int host() { return undeclared; }\n")
         gaps = self.deep(source)["files"][0]["kernels"][0]["coverage"]["gaps"]

@@ -16,7 +16,27 @@ typedef struct {
   } steps[MOST_FIELDS + 1];
 } AddressPath;
 
+static bool is_choice(const Value *root) {
+  return root->op == OP_PHI || root->op == OP_SELECT;
+}
+
+// What a pointer is where it is not null, if that is one value.
+static Value *unless_null(Value *address) {
+  Value *only = NULL;
+  for (unsigned i = address->op == OP_SELECT; is_choice(address) && i < address->operand_count;
+       i++) {
+    Value *arm = address->operands[i];
+    if (is_number(arm, 0))
+      continue;
+    if (only || arm->id > address->id)
+      return address;
+    only = arm;
+  }
+  return only ? only : address;
+}
+
 static void follow(AddressPath *path, Value *address) {
+  address = unless_null(address);
   if (!is_address_step(address)) {
     path->root = address;
     return;
@@ -52,10 +72,6 @@ static bool steps_may_meet(const AddressPath *a, const AddressPath *b, bool comp
     if (first->operands[1] != second->operands[1])
       return first->number;
   }
-}
-
-static bool is_choice(const Value *root) {
-  return root->op == OP_PHI || root->op == OP_SELECT;
 }
 
 // A root, and all that it may stand for by way of branches and loops.

@@ -176,6 +176,14 @@ enum { AHEAD_READS = 1, AHEAD_WRITES };
 unsigned rival_ahead(const Subject *subject, const Launch *launch, const Value *access);
 Predecessor find_predecessor(Arena *arena, const Subject *subject, const Value *launch);
 
+// prologues.c
+typedef struct {
+  Values waits;
+  Values accesses;     // Of global memory, before any wait.
+  bool may_use_memory; // Before a thread's own wait, unless it is shared.
+} Prologue;
+Prologue find_prologue(const Subject *subject);
+
 // places.c
 bool is_in_library_code(Place place);
 // For a place inside a library, the user's call that leads there.

@@ -213,10 +213,16 @@ static bool fills_a_slot(const Subject *subject, const Lock *lock) {
 }
 
 // Who raises a count and at once waits for it to grow is at a barrier, not waiting for a turn.
-static bool has_just_arrived(const Lock *lock) {
+static bool has_just_arrived(const Subject *subject, const Lock *lock) {
+  const Block *header = lock->wait->loop->header;
   const Value *last = NULL;
-  EACH (instruction, lock->wait->loop->header->dominator->instructions)
-    last = is_write(*instruction) || (*instruction)->op == OP_BARRIER ? *instruction : last;
+  for (size_t i = header->id; !last && i--;) {
+    const Block *block = subject->graph->blocks.items[i];
+    EACH (instruction, block->instructions)
+      if ((is_write(*instruction) || (*instruction)->op == OP_BARRIER) &&
+          reaches_forward(subject->graph, block, header))
+        last = *instruction;
+  }
   return last && direction_of(last) && same_value(last->operands[0], lock->acquire->operands[0]);
 }
 
@@ -230,7 +236,7 @@ static void consider(Subject *subject, Value *read) {
   if (!poll && read->update == UPDATE_CAS)
     lock.wait = wait_for_guess(subject, read);
   if (lock.is_turnstile)
-    lock.free = poll && !has_just_arrived(&lock) ? own_turn(poll) : NULL;
+    lock.free = poll && !has_just_arrived(subject, &lock) ? own_turn(poll) : NULL;
   else if (poll || read->last_use)
     lock.free = free_value(subject, read);
   // A counter whose old value is tested once is a ticket or a count of arrivals.

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { WIDEST_ALIGNMENT = 4096 };
+
 Value *new_value(Graph *graph, Op op, Type type, unsigned count, Value *const *operands) {
   Value *value = NEW(graph->arena, Value);
   *value = (Value){.op = op, .type = type, .id = (unsigned)graph->values.count};
@@ -129,12 +131,39 @@ static Value *simplify_cast(Graph *graph, Type to, Value *operand) {
   return NULL;
 }
 
+// Code that aligns an address by hand must also work where its shared array is aligned already.
+static Value *simplify_alignment(Graph *graph, const Value *pattern) {
+  Value *root = pattern->operands[0];
+  uint64_t offset = 0, number = (uint64_t)pattern->operands[1]->number;
+  for (; root->op == OP_OFFSET || root->op == OP_ELEMENT; root = root->operands[0]) {
+    if (!is_constant(root->operands[1]) || !root->number)
+      return NULL;
+    offset += (uint64_t)root->operands[1]->number * (uint64_t)root->number;
+  }
+  if (root->op != OP_GLOBAL || root->variable->space != SPACE_SHARED)
+    return NULL;
+  uint64_t low_bits = pattern->op == OP_REM ? number - 1 : number, dropped = (uint32_t)~number;
+  if (low_bits < WIDEST_ALIGNMENT && !(low_bits & (low_bits + 1)))
+    return constant(graph, pattern->type, (int64_t)(offset & low_bits));
+  return pattern->op == OP_AND && dropped < WIDEST_ALIGNMENT && !(dropped & (dropped + 1))
+             ? indexed(graph, OP_OFFSET, root,
+                       constant(graph, INDEX_TYPE, (int64_t)(offset & ~dropped)), 1)
+             : NULL;
+}
+
 static Value *simplify_arithmetic(Graph *graph, const Value *pattern) {
   Value *left = pattern->operands[0], *right = pattern->operands[pattern->operand_count - 1];
   int64_t result = 0;
   if (is_constant(left) && is_constant(right) &&
       compute(pattern, left->number, right->number, &result))
     return constant(graph, pattern->type, result);
+  if (left->type.kind == TYPE_POINTER && !is_constant(left) && is_constant(right)) {
+    if (pattern->op == OP_SUB && right->type.kind != TYPE_POINTER)
+      return indexed(graph, OP_OFFSET, left,
+                     constant(graph, INDEX_TYPE, (int64_t)-(uint64_t)right->number), 1);
+    if ((pattern->op == OP_AND || pattern->op == OP_REM) && right->number)
+      return simplify_alignment(graph, pattern);
+  }
   switch (pattern->op) {
   case OP_CAST:
     return simplify_cast(graph, pattern->type, left);

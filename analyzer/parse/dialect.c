@@ -151,6 +151,16 @@ typedef struct {
 } Insertion;
 typedef VEC(Insertion) Insertions;
 
+// Moves from the start of `Class<T>::member<N>` to the member.
+static bool find_member_template(const char *text, size_t *at) {
+  const char *name = memmem(text + *at, strcspn(text + *at, "(;"), ">::", strlen(">::"));
+  name = name ? name + strlen(">::") : NULL;
+  if (!name || name[strcspn(name, "<(;: ")] != '<')
+    return false;
+  *at = (size_t)(name - text);
+  return true;
+}
+
 // nvcc does without the words that mark a dependent name, and finds more expressions constant. NULL
 // if that is not the fault.
 static const char *missing_keyword(const char *message, const char *text, size_t *at) {
@@ -160,9 +170,14 @@ static const char *missing_keyword(const char *message, const char *text, size_t
     return "this->";
   if (after_prefix(message, "static assertion expression is not an integral constant expression"))
     return "true || ";
-  if (after_prefix(message, "use 'template' keyword") ||
-      after_prefix(message, "missing 'template' keyword"))
+  if (after_prefix(message, "use 'template' keyword"))
     return "template ";
+  if (after_prefix(message, "missing 'template' keyword")) {
+    find_member_template(text, at);
+    return "template ";
+  }
+  if (after_prefix(message, "reference to overloaded function could not be resolved"))
+    return find_member_template(text, at) ? "template " : NULL;
   if (!after_prefix(message, "reference to non-static member function must be called"))
     return NULL;
   const char *name =

@@ -233,6 +233,22 @@ static bool meet_in_an_unused_field(const TrialRun *run, const Pair *pair) {
          field->operands[0]->number == load->number;
 }
 
+// The compiler drops a read that nothing uses, as when a tile is mapped to a constant in place. The
+// store that follows it answers for the cell.
+static bool is_overwritten_unused(const TrialRun *run, const Value *load) {
+  if (load->op != OP_LOAD || load->last_use || !is_weak_read(load))
+    return false;
+  EACH (user, run->graph->values)
+    EACH_OPERAND (operand, *user)
+      if (*operand == load)
+        return false;
+  EACH (later, load->block->instructions)
+    if ((*later)->op == OP_STORE && (*later)->position > load->position &&
+        same_value((*later)->operands[0], load->operands[0]))
+      return true;
+  return false;
+}
+
 // How many rows one block takes is a matter between the kernel and its launch.
 static bool needs_guessed_rows(const TrialRun *run, const Pair *pair) {
   const LaunchShape *launched = run->plan->subject->shape;
@@ -266,7 +282,20 @@ static bool is_set_aside(TrialRun *run, const Pair *pair) {
          (!are_locked && (store_alike(run, pair) || needs_guessed_grid(run, pair)));
 }
 
+// A proxy fence may be for one memory space alone.
+static bool may_be_fenced(const TrialRun *run, const Pair *pair) {
+  if (!is_access(pair->accesses[0]) ||
+      space_of(run->plan->subject, pair->accesses[0]->operands[0]) != SPACE_UNKNOWN)
+    return false;
+  EACH_INSTR (each, run->graph)
+    if ((*each)->async == PTX_PROXY_FENCE && (*each)->number != PTX_SPACE_GENERIC)
+      return true;
+  return false;
+}
+
 static bool is_async_set_aside(TrialRun *run, const Pair *pair, const Race *race) {
+  if (race->cause == CAUSE_NO_PROXY_FENCE && may_be_fenced(run, pair))
+    return leave_open(run, pair, GAP_ADDRESS, "which memory this pointer leads to is not known");
   if (may_be_ordered_unseen(run, pair->uses, race))
     return leave_open(run, pair, GAP_BARRIER, "only an mbarrier or a call may order this");
   return is_access(pair->accesses[0]) && data_may_part(run, pair);
@@ -287,7 +316,9 @@ void weigh_conflict(TrialRun *run, const Use *const uses[2], const Race *race, C
   if (map_get(&run->conflicts, key, sizeof key) ||
       (has_own_rule(&conflict) ? is_async_set_aside(run, &pair, race) : is_set_aside(run, &pair)))
     return;
-  if (!has_own_rule(&conflict) && meet_in_an_unused_field(run, &pair)) {
+  if (!has_own_rule(&conflict) &&
+      (meet_in_an_unused_field(run, &pair) || is_overwritten_unused(run, pair.accesses[0]) ||
+       is_overwritten_unused(run, pair.accesses[1]))) {
     *map_slot(run->graph->arena, &run->conflicts, key, sizeof key) = run;
     return;
   }

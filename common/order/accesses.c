@@ -137,8 +137,9 @@ static Places peers_of(const Access *access) {
 
 static void check_read(const Access *access) {
   const Word *word = access->word;
-  EACH_PLACE (place, places_with(word, access->bytes) & places_with(word, MARK_CHANGES) &
-                         ~places_with(word, MARK_AGREED) & ~peers_of(access))
+  Places agreed = access->step->operation->queue ? 0 : places_with(word, MARK_AGREED);
+  EACH_PLACE (place, places_with(word, access->bytes) & places_with(word, MARK_CHANGES) & ~agreed &
+                         ~peers_of(access))
     check_pair(access, place);
   remember(access, false);
 }
@@ -173,7 +174,15 @@ static bool only_repeats_itself(const Access *access, Places same) {
          !(same & places_with(access->word, MARK_AGREED));
 }
 
-// It is accepted practice for several threads to store one value. Each may then read it back.
+static Places asynchronous_among(const Access *access, Places places) {
+  Places found = 0;
+  EACH_PLACE (place, places)
+    found |= (Places)(operation_in(access, place)->queue != PTX_NO_QUEUE) << place * CHAR_BIT;
+  return found;
+}
+
+// It is accepted practice for several threads to store one value. Each may then read it back. But
+// a stage that gets the value it had does so by the luck of the input.
 static void check_write(const Access *access) {
   Word *word = access->word;
   Places overlapping = places_with(word, access->bytes), same = same_stores(access);
@@ -183,7 +192,8 @@ static void check_write(const Access *access) {
   EACH_PLACE (place, same & ~places_with(word, MARK_AGREED))
     if (path_from(access, place) != PATH_FOUND)
       word->marks |= (uint32_t)MARK_AGREED << place * CHAR_BIT;
-  EACH_PLACE (place, (is_agreed ? writes : overlapping) & ~same & ~peers_of(access))
+  Places rivals = is_agreed ? writes | asynchronous_among(access, overlapping) : overlapping;
+  EACH_PLACE (place, rivals & ~same & ~peers_of(access))
     if (check_pair(access, place) && !is_strong(access->step->operation) && !is_agreed &&
         !(bytes_in(word, place) & ~access->bytes) &&
         !operation_in(access, place)->outlasts_overwriting)

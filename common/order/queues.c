@@ -99,6 +99,9 @@ bool are_fellow_copies(Detector *detector, const Occurrence *step, uint32_t thre
     return false;
   if (old->action == ACTION_UPDATE && new->action == ACTION_UPDATE)
     return true;
+  // A prefetch may land in scratch again and again. Whoever reads there races with it.
+  if (old == new && new->queue == PTX_MBARRIER_QUEUE)
+    return true;
   if (thread != step->agent)
     return new->queue == PTX_COPY_QUEUE;
   if (new->queue != PTX_MBARRIER_QUEUE)

@@ -22,7 +22,8 @@ typedef struct {
   Coverage coverage;
   const char *obstacle; // Why the latest run did not count, or did not end.
   bool has_ended, has_run;
-  bool has_stages; // It waits for copies or on mbarriers.
+  bool has_stages;  // It waits for copies or on mbarriers.
+  bool has_signals; // It has atomic or volatile accesses.
 } Search;
 
 static void note_gap(Search *search, GapKind kind, Span at, const char *message) {
@@ -94,6 +95,24 @@ static bool lists_fault(Faults faults, const Fault *fault) {
   return false;
 }
 
+// A fault is reported once a second set of sizes shows it.
+static void compare_faults(Search *search, Faults faults, Faults *earlier) {
+  Faults before = *earlier;
+  EACH (fault, faults) {
+    if (lists_fault(before, fault))
+      report_fault(search->rig, &search->reported, *fault);
+    else
+      PUSH(search->rig->arena, *earlier, *fault);
+  }
+}
+
+static void note_lone_faults(Search *search, Faults faults) {
+  EACH (fault, faults)
+    if (!lists_fault(search->reported, fault))
+      note_gap(search, GAP_SHAPE, fault->finding.at,
+               "two threads meet here for some sizes that were guessed");
+}
+
 // False if no size fits.
 static bool try_sizes(Search *search, MadeUpLaunch inputs) {
   const uint32_t *sides = inputs.scenario.block;
@@ -114,12 +133,9 @@ static bool try_sizes(Search *search, MadeUpLaunch inputs) {
       continue;
     has_fitted = true;
     bool is_open = !earlier.count && !search->has_ended && i < 3;
-    EACH (fault, faults) {
-      if (!has_sizes || lists_fault(earlier, fault))
-        report_fault(search->rig, &search->reported, *fault);
-      else
-        PUSH(search->rig->arena, earlier, *fault);
-    }
+    if (!has_sizes)
+      earlier = faults;
+    compare_faults(search, faults, &earlier);
     EACH (fault, earlier)
       is_open |= !lists_fault(search->reported, fault);
     if (!i && search->has_stages && search->has_ended && !search->reported.count)
@@ -129,10 +145,7 @@ static bool try_sizes(Search *search, MadeUpLaunch inputs) {
     // Smaller sizes may let it end.
     i = earlier.count ? i : 2;
   }
-  EACH (fault, earlier)
-    if (!lists_fault(search->reported, fault))
-      note_gap(search, GAP_SHAPE, fault->finding.at,
-               "two threads meet here for some sizes that were guessed");
+  note_lone_faults(search, earlier);
   return has_fitted;
 }
 
@@ -153,6 +166,22 @@ static bool try_fillings(Search *search, MadeUpLaunch inputs) {
   return has_fitted;
 }
 
+// The last resort. Sizes that were made up one by one multiply, and may give two blocks one tile.
+static void try_one_block(Search *search, MadeUpLaunch inputs) {
+  static const unsigned sizes[] = {256, 128, 64, 16, 4};
+  for (unsigned axis = 0; axis < 3; axis++)
+    inputs.scenario.grid[axis] = 1;
+  inputs.filling = FILL_ZEROES;
+  Faults earlier = {0};
+  for (size_t i = 0; i < COUNT_OF(sizes) && (!search->has_ended || (i < 3 && earlier.count)); i++) {
+    Faults faults = {0};
+    inputs.size = sizes[i];
+    try_launch(search, &inputs, &faults);
+    compare_faults(search, faults, &earlier);
+  }
+  note_lone_faults(search, earlier);
+}
+
 static void try_scenario(Search *search, Scenario scenario) {
   MadeUpLaunch inputs =
       fit_shape(search->rig, search->entry, scenario, (uint64_t)search->instructions_of_a_run / 2);
@@ -163,13 +192,18 @@ static void try_scenario(Search *search, Scenario scenario) {
     uint64_t size = (uint64_t)block[0] * block[1] * block[2];
     if ((size && size <= most && try_fillings(search, inputs)) || inputs.scenario.knows_block ||
         size <= SMALLEST_GUESSED_BLOCK || *longest == 1)
-      return;
+      break;
   }
+  if (search->has_run && !search->has_ended && search->has_stages)
+    try_one_block(search, inputs);
 }
 
-static bool is_answered_by_a_run(GapKind kind) {
+// Paths are followed for the sake of locks and flags, which one run does not try out.
+static bool is_answered_by_a_run(const Search *search, GapKind kind) {
+  if (kind == GAP_PATHS)
+    return !search->has_signals;
   return kind != GAP_UNREAD && kind != GAP_TEMPLATE && kind != GAP_DATA && kind != GAP_CONFLICT &&
-         kind != GAP_PATHS && kind != GAP_LAUNCH && kind != GAP_HAND_OFF;
+         kind != GAP_LAUNCH && kind != GAP_HAND_OFF;
 }
 
 // nvcc may copy an instruction, so the line decides.
@@ -206,7 +240,7 @@ static void settle_coverage(Search *search) {
   note_unreached(search);
   Coverage whole = {.scenarios = instant->scenarios};
   EACH (gap, instant->gaps)
-    if (!is_answered_by_a_run(gap->kind))
+    if (!is_answered_by_a_run(search, gap->kind))
       add_gap(arena, &whole, *gap);
   merge_coverage(arena, &whole, deep);
   *instant = whole;
@@ -214,9 +248,12 @@ static void settle_coverage(Search *search) {
 
 static void set_budget(Search *search) {
   const PtxFunction *function = search->entry->function;
-  EACH (statement, function->statements)
-    search->has_stages |= statement->instruction.async == PTX_AWAIT_GROUPS ||
-                          statement->instruction.async == PTX_TEST;
+  EACH (statement, function->statements) {
+    const PtxInstruction *instruction = &statement->instruction;
+    search->has_stages |= instruction->async == PTX_AWAIT_GROUPS || instruction->async == PTX_TEST;
+    search->has_signals |= instruction->class >= PTX_LOAD && instruction->class <= PTX_REDUCTION &&
+                           instruction->order != PTX_ORDER_WEAK;
+  }
   int64_t wanted = (int64_t)function->statements.count * TIMES_EACH_STATEMENT;
   search->instructions_of_a_run = wanted < FEWEST_INSTRUCTIONS || !search->has_stages
                                       ? FEWEST_INSTRUCTIONS

@@ -73,6 +73,47 @@ __global__ void source_reused(int *g) {
   await_bulk();
 }
 
+__global__ void same_value_again(int *g) {
+  __shared__ alignas(128) int tile[128];
+  tile[threadIdx.x] = 1;
+  fence_proxies();
+  __syncthreads();
+  if (threadIdx.x == 0) store_bulk(g, tile, sizeof tile);
+  if (!BAD) await_bulk();
+  __syncthreads();
+  ((volatile int *)tile)[threadIdx.x] = 1 + g[512]; // fault: async-wait
+  await_bulk();
+}
+
+// Nothing reads what is prefetched, unless it is bad.
+__global__ void prefetch_to_scratch(int *g) {
+  __shared__ alignas(128) int tile[128];
+  __shared__ uint64_t bars[2];
+  if (threadIdx.x) return;
+  init(bars, 1), init(bars + 1, 1), fence_proxies();
+#pragma unroll 1
+  for (int i = 0; i < 2; i++)
+    arrive_expecting(bars + i, sizeof tile), load_bulk(tile, g + 128 * i, sizeof tile, bars + i);
+  await_phase(bars, 0);
+  if (BAD) g[600] = tile[0]; // fault: async-wait
+  await_phase(bars + 1, 0);
+}
+
+// Two groups take turns. The first gives itself its first turn, and so counts twice.
+__global__ void turn_given_early(int *g) {
+  __shared__ int tile[64];
+  const int t = threadIdx.x;
+  if (t < 64) {
+    PTX("bar.arrive 1, 128; bar.sync 1, 128;" ::);
+    if (BAD) PTX("bar.arrive 2, 128;" ::);
+    tile[t] = t + 1;
+    if (!BAD) PTX("bar.arrive 2, 128;" ::);
+  } else {
+    PTX("bar.sync 2, 128;" ::);
+    g[1024 + t] = tile[t - 64]; // fault: shared-race
+  }
+}
+
 __global__ void destination_read(int *g) {
   __shared__ alignas(128) int tile[128];
   tile[threadIdx.x] = 1;
@@ -233,6 +274,9 @@ int main(int count, char **names) {
     RUN(dropped_test, 1, g);
     RUN(box_unawaited, 1, g, map_of(g, CU_TENSOR_MAP_DATA_TYPE_INT32, 4, 32, 4));
     RUN(source_reused, 1, g);
+    RUN(same_value_again, 1, g + 8192);
+    RUN(prefetch_to_scratch, 1, g);
+    RUN(turn_given_early, 1, g);
     RUN(destination_read, 1, g);
     RUN(fence_too_early, 1, g);
     RUN(fence_of_other_space, 1, g);

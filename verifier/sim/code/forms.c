@@ -201,6 +201,28 @@ static void emit_parts(Decoder *decoder, SimOp op) {
   }
 }
 
+// With inputs that were made up, one real number is as good as another.
+static bool may_give_any_result(const Decoder *decoder) {
+  bool is_of_reals = false;
+  EACH (name, decoder->instruction->qualifiers)
+    is_of_reals |= !fnmatch("@(?(b)f[136]|?(u)e[0-9]m)*", *name, FNM_EXTMATCH);
+  return is_of_reals && decoder->executable->module->has_made_up_inputs &&
+         decoder->instruction->has_result;
+}
+
+static void emit_zero(Decoder *decoder, const SimOp *like) {
+  SimOp op = *like;
+  decoder->is_lacking = false;
+  op.scalar = bits_move;
+  op.type = op.source_type = (SimType){TYPE_BITS, 64, false};
+  op.in[0] = constant_slot(decoder, 0);
+  op.input_count = op.output_count = 1;
+  for (unsigned i = 0; i < like->output_count; i++) {
+    op.out[0] = like->out[i];
+    emit(decoder, op);
+  }
+}
+
 void decode_arithmetic(Decoder *decoder, SimOp op) {
   const char *opcode = decoder->instruction->opcode;
   if (!strcmp(opcode, "createpolicy")) {
@@ -232,8 +254,11 @@ void decode_arithmetic(Decoder *decoder, SimOp op) {
     op.scalar = op.input_count > 1 ? bits_pack : bits_unpack;
     op.variant = op.input_count > 1 ? op.input_count : op.output_count;
   }
-  if (decoder->is_lacking)
+  if (decoder->is_lacking) {
+    if (may_give_any_result(decoder))
+      emit_zero(decoder, &op);
     return;
+  }
   if (op.scalar == bits_rank_of_owner || op.scalar == bits_is_in_window)
     op.in[op.input_count++] = special_slot(decoder, "%cluster_ctarank");
   if (!fnmatch("@(add|sub|mad)c", opcode, FNM_EXTMATCH))

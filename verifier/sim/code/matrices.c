@@ -14,6 +14,7 @@ typedef struct {
   ProductShape shape;
   SimType types[MOST_TYPES];
   unsigned type_count;
+  bool is_sparse; // Half of the left factor is left out.
 } Reading;
 
 static Fragment fragment_of(SimType type, unsigned rows, unsigned columns, bool is_sum) {
@@ -67,7 +68,8 @@ static void decode_product(const Reading *reading, bool is_of_warpgroup) {
   bool names_factors = reading->type_count > 2;
   unsigned rows = is_of_warpgroup ? ROWS_OF_A_WARP : shape.m;
   form->result = fragment_of(types[0], rows, shape.n, true);
-  form->left = fragment_of(names_factors ? types[1] : HALF, rows, shape.k, false);
+  form->left =
+      fragment_of(names_factors ? types[1] : HALF, rows, shape.k >> reading->is_sparse, false);
   form->right = fragment_of(names_factors ? types[2] : HALF, shape.n, shape.k, false);
   form->addend = fragment_of(types[is_of_warpgroup ? 0
                                    : names_factors ? 3
@@ -101,8 +103,12 @@ void decode_matrix(Decoder *decoder, SimOp *op) {
   EACH (name, instruction->qualifiers) {
     reading.type_count +=
         reading.type_count < MOST_TYPES && read_type(*name, &reading.types[reading.type_count]);
-    decoder->is_lacking |= !strncmp(*name, "sp", 2) || !strncmp(*name, "kind", 4);
+    reading.is_sparse |= !strncmp(*name, "sp", 2);
+    decoder->is_lacking |= !strncmp(*name, "kind", 4);
   }
+  // A product of inputs that were made up is not computed.
+  decoder->is_lacking |=
+      reading.is_sparse && (instruction->async || !decoder->executable->module->has_made_up_inputs);
   op->kind = OP_COLLECTIVE;
   op->part = WARP_MATRIX;
   op->matrix = reading.form;

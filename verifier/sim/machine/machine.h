@@ -152,6 +152,7 @@ typedef struct {
 typedef struct {
   unsigned expected; // Threads; 0 for all.
   unsigned voters, votes;
+  unsigned warps_gone_on;
 } Barrier;
 
 struct ThreadBlock {

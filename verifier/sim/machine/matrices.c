@@ -167,7 +167,7 @@ static uint64_t bits_of_sum(const SimOp *op, double sum) {
 static void multiply(const Step *step) {
   static _Thread_local double left[MOST_ELEMENTS], right[MOST_ELEMENTS], addend[MOST_ELEMENTS];
   const MatrixForm *form = step->op->matrix;
-  // The product of inputs that were made up is of no use.
+  // The product of inputs that were made up is made up too. Equal results would hide races.
   unsigned depth = step->machine->memory.made_up ? 0 : form->left.columns;
   for (unsigned side = 0; depth && side < 2; side++)
     gather_factor(step, side, side ? right : left);
@@ -176,7 +176,8 @@ static void multiply(const Step *step) {
   for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
     for (unsigned element = 0; element < elements_of_a_lane(&form->result); element++) {
       Cell cell = cell_of(&form->result, lane, element);
-      double sum = 0;
+      double sum =
+          depth ? 0 : (double)((step->machine->instructions / WARP_SIZE + lane + element) % 7);
       for (unsigned k = 0; k < depth; k++)
         sum += left[cell.row * depth + k] * right[cell.column * depth + k];
       sum = (form->left.is_negated ? -sum : sum) +

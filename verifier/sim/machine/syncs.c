@@ -32,12 +32,28 @@ static void release_warp(Machine *machine, Warp *warp, unsigned id, Barrier barr
   settle_paths(warp);
 }
 
-// A warp counts for 32 once all its lanes have come.
+static bool waits_at(const Warp *warp, unsigned id) {
+  for (const LanePath *path = warp->paths; path < warp->paths + warp->path_count; path++)
+    if (path->state == PATH_AT_BARRIER && path->barrier == id)
+      return true;
+  return false;
+}
+
+// A warp counts for 32 once all its lanes have come. One that only arrives may come again.
 static void try_barrier(Machine *machine, ThreadBlock *block, unsigned id) {
-  Barrier barrier = block->barriers[id];
   unsigned come = 0;
-  for (unsigned i = 0; i < block->warp_count; i++)
-    come += has_come(&block->warps[i], id);
+  for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
+    if (!has_come(warp, id))
+      continue;
+    if (waits_at(warp, id)) {
+      come++;
+    } else {
+      warp->at_barrier[id] = 0;
+      block->barriers[id].warps_gone_on++;
+    }
+  }
+  Barrier barrier = block->barriers[id];
+  come += barrier.warps_gone_on;
   if (!come ||
       come * WARP_SIZE < (barrier.expected ? barrier.expected : block->warps_alive * WARP_SIZE))
     return;
