@@ -147,12 +147,27 @@ static bool has_unread_part(const Value *setting) {
   return setting->op == OP_MIX && !setting->operand_count;
 }
 
+// A function that was too large to inline has lost what its callers pass.
+static bool is_chosen_by_callers(const Subject *subject, const Value *launch) {
+  for (const Block *block = launch->block; block; block = block->dominator) {
+    bool holds = false;
+    const Block *guard = guard_of(block, &holds);
+    const Value *choice = guard ? guard->condition : NULL;
+    while (choice && (choice->op == OP_NOT || choice->op == OP_CAST))
+      choice = choice->operands[0];
+    if (choice && choice->op == OP_PARAMETER)
+      return subject->root->definition->is_called;
+  }
+  return false;
+}
+
 static void note_early_start(const Finder *finder, Launch *launch) {
   const Subject *subject = finder->subject;
   const Value *setting = resolve(subject, facts_at(subject, finder->launch->block),
                                  finder->launch->operands[LAUNCH_STARTS_EARLY]);
   launch->may_start_early = !is_number(setting, 0);
-  launch->asks_to_start_early = launch->may_start_early && !has_unread_part(setting);
+  launch->asks_to_start_early = launch->may_start_early && !has_unread_part(setting) &&
+                                !is_chosen_by_callers(subject, finder->launch);
   launch->always_starts_early = is_number(setting, 1);
   if (launch->asks_to_start_early)
     launch->predecessor = find_predecessor(finder->arena, subject, finder->launch);

@@ -119,7 +119,7 @@ static bool try_sizes(Search *search, MadeUpLaunch inputs) {
   unsigned block = sides[0] * sides[1] * sides[2];
   // A stage is used again only in a long loop, whose step may be several blocks.
   const unsigned sizes[] = {2 * block, search->has_stages ? 16 * block : block,
-                            search->has_stages ? 8 * block : 4 * block, WARP_SIZE, SMALLEST_SIZE};
+                            search->has_stages ? 20 * block : 4 * block, WARP_SIZE, SMALLEST_SIZE};
   bool has_sizes = has_argument(&inputs.scenario, ARGUMENT_IS_SIZE) ||
                    has_argument(&inputs.scenario, ARGUMENT_IS_MODE) || inputs.filling == FILL_SIZES;
   Faults earlier = {0};
