@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const char lint_options_help[] =
     "  -I DIR, -D MACRO, -U MACRO, -std=c++17, -arch=sm_80\n"
@@ -32,7 +33,7 @@ const char lint_options_help[] =
     "  --no-cache           neither read nor write the cache\n"
     "  --print-times        say how long parsing and analysis took\n"
     "  --print-ir           print the IR of each kernel and host function instead\n"
-    "  -j N                 files at a time (default: one for each processor)\n"
+    "  -j N                 files or simulated blocks at a time (default: all processors)\n"
     "  --help, --version\n";
 
 const char verify_options_help[] =
@@ -153,7 +154,7 @@ static bool take_lint_option(Reader *reader, Options *options) {
   else if (take_choice(reader, "--format", "text|json|sarif|github|gitlab|html", &choice))
     options->format = (Format)choice;
   else if (take_number(reader, "-j", (Range){1, LARGEST_NUMBER}, &number))
-    options->jobs = (unsigned)number;
+    options->verify.jobs = (unsigned)number;
   else if (take_number(reader, "--min-coverage", (Range){0, 100}, &number))
     options->min_coverage = number;
   else
@@ -220,6 +221,7 @@ const char *parse_options(Arena *arena, int count, char **words, Options *option
   const char *in_actions = getenv("GITHUB_ACTIONS");
   options->format = in_actions && !strcmp(in_actions, "true") ? FORMAT_GITHUB : FORMAT_TEXT;
   options->time_limit = USUAL_TIME_LIMIT;
+  options->verify.jobs = (unsigned)sysconf(_SC_NPROCESSORS_ONLN);
   bool in_nvcc_line = false;
   for (; reader.word < reader.end && !reader.problem; reader.word++) {
     const char *word = *reader.word;

@@ -27,7 +27,6 @@ typedef struct {
   Format format;
   ColorChoice color;
   Strings select, ignore;
-  unsigned jobs;               // 0: one for each processor.
   unsigned shard, shard_count; // The shard counts from 1; both are 0 if none was given.
   const char *build_folder, *baseline, *new_baseline, *sarif_path;
   double time_limit; // Seconds for each file.

@@ -13,6 +13,7 @@ typedef struct {
   double timeout;              // Seconds; 0 if not given.
   unsigned seed;               // 0 if not given.
   unsigned shard, shard_count; // Of the tests that the command runs; 0 if it takes no such part.
+  unsigned jobs;               // Lint takes as many.
   bool watch_all;
   bool seeks_races, seeks_hangs; // Beyond what was flagged.
   const char *program_arguments, *run_command, *build_folder;

@@ -185,6 +185,7 @@ static const char *run_attempt(Verification *job, Strings command, unsigned seed
                         .stand_in_folder = job->folder,
                         .is_prebuilt = options->run_command,
                         .seed = seed,
+                        .jobs = options->jobs,
                         .timeout = options->timeout > 0 ? options->timeout : usual};
   const char *subject = attempt->synthetic_launch ? attempt->synthetic_launch : "the program";
   if (job->runtime) {

@@ -382,10 +382,7 @@ Report lint_project(Project *project) {
   Jobs jobs = {0};
   EACH (job, project->jobs)
     PUSH(arena, jobs, *job);
-  Pool pool = {arena, project->cache,
-               .limit = options->print_ir ? 1
-                        : options->jobs   ? options->jobs
-                                          : (unsigned)sysconf(_SC_NPROCESSORS_ONLN)};
+  Pool pool = {arena, project->cache, .limit = options->print_ir ? 1 : options->verify.jobs};
   run_jobs(&pool, jobs);
   if (!options->print_ir) {
     lend_includers(project->sources, jobs);

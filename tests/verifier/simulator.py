@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 from tests.verifier.support import BUILD, PROGRAMS, VerifierTest, finding, needs_nvcc
 
 FAULTS, WAITS = PROGRAMS / "faults.cu", PROGRAMS / "waits.cu"
+CROWDS = PROGRAMS / "crowds.cu"
 CORRECT_MODES = (
     "fenced_lock ordered_lock leader_lock fenced_shared_lock full_syncwarp partial_syncwarp"
     " named_barriers called_barriers memory_barrier grid_sync last_block all_fence_one_signals"
@@ -153,3 +155,32 @@ class Verdicts(VerifierTest):
     def test_a_program_that_only_asks_for_linked_device_code(self):
         self.verify(FAULTS, [], "--backend=sim", "--all", "--args", "barriers", "--", "-rdc=true")
         self.assertEqual(self.report["findings"][0]["verdict"]["kind"], "hang")
+
+
+@needs_nvcc
+class Cores(VerifierTest):
+    def outcome(self, fault):
+        """What is found on one core, which must be what is found on five."""
+        outcomes = []
+        for cores in ("-j1", "-j5"):
+            self.verify(CROWDS, [], "--backend=sim", "--all", "--seed=1", cores, "--args", fault)
+            run = self.report["run"]
+            evidence = [found["verdict"]["evidence"] for found in self.report["findings"]]
+            evidence = [re.sub("0x[0-9a-f]+", "", text) for text in evidence]
+            outcomes.append((evidence, run["exit_code"], run["instructions"], run["events"]))
+        self.assertEqual(*outcomes)
+        return " ".join(outcomes[0][0]), outcomes[0][1]
+
+    def test_a_correct_grid_gives_its_results(self):
+        self.assertEqual(self.outcome("0"), ("", 0))
+
+    def test_races_in_a_late_block(self):
+        self.assertRegex(self.outcome("1")[0], "block 1800.*'tile'")
+        self.assertRegex(self.outcome("2")[0], "block 180[01].*block 180[01]")
+
+    def test_a_fault_in_a_late_block(self):
+        self.assertEqual(self.outcome("3"), ("", 1))
+        self.assertIn("of block 1800 would access 4 bytes", self.done.stderr)
+
+    def test_a_deadlock_in_a_late_block(self):
+        self.assertIn("threads 0-31 of block 1800 wait", self.outcome("4")[0])

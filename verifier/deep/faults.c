@@ -77,7 +77,17 @@ static bool may_come_from_data(const SeenRace *seen, const Scenario *scenario) {
   return scenario->tests_data && !(is_exchange && is_shared(seen));
 }
 
-static bool may_come_from_guesses(const SeenRace *seen, const Scenario *scenario) {
+// A cell that the sizes give to two threads is also read by both, where it is updated in place.
+static bool updates_cell_of_two_owners(const Observation *run, const SeenRace *seen) {
+  const Probe *writer = writes(seen->first) ? seen->first : seen->second;
+  EACH (other, run->races)
+    if (other->first == writer && other->second == writer)
+      return place_of_probe(seen->first).line == place_of_probe(seen->second).line;
+  return false;
+}
+
+static bool may_come_from_guesses(const Observation *run, const SeenRace *seen,
+                                  const Scenario *scenario) {
   unsigned distance = distance_of(&seen->race);
   // How many threads come to a barrier rests on the size of the block.
   if (seen->race.cause >= CAUSE_SPARE_ARRIVAL && seen->race.cause <= CAUSE_STALE_PHASE &&
@@ -87,7 +97,7 @@ static bool may_come_from_guesses(const SeenRace *seen, const Scenario *scenario
       (distance != WITHIN_WARP || (are_stores(seen) && !has_own_rule(seen))))
     return true;
   return !is_shared(seen) && has_made_up_sizes(scenario) &&
-         (writes(seen->first) == writes(seen->second) ||
+         (writes(seen->first) == writes(seen->second) || updates_cell_of_two_owners(run, seen) ||
           (distance == BETWEEN_BLOCKS && seen->race.cause == CAUSE_NO_HAND_OFF));
 }
 
@@ -231,7 +241,7 @@ Faults faults_in(const Rig *rig, const Observation *run, const MadeUpLaunch *inp
   unsigned target = rig->report->files.items->target;
   EACH (seen, run->races) {
     if (seen->race.is_doubtful || is_accounted_for(rig->report, seen) || is_outranked(run, seen) ||
-        may_come_from_data(seen, scenario) || may_come_from_guesses(seen, scenario) ||
+        may_come_from_data(seen, scenario) || may_come_from_guesses(run, seen, scenario) ||
         (target && target < FIRST_INDEPENDENT_TARGET && distance_of(&seen->race) == WITHIN_WARP))
       continue;
     PUSH(rig->arena, faults,

@@ -198,6 +198,7 @@ typedef struct {
   const char *stand_in_folder; // See offer_stand_in(); may be NULL.
   bool is_prebuilt;            // The stand-in has to displace the runtime that it was linked with.
   uint64_t seed;               // Of the simulator's schedule.
+  unsigned jobs;               // The cores that it may use for one process.
   double timeout;
   double patience; // If not 0, add no probes, and stop when a launch has run for this long.
 } RunRequest;

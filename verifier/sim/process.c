@@ -57,6 +57,14 @@ static void *serve_until_end(void *data) {
   return NULL;
 }
 
+// Each thread reserves a stack and a heap.
+static unsigned usable_jobs(const RunRequest *request) {
+  enum { ROOM_OF_A_THREAD = 128 << 20, SHARE_OF_ADDRESS_SPACE = 8 };
+  size_t room =
+      within_address_space((size_t)request->jobs * ROOM_OF_A_THREAD, SHARE_OF_ADDRESS_SPACE);
+  return room > ROOM_OF_A_THREAD ? (unsigned)(room / ROOM_OF_A_THREAD) : 1;
+}
+
 SimProcess *start_serving(Arena *arena, const RunRequest *request, ModuleFilter *filter, int socket,
                           pid_t id) {
   enum { SHARE_OF_ADDRESS_SPACE = 6 };
@@ -67,16 +75,16 @@ SimProcess *start_serving(Arena *arena, const RunRequest *request, ModuleFilter 
           ? MAP_FAILED
           : mmap(NULL, span, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, memory, 0);
   SimProcess *process = NEW(arena, SimProcess);
-  *process =
-      (SimProcess){.server = {.machine = {arena_child(arena), &process->observation,
-                                          .report = request->report, .schedule = request->schedule,
-                                          .seed = request->seed, .random = request->seed,
-                                          .memory = {.bytes = bytes, .span = span, .process = id}},
-                              .request = request,
-                              .filter = filter,
-                              .memory_file = memory},
-                   .observation.reached = NEW_ARRAY(arena, bool, request->report->findings.count),
-                   .socket = socket};
+  *process = (SimProcess){
+      .server = {.machine = {arena_child(arena), &process->observation, .report = request->report,
+                             .schedule = request->schedule, .jobs = usable_jobs(request),
+                             .seed = request->seed, .random = request->seed,
+                             .memory = {.bytes = bytes, .span = span, .process = id}},
+                 .request = request,
+                 .filter = filter,
+                 .memory_file = memory},
+      .observation.reached = NEW_ARRAY(arena, bool, request->report->findings.count),
+      .socket = socket};
   int error = bytes == MAP_FAILED
                   ? errno
                   : pthread_create(&process->thread, NULL, serve_until_end, process);

@@ -222,8 +222,9 @@ typedef struct {
   uint32_t parameter_size, shared_size;
   bool has_plain_order; // Only barriers of a whole block or warp order its threads.
   bool has_failed_screen;
-  uint64_t events; // Of plain accesses, so far.
-  Code **codes;    // In step with the module's functions; NULL until one is first called.
+  bool has_lone_blocks; // None has been seen to wait, or can tell in what order they run.
+  uint64_t events;      // Of plain accesses, so far.
+  Code **codes;         // In step with the module's functions; NULL until one is first called.
 } Executable;
 
 // layout.c

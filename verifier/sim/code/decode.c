@@ -4,6 +4,8 @@
 #include "verifier/watch/samples.h"
 #include "verifier/watch/symptoms.h"
 
+#include <string.h>
+
 static void add_state(Decoder *decoder, SimOp *turn, Registers registers) {
   EACH (symbol, registers)
     PUSH(decoder->arena, turn->state, (RegisterSlot)(*symbol)->index);
@@ -83,7 +85,10 @@ static void decode_statement(Decoder *decoder, SimOp op) {
     decode_arithmetic(decoder, op);
   else
     decode_effect(decoder, op);
-  op.kind = OP_LACK;
+  // No copy looks at a tensor map that was made up.
+  bool is_moot =
+      decoder->executable->module->has_made_up_inputs && !strcmp(instruction->opcode, "tensormap");
+  op.kind = is_moot ? OP_FENCE : OP_LACK;
   if (decoder->is_lacking)
     emit(decoder, op);
   LAST(decoder->code->ops).is_counted = true;

@@ -1,6 +1,7 @@
 // Where variables lie, and what they hold at the start.
-#include "verifier/sim/code/scalars.h"
+#include "verifier/sim/code/decoder.h"
 #include "verifier/sim/protocol.h"
+#include "verifier/watch/operations.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -67,11 +68,44 @@ static bool has_plain_order(const SimModule *module, const PlannedKernel *kernel
   return true;
 }
 
+// Integer updates whose results are not used come to the same in any order.
+static bool may_show_order(const SimModule *module, const RegisterUse *use,
+                           const PtxInstruction *instruction) {
+  if (instruction->async)
+    return true;
+  if (instruction->class == PTX_CALL) {
+    const PtxFunction *callee = callee_of(&module->plan->calls, instruction);
+    return !callee || !callee->has_body;
+  }
+  if (!is_shareable_access(instruction) || instruction->order == PTX_ORDER_WEAK ||
+      instruction->space == PTX_SPACE_SHARED)
+    return false;
+  SimType type = {0};
+  return instruction->class < PTX_ATOMIC || is_result_used(use, instruction) ||
+         ptx_has_qualifier(instruction, "exch") || ptx_has_qualifier(instruction, "cas") ||
+         !read_type(LAST(instruction->qualifiers), &type) || is_floating(type);
+}
+
+static bool has_lone_blocks(Arena *arena, const SimModule *module, const PlannedKernel *kernel) {
+  EACH (index, kernel->reachable) {
+    const PtxFunction *function = &module->plan->ptx.functions.items[*index];
+    RegisterUse use = find_register_use(arena, function);
+    EACH (statement, function->statements)
+      if (statement->kind == PTX_STATEMENT_INSTRUCTION &&
+          may_show_order(module, &use, &statement->instruction))
+        return false;
+  }
+  return true;
+}
+
 Executable *lay_out_kernel(Arena *arena, SimModule *module, const PlannedKernel *kernel) {
   enum { WIDEST_ACCESS = 16 };
   Executable *executable = NEW(arena, Executable);
-  *executable = (Executable){module, kernel, .shared_size = SIM_RESERVED_SHARED,
+  *executable = (Executable){module,
+                             kernel,
+                             .shared_size = SIM_RESERVED_SHARED,
                              .has_plain_order = has_plain_order(module, kernel),
+                             .has_lone_blocks = has_lone_blocks(arena, module, kernel),
                              .codes = NEW_ARRAY(arena, Code *, module->plan->ptx.functions.count)};
   EACH (parameter, kernel->function->parameters) {
     uint32_t start = place_variable(*parameter, &executable->parameter_size);

@@ -3,6 +3,8 @@
 #include "verifier/judge/async_events.h"
 #include "verifier/sim/machine/machine.h"
 
+#include <string.h>
+
 uint64_t address_for_judge(const Step *step, uint64_t address) {
   if (window_of(address) != IN_SHARED)
     return address;
@@ -28,7 +30,23 @@ void log_event(const Step *step, uint32_t probe, unsigned lane, uint64_t address
   event.address = address;
   event.number = (uint32_t)address;
   event.value = (uint16_t)(step->op->kind == OP_BARRIER ? value : value * GOLDEN_RATIO >> 48);
-  record_event(step->machine->recorder, &event);
+  Journal *journal = step->machine->journal;
+  if (!journal) {
+    record_event(step->machine->recorder, &event);
+    return;
+  }
+  PUSH(journal->arena, journal->entries, (JournalEntry){.kind = ENTRY_OF_EVENT});
+  PUSH(journal->arena, journal->events, event);
+}
+
+void log_count(const Step *step) {
+  JournalEntry entry = {ENTRY_OF_COUNT, step->op->watching.before,
+                        (uint32_t)__builtin_popcount(step->lanes)};
+  Journal *journal = step->machine->journal;
+  if (journal)
+    PUSH(journal->arena, journal->entries, entry);
+  else
+    count_events(step->machine->recorder, entry.probe, entry.count);
 }
 
 void log_async(const Step *step, unsigned lane, const AsyncInputs *inputs) {
@@ -66,29 +84,80 @@ static Lanes sampled_lanes(const Step *step, const uint64_t *addresses) {
   RaceTally *tally = &step->machine->recorder->tally;
   tally->sampling_level = level > tally->sampling_level ? level : tally->sampling_level;
   uint64_t salt = window_of(*addresses) == IN_SHARED ? (uint64_t)step->warp->block->id << 32 : 0;
+  // Where the program has mapped its memory differs from run to run.
+  uint64_t base = salt ? 0 : step->machine->memory.base;
   Lanes lanes = 0;
   EACH_LANE (lane, step->lanes)
-    lanes |= (Lanes) !(((addresses[lane] / LINE + salt) * GOLDEN_RATIO) >> (64 - level)) << lane;
+    lanes |= (Lanes) !((((addresses[lane] - base) / LINE + salt) * GOLDEN_RATIO) >> (64 - level))
+             << lane;
   return lanes;
+}
+
+// Returns how many events it gave.
+static size_t record_row(Machine *machine, const LoggedRow *row) {
+  Event events[WARP_SIZE];
+  size_t count = 0;
+  EACH_LANE (lane, row->may_be_spared ? readers_to_log(machine, row) : row->lanes)
+    events[count++] = (Event){.address = row->addresses[lane],
+                              .operation = row->op->watching.before,
+                              .grid = row->grid,
+                              .block = row->block,
+                              .thread = (uint16_t)(row->warp * WARP_SIZE + lane),
+                              .value = row->values[lane],
+                              .block_barriers = row->block_barriers[lane],
+                              .warp_barriers = row->warp_barriers[lane]};
+  if (count)
+    record_events(machine->recorder, events, count);
+  return count;
 }
 
 void log_row(const Step *step, const uint64_t *addresses, unsigned size) {
   const SimOp *op = step->op;
-  Event events[WARP_SIZE];
-  size_t count = 0;
-  Lanes lanes = sampled_lanes(step, addresses);
-  EACH_LANE (lane, op->kind == OP_LOAD ? readers_to_log(step, addresses, lanes) : lanes) {
+  Warp *warp = step->warp;
+  const ThreadBlock *block = warp->block;
+  Executable *executable = block->grid->executable;
+  LoggedRow row;
+  row.lanes = sampled_lanes(step, addresses);
+  if (!row.lanes)
+    return;
+  row.op = op;
+  row.may_be_spared = op->kind == OP_LOAD && may_spare_events(executable);
+  row.grid = block->grid->number;
+  row.block = block->number;
+  row.block_id = block->id;
+  row.warp = warp->index;
+  memcpy(row.block_barriers, warp->block_barriers, sizeof row.block_barriers);
+  memcpy(row.warp_barriers, warp->warp_barriers, sizeof row.warp_barriers);
+  EACH_LANE (lane, row.lanes) {
     uint64_t value = 0;
     for (unsigned i = 1; i < op->input_count; i++)
       value = value * GOLDEN_RATIO + low_bits(row_of(step->frame, op->in[i])[lane], 8 * size);
-    Event *event = &events[count++];
-    *event = event_of(step, op->watching.before, lane);
-    event->address = address_for_judge(step, addresses[lane]);
-    event->value = (uint16_t)(value * GOLDEN_RATIO >> 48);
+    row.addresses[lane] = address_for_judge(step, addresses[lane]);
+    row.values[lane] = (uint16_t)(value * GOLDEN_RATIO >> 48);
+    warp->logged[lane].probe = 0;
   }
-  step->warp->block->grid->executable->events += count;
-  if (count)
-    record_events(step->machine->recorder, events, count);
+  Journal *journal = step->machine->journal;
+  if (!journal) {
+    executable->events += record_row(step->machine, &row);
+    return;
+  }
+  PUSH(journal->arena, journal->entries, (JournalEntry){.kind = ENTRY_OF_ROW});
+  PUSH(journal->arena, journal->rows, row);
+}
+
+uint64_t read_journal(Machine *machine, Journal *journal) {
+  size_t event = 0, row = 0;
+  uint64_t events_of_rows = 0;
+  EACH (entry, journal->entries) {
+    if (entry->kind == ENTRY_OF_EVENT)
+      record_event(machine->recorder, &journal->events.items[event++]);
+    else if (entry->kind == ENTRY_OF_ROW)
+      events_of_rows += record_row(machine, &journal->rows.items[row++]);
+    else
+      count_events(machine->recorder, entry->probe, entry->count);
+  }
+  journal->entries.count = journal->events.count = journal->rows.count = 0;
+  return events_of_rows;
 }
 
 static uint64_t name_of_sync(const Step *step, unsigned lane) {

@@ -2,12 +2,9 @@
 // which keeps their state in the processor's cache; more start when those seem to wait.
 #include "verifier/sim/machine/machine.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
-  SHORTEST_TURN = 32,
-  LONGEST_TURN = 1024,
   STEPS_OF_A_SHARE = 1 << 16,
   ROUNDS_BEFORE_MORE_BLOCKS = 256,
   ROUNDS_BEFORE_MADE_UP_COPIES = 16,
@@ -40,64 +37,6 @@ static bool has_triggered(const Grid *grid) {
   return grid->started == block_count(grid->launch);
 }
 
-static ThreadBlock *start_block(Machine *machine, Grid *grid) {
-  unsigned size = block_size(grid->launch), count = (size + WARP_SIZE - 1) / WARP_SIZE;
-  ThreadBlock *block = zeroed(sizeof(ThreadBlock) + count * sizeof(Warp));
-  *block = (ThreadBlock){grid,
-                         rank_in_grid(&grid->launch->record, grid->started),
-                         (uint32_t)grid->started,
-                         ++machine->blocks_made,
-                         (unsigned)(grid->started % cluster_size(grid->launch)),
-                         .shared = zeroed(grid->shared_size),
-                         .warp_count = count,
-                         .warps_alive = count};
-  grid->started++;
-  choose_screen(machine, block);
-  const Code *code = code_of(machine->arena, grid->executable, grid->executable->planned->function);
-  for (unsigned i = 0; i < count; i++) {
-    Warp *warp = &block->warps[i];
-    warp->block = block;
-    warp->index = i;
-    warp->alive = lanes_of_warp(size, i);
-    warp->paths[warp->path_count++] =
-        (LanePath){warp->alive, .frame = enter_frame(warp, code, NULL, warp->alive)};
-  }
-  PUSH(machine->arena, grid->blocks, block);
-  return block;
-}
-
-static void start_cluster(Machine *machine, Grid *grid) {
-  ThreadBlock *blocks[LARGEST_CLUSTER] = {0};
-  unsigned size = cluster_size(grid->launch);
-  for (unsigned rank = 0; rank < size; rank++)
-    blocks[rank] = start_block(machine, grid);
-  for (unsigned rank = 0; rank < size; rank++)
-    memcpy((void *)blocks[rank]->cluster, (const void *)blocks, sizeof blocks);
-  restart_survey(machine);
-}
-
-static void land_last_copies(Machine *machine, ThreadBlock *block) {
-  for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++)
-    for (PtxQueue queue = 0; warp->copies.count && queue < PTX_QUEUES; queue++)
-      land_copies(&(Step){machine, warp, .lanes = UINT32_MAX}, queue, ALL_GROUPS);
-}
-
-static void free_block(Machine *machine, ThreadBlock *block) {
-  size_t kept = 0;
-  EACH (open, machine->open_phases)
-    if (open->block != block)
-      machine->open_phases.items[kept++] = *open;
-  machine->open_phases.count = kept;
-  arena_free(&block->arena);
-  for (Warp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
-    while (warp->path_count)
-      end_path(warp, warp->paths);
-    free(warp->stacks);
-  }
-  free(block->shared);
-  free(block);
-}
-
 // As on a GPU, an older launch has first claim on the room. Returns whether there is room left for
 // a block that has not started.
 static bool start_blocks(Machine *machine) {
@@ -111,7 +50,7 @@ static bool start_blocks(Machine *machine) {
     unsigned per_sm =
         blocks_of_sm(block_size(grid->launch), grid->shared_size - SIM_RESERVED_SHARED);
     uint64_t left = block_count(grid->launch) - grid->started,
-             fitting = (uint64_t)(room * per_sm + 1e-6);
+             fitting = room > 0 ? (uint64_t)(room * per_sm + 1e-6) : 0;
     uint64_t claimed = left < fitting ? left : fitting;
     room -= (double)claimed / per_sm;
     const Grid *predecessor = predecessor_of(machine, grid);
@@ -124,22 +63,11 @@ static bool start_blocks(Machine *machine) {
   return could_start_more;
 }
 
-static uint64_t run_block(Machine *machine, ThreadBlock *block) {
-  uint64_t random = next_random(machine), steps = 0;
-  unsigned quantum = SHORTEST_TURN + (unsigned)(random >> 32) % (LONGEST_TURN - SHORTEST_TURN);
-  for (unsigned i = 0; i < block->warp_count; i++) {
-    Warp *warp = &block->warps[((random >> 8 & 0xffff) + (random & 1 ? i : block->warp_count - i)) %
-                               block->warp_count];
-    run_warp(machine, warp, quantum);
-    steps += warp->steps + 1;
-  }
-  return steps;
-}
-
 static uint64_t run_grid(Machine *machine, Grid *grid) {
   uint64_t steps = 0, first = next_random(machine) >> 32;
   for (size_t i = 0; i < grid->blocks.count; i++)
     steps += run_block(machine, grid->blocks.items[(first + i) % grid->blocks.count]);
+  grid->steps += steps;
   if (machine->has_stopped && !machine->fault && !machine->lacking_grid)
     machine->lacking_grid = grid;
   size_t kept = 0, size = cluster_size(grid->launch);
@@ -194,6 +122,11 @@ Progress run_grids(Machine *machine) {
   for (uint64_t steps = 0; steps < STEPS_OF_A_SHARE && machine->grids.count &&
                            !machine->ended.count && !machine->has_stopped;
        steps++) {
+    if (suits_crew(machine)) {
+      run_crew(machine);
+      retire_grids(machine);
+      break;
+    }
     bool could_start_more = start_blocks(machine);
     uint64_t changes = machine->changes, exits = machine->exits, first = next_random(machine) >> 32;
     for (size_t i = 0; i < machine->grids.count; i++)
@@ -243,6 +176,7 @@ void drop_grids(Machine *machine) {
 void free_scratch(Machine *machine) {
   arena_free(&machine->scratch);
   machine->read_notes = NULL;
+  machine->crew = NULL;
   machine->lacking_grid = NULL;
   memset(&machine->printed, 0, sizeof machine->printed);
   memset(&machine->memory.borrowed, 0, sizeof machine->memory.borrowed);

@@ -147,6 +147,7 @@ typedef struct {
   uint64_t started;     // How many of its blocks have.
   size_t wanted;        // How many blocks to keep resident, if there is room.
   VEC(ThreadBlock *) blocks;
+  uint64_t steps; // Of its warps.
 } Grid;
 
 typedef struct {
@@ -185,11 +186,41 @@ typedef struct {
 } OpenPhase;
 
 typedef struct ReadNote ReadNote;
+typedef struct Crew Crew;
+
+// A load or a store of one warp, as the recorder needs it.
+typedef struct {
+  const SimOp *op;
+  Lanes lanes;
+  bool may_be_spared;
+  uint32_t grid, block, block_id;
+  unsigned warp;
+  Row addresses; // As the judge has them.
+  uint16_t values[WARP_SIZE];
+  uint32_t block_barriers[WARP_SIZE], warp_barriers[WARP_SIZE];
+} LoggedRow;
+
+typedef struct {
+  enum { ENTRY_OF_EVENT, ENTRY_OF_ROW, ENTRY_OF_COUNT } kind;
+  uint32_t probe, count;
+} JournalEntry;
+
+// What another thread of the simulator has for the recorder, in order.
+typedef struct {
+  Arena *arena;
+  VEC(JournalEntry) entries;
+  VEC(Event) events;
+  VEC(LoggedRow) rows;
+  MemoryRange stray;
+} Journal;
 
 typedef struct {
   Arena *arena;
   Observation *observation;
   Recorder *recorder; // NULL unless the run logs.
+  Journal *journal;   // If set, it stands between the two.
+  unsigned jobs;      // How many cores it may use; 0 if it has no crew.
+  Crew *crew;
   const Report *report;
   Schedule schedule;
   uint64_t seed, random;
@@ -299,7 +330,7 @@ void choose_screen(Machine *machine, ThreadBlock *block);
 bool passes_screen(const Step *step, const uint64_t *addresses, unsigned size);
 
 // repeats.c
-Lanes readers_to_log(const Step *step, const uint64_t *addresses, Lanes lanes);
+Lanes readers_to_log(Machine *machine, const LoggedRow *row);
 
 // async.c. False if the lanes must wait.
 bool run_async(const Step *step);
@@ -347,6 +378,10 @@ void log_access(const Step *step, unsigned lane, uint64_t address, uint64_t valu
                 bool has_changed);
 // For a load or a store that has only a probe before it.
 void log_row(const Step *step, const uint64_t *addresses, unsigned size);
+// For accesses that the screen has found harmless.
+void log_count(const Step *step);
+// Empties it, and returns how many events its rows gave.
+uint64_t read_journal(Machine *machine, Journal *journal);
 // As the judge has addresses.
 uint64_t address_for_judge(const Step *step, uint64_t address);
 Event event_of(const Step *step, uint32_t probe, unsigned lane);
@@ -385,6 +420,19 @@ void recount_arrivals(Machine *machine, Warp *warp);
 // warps.c
 void run_warp(Machine *machine, Warp *warp, unsigned quantum);
 uint64_t next_random(Machine *machine);
+
+// blocks.c
+enum { SHORTEST_TURN = 32, LONGEST_TURN = 1024 };
+void start_cluster(Machine *machine, Grid *grid);
+// Gives each warp a turn. Returns their steps, and one more for each.
+uint64_t run_block(Machine *machine, ThreadBlock *block);
+void land_last_copies(Machine *machine, ThreadBlock *block);
+void free_block(Machine *machine, ThreadBlock *block);
+
+// crew.c
+bool suits_crew(const Machine *machine);
+// Does a share of the one grid that runs.
+void run_crew(Machine *machine);
 
 // grids.c
 void start_grid(Machine *machine, Grid grid);

@@ -150,7 +150,9 @@ char *bytes_at(const Step *step, unsigned lane, uint64_t address, unsigned size)
   char *bytes = translate(step, lane, address, size);
   if (bytes && !(address & (size - 1)))
     return bytes;
-  if (!bytes && step->machine->recorder)
+  if (!bytes && step->machine->journal)
+    step->machine->journal->stray = (MemoryRange){address, size};
+  else if (!bytes && step->machine->recorder)
     record_stray_access(step->machine->recorder, step->warp->block->grid->number,
                         (MemoryRange){address, size});
   stop_with_fault(step, lane, bytes ? STATUS_MISALIGNED : STATUS_ILLEGAL_ADDRESS,

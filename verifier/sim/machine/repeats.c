@@ -19,26 +19,22 @@ static uint64_t mixed(uint64_t seed, uint64_t value) {
   return product ^ product >> 29;
 }
 
-Lanes readers_to_log(const Step *step, const uint64_t *addresses, Lanes lanes) {
-  Machine *machine = step->machine;
-  const Warp *warp = step->warp;
-  const ThreadBlock *block = warp->block;
-  if (!lanes || !may_spare_events(block->grid->executable))
-    return lanes;
+Lanes readers_to_log(Machine *machine, const LoggedRow *row) {
+  const uint64_t *addresses = row->addresses;
   if (!machine->read_notes)
     machine->read_notes = NEW_ARRAY(&machine->scratch, ReadNote, SHARED_NOTES + GLOBAL_NOTES);
-  unsigned first = (unsigned)__builtin_ctz(lanes);
-  bool is_shared = window_of(addresses[first]) == IN_SHARED;
-  uint32_t barriers = warp->block_barriers[first], group = is_shared ? warp->index : block->id;
-  uint64_t place = mixed(mixed(0, step->op->watching.before), is_shared ? block->id : 0);
-  uint64_t span = mixed(place, is_shared ? barriers : block->grid->number);
+  unsigned first = (unsigned)__builtin_ctz(row->lanes);
+  bool is_shared = addresses[first] & SHARED_ADDRESS;
+  uint32_t barriers = row->block_barriers[first], group = is_shared ? row->warp : row->block_id;
+  uint64_t place = mixed(mixed(0, row->op->watching.before), is_shared ? row->block_id : 0);
+  uint64_t span = mixed(place, is_shared ? barriers : row->grid);
   uint16_t moment =
-      (uint16_t)((barriers * 37 + warp->warp_barriers[first]) * MOST_WARPS + warp->index);
+      (uint16_t)((barriers * 37 + row->warp_barriers[first]) * MOST_WARPS + row->warp);
   ReadNote *notes = machine->read_notes + (is_shared ? 0 : SHARED_NOTES);
   uint64_t mask = (is_shared ? SHARED_NOTES : GLOBAL_NOTES) - 1;
-  unsigned shift = (unsigned)__builtin_ctz(step->op->type.bits / 8U * step->op->output_count);
+  unsigned shift = (unsigned)__builtin_ctz(row->op->type.bits / 8U * row->op->output_count);
   Lanes logged = 0;
-  EACH_LANE (lane, lanes) {
+  EACH_LANE (lane, row->lanes) {
     ReadNote *note = &notes[(place + (addresses[lane] >> shift)) & mask];
     if (note->key != span + addresses[lane])
       *note = (ReadNote){span + addresses[lane], group, moment, (uint16_t)lane};

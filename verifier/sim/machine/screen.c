@@ -147,8 +147,7 @@ bool passes_screen(const Step *step, const uint64_t *addresses, unsigned size) {
   else if (passes)
     passes = test_row(step, screen, &row, reads);
   if (passes)
-    count_events(step->machine->recorder, step->op->watching.before,
-                 (unsigned)__builtin_popcount(step->lanes));
+    log_count(step);
   else
     give_up(step);
   return passes;
