@@ -110,6 +110,14 @@ static bool roots_may_meet(Value *a, Value *b, unsigned depth) {
 static bool addresses_may_meet(Value *a, Value *b, unsigned depth) {
   if (!roots_may_meet(a, b, depth))
     return false;
+  for (unsigned side = 0; depth && side < 2; side++) {
+    Value *choice = side ? b : a, *other = side ? a : b;
+    Value *const *arms = choice->operands + (choice->op == OP_SELECT);
+    if (is_choice(choice) && arms + 2 == choice->operands + choice->operand_count &&
+        arms[0]->id < choice->id && arms[1]->id < choice->id)
+      return addresses_may_meet(arms[0], other, depth - 1) ||
+             addresses_may_meet(arms[1], other, depth - 1);
+  }
   AddressPath first = path_of(a), second = path_of(b);
   return steps_may_meet(&first, &second, same_value(first.root, second.root));
 }

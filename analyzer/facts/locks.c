@@ -60,10 +60,21 @@ static bool agree(const Value *a, const Value *b) {
          (is_constant(a) && is_constant(b) && (uint32_t)a->number == (uint32_t)b->number);
 }
 
+// It waits for a value that it knew before, such as a ticket, and passes the turn on at once.
+static bool steps_on(const Value *write) {
+  if (write->op != OP_ATOMIC || write->update != UPDATE_CAS)
+    return false;
+  const Value *expected = without_casts(write->operands[2]),
+              *next = without_casts(write->operands[1]);
+  return next->op == OP_ADD && !comes_from_word(expected, write) &&
+         (without_casts(next->operands[0]) == expected ||
+          without_casts(next->operands[1]) == expected);
+}
+
 // Whether the write can make the word free again, or pass the turn on.
 static bool gives_back(const Lock *lock, Value *write) {
   Value *acquire = lock->acquire, *word = acquire->operands[0];
-  if (!is_write(write) || write == acquire ||
+  if (!is_write(write) || write == acquire || (steps_on(acquire) && steps_on(write)) ||
       !(same_value(write->operands[0], word) ||
         (lock->wait && may_alias(write->operands[0], word))))
     return false;

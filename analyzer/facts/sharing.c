@@ -192,19 +192,23 @@ static bool is_data(const Subject *subject, const Value *access) {
 }
 
 // What memory is known by in every kernel: its field, or else its variable. NULL if it has neither.
-static const char *common_name(const Value *address) {
-  while (address->op == OP_ELEMENT || address->op == OP_OFFSET || address->op == OP_LOAD)
-    address = address->operands[0];
-  if (address->op == OP_FIELD || address->op == OP_MEMBER)
-    return address->operands[1]->name;
-  return address->op == OP_GLOBAL && address->variable->space != SPACE_SHARED
-             ? address->variable->name
-             : NULL;
+// What a pointer leads to is not the pointer.
+static const char *common_name(Arena *arena, const Value *address) {
+  bool is_pointee = false;
+  for (; address->op == OP_ELEMENT || address->op == OP_OFFSET || address->op == OP_LOAD;
+       address = address->operands[0])
+    is_pointee |= address->op == OP_LOAD;
+  const char *name = address->op == OP_FIELD || address->op == OP_MEMBER
+                         ? address->operands[1]->name
+                     : address->op == OP_GLOBAL && address->variable->space != SPACE_SHARED
+                         ? address->variable->name
+                         : NULL;
+  return name && (is_pointee || address->op == OP_MEMBER) ? arena_printf(arena, "*%s", name) : name;
 }
 
 static const char *guard_key(Arena *arena, const Lock *lock, const Value *access) {
-  const char *word = common_name(lock->acquire->operands[0]),
-             *data = common_name(access->operands[0]);
+  const char *word = common_name(arena, lock->acquire->operands[0]),
+             *data = common_name(arena, access->operands[0]);
   return word && data ? arena_printf(arena, "%s %s", word, data) : NULL;
 }
 

@@ -48,12 +48,34 @@ static bool is_accounted_for(const Report *report, const SeenRace *seen) {
   return found;
 }
 
+static bool is_read_to_update(const Probe *read) {
+  const PtxOperand *cell = ptx_address(&read->statement->instruction)->parts.items;
+  EACH (statement, read->plan->ptx.functions.items[read->function].statements) {
+    const PtxOperand *other = statement->instruction.class == PTX_STORE
+                                  ? ptx_address(&statement->instruction)->parts.items
+                                  : NULL;
+    if (other && other->symbol == cell->symbol && other->value == cell->value)
+      return true;
+  }
+  return false;
+}
+
+// Updates of global memory may store equal values, so they show as a read and a write.
+static bool has_two_owners(const SeenRace *seen) {
+  if (is_shared(seen))
+    return are_stores(seen);
+  return seen->race.first.block == seen->race.second.block &&
+         writes(seen->first) != writes(seen->second) &&
+         place_of_probe(seen->first).line == place_of_probe(seen->second).line &&
+         is_read_to_update(writes(seen->first) ? seen->second : seen->first);
+}
+
 bool breaks_contract(const Observation *run, const MadeUpLaunch *inputs) {
   EACH (seen, run->races)
-    if (has_left_its_array(seen) || (has_made_up_sizes(&inputs->scenario) && is_shared(seen) &&
-                                     are_stores(seen) && !has_own_rule(seen) && !is_by_data(seen) &&
-                                     !seen->race.is_doubtful && !seen->first->findings.count &&
-                                     !seen->second->findings.count && !inputs->scenario.tests_data))
+    if (has_left_its_array(seen) ||
+        (has_made_up_sizes(&inputs->scenario) && !has_own_rule(seen) && has_two_owners(seen) &&
+         !is_by_data(seen) && !seen->race.is_doubtful && !seen->first->findings.count &&
+         !seen->second->findings.count && !inputs->scenario.tests_data))
       return true;
   return false;
 }
@@ -77,17 +99,7 @@ static bool may_come_from_data(const SeenRace *seen, const Scenario *scenario) {
   return scenario->tests_data && !(is_exchange && is_shared(seen));
 }
 
-// A cell that the sizes give to two threads is also read by both, where it is updated in place.
-static bool updates_cell_of_two_owners(const Observation *run, const SeenRace *seen) {
-  const Probe *writer = writes(seen->first) ? seen->first : seen->second;
-  EACH (other, run->races)
-    if (other->first == writer && other->second == writer)
-      return place_of_probe(seen->first).line == place_of_probe(seen->second).line;
-  return false;
-}
-
-static bool may_come_from_guesses(const Observation *run, const SeenRace *seen,
-                                  const Scenario *scenario) {
+static bool may_come_from_guesses(const SeenRace *seen, const Scenario *scenario) {
   unsigned distance = distance_of(&seen->race);
   // How many threads come to a barrier rests on the size of the block.
   if (seen->race.cause >= CAUSE_SPARE_ARRIVAL && seen->race.cause <= CAUSE_STALE_PHASE &&
@@ -97,7 +109,7 @@ static bool may_come_from_guesses(const Observation *run, const SeenRace *seen,
       (distance != WITHIN_WARP || (are_stores(seen) && !has_own_rule(seen))))
     return true;
   return !is_shared(seen) && has_made_up_sizes(scenario) &&
-         (writes(seen->first) == writes(seen->second) || updates_cell_of_two_owners(run, seen) ||
+         (writes(seen->first) == writes(seen->second) ||
           (distance == BETWEEN_BLOCKS && seen->race.cause == CAUSE_NO_HAND_OFF));
 }
 
@@ -241,7 +253,7 @@ Faults faults_in(const Rig *rig, const Observation *run, const MadeUpLaunch *inp
   unsigned target = rig->report->files.items->target;
   EACH (seen, run->races) {
     if (seen->race.is_doubtful || is_accounted_for(rig->report, seen) || is_outranked(run, seen) ||
-        may_come_from_data(seen, scenario) || may_come_from_guesses(run, seen, scenario) ||
+        may_come_from_data(seen, scenario) || may_come_from_guesses(seen, scenario) ||
         (target && target < FIRST_INDEPENDENT_TARGET && distance_of(&seen->race) == WITHIN_WARP))
       continue;
     PUSH(rig->arena, faults,
