@@ -265,6 +265,8 @@ template <class Launch> static float milliseconds(int *state, size_t count, Laun
     float time;
     CUDA(cudaEventElapsedTime(&time, start, end));
     total += i ? time : 0;
+    if (!i)
+      std::printf("first launch %.4f\n", time);
   }
   return total / TIMED;
 }

@@ -36,9 +36,9 @@ class Run:
     stdout: str
     stderr: str
 
-    def milliseconds(self) -> float | None:
+    def milliseconds(self, label: str = "milliseconds") -> float | None:
         """The first time printed: the verifier may run the program again, with delays."""
-        match = re.search(r"^milliseconds ([\d.]+)$", f"{self.stdout}\n{self.stderr}", re.MULTILINE)
+        match = re.search(rf"^{label} ([\d.]+)$", f"{self.stdout}\n{self.stderr}", re.MULTILINE)
         return float(match[1]) if match else None
 
     def report(self) -> Json:
@@ -158,7 +158,9 @@ class Bench:
 
     def print_kernel_times(self, names: list[str]) -> dict[str, Run]:
         """Returns the native runs."""
-        print_heading("program", "native, ms", "watched, ms", "ratio", "events", "checks")
+        print_heading(
+            "program", "native, ms", "watched, ms", "ratio", "first launch, ms", "events", "checks"
+        )
         natives, ratios = {}, []
         for name in names:
             command = [str(self.programs / name)]
@@ -172,10 +174,11 @@ class Bench:
                 figure(own, ".3f"),
                 figure(watched, ".3f"),
                 figure(ratio, ".2f"),
+                figure(forced.milliseconds("first launch"), ".0f"),
                 figure(forced.report().get("run", {}).get("events"), ","),
                 check_exit("native", native) or check_watched(forced, ["not-reproduced"]) or "pass",
             )
-        print_row("geometric mean", "", "", mean_cell(ratios, len(names)), "", "")
+        print_row("geometric mean", "", "", mean_cell(ratios, len(names)), "", "", "")
         return natives
 
     def print_chances(self, names: list[str]) -> None:

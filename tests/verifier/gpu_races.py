@@ -231,6 +231,10 @@ class LongLogs(ModeTest):
         evidence = [finding["verdict"]["evidence"] for finding in outcome.findings]
         self.assertIn("sampled", " ".join([outcome.stderr, *evidence]), outcome)
 
+    def test_a_race_on_a_path_that_one_block_takes(self):
+        (found,) = self.verify("rare_path", "--all").with_status("confirmed")
+        self.assertIn("block 30011", found["verdict"]["evidence"])
+
     def test_ten_million_events(self):
         outcome = self.assert_clean("busy_locks")
         self.assertGreaterEqual(outcome.run["events"], 10_000_000, outcome)

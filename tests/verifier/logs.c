@@ -62,7 +62,10 @@ static void write_record(Stage *stage, LogRecord record) {
   uint32_t tag = (uint32_t)(stage->tickets / LOG_SIZE + 1) << LOG_TAG_SHIFT;
   record.probe |= tag;
   record.grid |= tag;
-  stage->reader.log->records[stage->tickets++ % LOG_SIZE] = record;
+  for (size_t side = 0; side < 2; side++)
+    memcpy(stage->reader.log->halves[side][stage->tickets % LOG_SIZE],
+           (const char *)&record + side * HALF_RECORD, HALF_RECORD);
+  stage->tickets++;
 }
 
 static void host_call(Stage *stage, OrderKind kind, uint64_t stream, StreamKind stream_kind,
@@ -103,8 +106,9 @@ static void run_launch(Stage *stage, uint32_t serial, uint32_t blocks) {
 
 static Verdict finish(Stage *stage) {
   close_log(&stage->reader, &stage->run);
-  memset(stage->reader.log->records, 0,
-         (stage->tickets < LOG_SIZE ? stage->tickets : LOG_SIZE) * sizeof(LogRecord));
+  for (size_t side = 0; side < 2; side++)
+    memset(stage->reader.log->halves[side], 0,
+           (stage->tickets < LOG_SIZE ? stage->tickets : LOG_SIZE) * HALF_RECORD);
   Attempt attempt = {.report = &stage->report, .native = &stage->run, .logged = &stage->run};
   return verdict_for(&arena, &attempt, stage->report.findings.items);
 }

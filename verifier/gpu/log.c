@@ -6,8 +6,8 @@
 
 enum { RECORDS_AT_A_TIME = 1 << 16, RECORDS_BETWEEN_RECEIPTS = 1 << 12 };
 // The logarithms of how many accesses a launch logs before it samples. A flagged line shows its
-// race within a few. Under --all, the first launches of each kernel get more.
-enum { FLAGGED_ALLOWANCE = 12, FIRST_ALLOWANCE = 18 };
+// race in the first launch, if it is common. Under --all, the next few launches get more too.
+enum { LEAST_ALLOWANCE = 10, FIRST_ALLOWANCE = 18 };
 // A zero would empty the table's slot, and hide the entries behind it.
 #define NO_OPERANDS UINT32_MAX
 
@@ -17,8 +17,9 @@ void open_log(Arena *arena, LogReader *reader, const RunRequest *request, Log *l
                                   .recorder = &reader->recorder,
                                   .transfers.recorder = &reader->recorder}};
   open_recorder(arena, &reader->recorder, request);
-  log->least_allowance = FLAGGED_ALLOWANCE;
-  log->first_allowance = request->watch_all ? FIRST_ALLOWANCE : FLAGGED_ALLOWANCE;
+  log->least_allowance = LEAST_ALLOWANCE;
+  log->first_allowance = FIRST_ALLOWANCE;
+  log->allowance_step = request->watch_all ? 1 : FIRST_ALLOWANCE;
 }
 
 static void switch_off_confirmed(LogReader *reader) {
@@ -92,13 +93,17 @@ static bool take_record(LogReader *reader, const LogRecord *record) {
 }
 
 // A record is whole when both its halves have the tag of this lap.
-static const LogRecord *record_at(const Log *log, uint64_t ticket) {
-  const LogRecord *record = &log->records[ticket % LOG_SIZE];
+static bool read_record(const Log *log, uint64_t ticket, LogRecord *record) {
+  static const size_t tagged[] = {offsetof(LogRecord, probe), offsetof(LogRecord, grid)};
   uint8_t tag = (uint8_t)(ticket / LOG_SIZE + 1);
-  return __atomic_load_n(&record->probe, __ATOMIC_ACQUIRE) >> LOG_TAG_SHIFT == tag &&
-                 __atomic_load_n(&record->grid, __ATOMIC_ACQUIRE) >> LOG_TAG_SHIFT == tag
-             ? record
-             : NULL;
+  for (size_t side = 0; side < 2; side++) {
+    const uint32_t *half = log->halves[side][ticket % LOG_SIZE];
+    const uint32_t *word = &half[tagged[side] % HALF_RECORD / sizeof *half];
+    if (__atomic_load_n(word, __ATOMIC_ACQUIRE) >> LOG_TAG_SHIFT != tag)
+      return false;
+    memcpy((char *)record + side * HALF_RECORD, half, HALF_RECORD);
+  }
+  return true;
 }
 
 bool read_log(LogReader *reader) {
@@ -110,8 +115,8 @@ bool read_log(LogReader *reader) {
   }
 
   uint64_t first = log->taken, ticket = first;
-  for (const LogRecord *record; ticket - first < RECORDS_AT_A_TIME &&
-                                (record = record_at(log, ticket)) && take_record(reader, record);)
+  for (LogRecord record; ticket - first < RECORDS_AT_A_TIME && read_record(log, ticket, &record) &&
+                         take_record(reader, &record);)
     if (++ticket % RECORDS_BETWEEN_RECEIPTS == 0)
       log->taken = ticket;
   log->taken = ticket;
@@ -125,7 +130,7 @@ void restart_log(LogReader *reader) {
   while (reader->grids.running.count)
     end_launch(&reader->grids, LAST(reader->grids.running));
   if (reader->log->taken)
-    memset(reader->log->records, 0, sizeof reader->log->records);
+    memset(reader->log->halves, 0, sizeof reader->log->halves);
   reader->log->taken = 0;
 }
 

@@ -202,13 +202,15 @@ typedef struct {
   uint32_t grid; // %gridid
   uint32_t block_barriers, warp_barriers;
 } LogRecord;
+enum { HALF_RECORD = sizeof(LogRecord) / 2 };
 
 typedef struct {
   _Alignas(1 << 16) _Atomic uint64_t taken; // How many records the runner has read.
   _Atomic uint64_t switches;                // A bit for each finding whose probes are off.
-  uint32_t first_allowance, least_allowance;
+  uint32_t first_allowance, least_allowance, allowance_step; // Logarithms.
   _Alignas(1 << 8) _Atomic uint64_t transfers;
-  _Alignas(1 << 12) LogRecord records[LOG_SIZE];
+  // Apart, so that what the lanes of a warp write crosses the bus together.
+  _Alignas(1 << 12) uint32_t halves[2][LOG_SIZE][HALF_RECORD / sizeof(uint32_t)];
 } Log;
 
 typedef struct {

@@ -406,6 +406,21 @@ __global__ void million_threads(int *cells, int count) {
     cells[i] += 1;
 }
 
+// One late block of many skips a barrier, long after sampling has begun.
+__global__ void rare_path(int *cells) {
+  __shared__ int tile[256];
+  int value = 0;
+  for (int turn = 0; turn < 64; turn++) {
+    tile[threadIdx.x] = value + threadIdx.x;
+    __syncthreads();
+    value = tile[255 - threadIdx.x];
+    if (blockIdx.x != 30011 + *cells)
+      __syncthreads();
+  }
+  if (value < 0)
+    cells[1] = value;
+}
+
 // Several locks are passed side by side, since millions of turns at one would take many seconds.
 __global__ void busy_locks(int *mutexes, int *counts, int locks, int rounds) {
   for (int i = 0; i < rounds; i++) {
@@ -692,6 +707,8 @@ static bool run_long_log() {
     CUDA(cudaMemset(many, 0, COUNT * sizeof(int)));
     million_threads<<<4096, 256>>>(many, COUNT);
     expect(many + COUNT - WORDS, WORDS, 1);
+  } else if (is("rare_path")) {
+    rare_path<<<32768, 256>>>(cells);
   } else if (is("busy_locks")) {
     constexpr int LOCKS = 256, HOLDERS = 4, TURNS = 2500;
     busy_locks<<<LOCKS * HOLDERS, 1>>>(mutex, out, LOCKS, TURNS);

@@ -45,19 +45,21 @@ void forget_log(CUcontext context) {
   pthread_mutex_unlock(&runner.lock);
 }
 
-static CUresult mark(uint32_t probe, uint32_t allowance) {
-  void *arguments[] = {&probe, &open_launch.serial, &allowance};
+static CUresult mark(uint32_t probe, uint32_t allowance, uint32_t repeats) {
+  void *arguments[] = {&probe, &open_launch.serial, &allowance, &repeats};
   return cuLaunchKernel(device_log.marker, 1, 1, 1, 1, 1, 1, 0, open_launch.stream, arguments,
                         NULL);
 }
 
-// Each launch of the same work gets half the allowance of the last.
-static uint32_t allowance_of(uint32_t work) {
+// Each launch of the same work gets a smaller allowance than the last.
+static CUresult mark_beginning(uint32_t work) {
+  static atomic_uint last_work;
   const Log *log = &runner.board->log;
-  unsigned long earlier = runner.board->works[work].launches - 1;
-  return earlier < log->first_allowance - log->least_allowance
-             ? log->first_allowance - (uint32_t)earlier
-             : log->least_allowance;
+  unsigned long cut = (runner.board->works[work].launches - 1) * log->allowance_step;
+  bool is_least = cut >= log->first_allowance - log->least_allowance;
+  bool repeats = atomic_exchange(&last_work, work) == work && is_least && work != UNKNOWN_WORK;
+  return mark(PROBE_BEGIN, is_least ? log->least_allowance : log->first_allowance - (uint32_t)cut,
+              repeats);
 }
 
 // An instance of a graph waits for its own last launch, in any stream, and its grids keep their
@@ -98,7 +100,7 @@ void begin_logged_work(CUstream stream, uint32_t work, const void *graph) {
       status = status ? status
                       : cuStreamWriteValue64(stream, *pointer, device_log.state,
                                              CU_STREAM_WRITE_VALUE_DEFAULT);
-    status = status ? status : mark(PROBE_BEGIN, allowance_of(work));
+    status = status ? status : mark_beginning(work);
   }
   if (status && !is_fault(status))
     report_trouble("the log of accesses could not be set up", status);
@@ -109,7 +111,7 @@ void begin_logged_work(CUstream stream, uint32_t work, const void *graph) {
 
 void end_logged_work(void) {
   if (open_launch.serial)
-    mark(PROBE_END, 0);
+    mark(PROBE_END, 0, false);
   if (open_launch.serial && open_launch.graph_end)
     cuEventRecord(open_launch.graph_end, open_launch.stream);
   open_launches -= open_launch.is_counted;

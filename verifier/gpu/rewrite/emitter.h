@@ -5,7 +5,6 @@
 #include "verifier/gpu/rewrite/logger.h"
 #include "verifier/gpu/rewrite/logging.h"
 
-#define HASH_FACTOR "0x9e3779b1"
 #define COUNTS "%%cr_blocks, %%cr_warps"
 
 typedef struct {
@@ -17,7 +16,7 @@ typedef struct {
 
   const PtxStatement *statements;
   const Watching *watchings;
-  bool puts_off_reads;
+  bool puts_off_reads, follows_paths;
   Indices run;
   Registers held; // What the run's probes will read.
 } Logging;

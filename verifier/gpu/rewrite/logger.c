@@ -5,6 +5,10 @@
 // logged stands for those that were not. Past the launch's allowance, each doubling of the estimate
 // halves the share of addresses that is watched. So the log grows with the logarithm of the work.
 //
+// Rare races lie on rare paths. A path is a pair of accesses to shared memory that a thread makes
+// in turn, with or without a barrier between. The first block to take each logs its next ones in
+// full.
+//
 // Nothing here holds a fence, which would order what the program does not.
 #include "verifier/gpu/rewrite/logger.h"
 
@@ -13,6 +17,7 @@
 #include <inttypes.h>
 
 enum { TICKETS_BETWEEN_LOOKS = 1 << 12, DELAYED_TICKETS = 1 << 12, DELAY_NANOSECONDS = 500000 };
+enum { ACCESSES_AFTER_A_NEW_PATH = 128, HEAD_START_BITS = 2 };
 
 typedef struct {
   PtxEdits *edits;
@@ -84,8 +89,8 @@ static void emit_record(const Writer *writer) {
        "%%tag, %%tag, %d;\n"
        "cvt.u32.u64 %%a, %%ticket;\nand.b32 %%a, %%a, %d;\nmad.wide.u32 %%x, %%a, %zu, %" PRIu64
        ";\n",
-       LOG_SIZE_BITS, LOG_TAG_SHIFT, LOG_SIZE - 1, sizeof(LogRecord),
-       writer->log + offsetof(Log, records));
+       LOG_SIZE_BITS, LOG_TAG_SHIFT, LOG_SIZE - 1, (size_t)HALF_RECORD,
+       writer->log + offsetof(Log, halves));
   emit_linear(writer, "%a", "tid", "ntid");
   if (writer->target >= FIRST_TARGET_WITH_CLUSTERS) {
     emit_linear(writer, "%b", "clusterid", "nclusterid");
@@ -103,8 +108,8 @@ static void emit_record(const Writer *writer) {
        "mov.b64 {%%c, %%d}, %%z;\nst.volatile.global.v4.b32 [%%x], {%%c, %%d, %%level, %%a};\n"
        "mov.u64 %%y, %%gridid;\ncvt.u32.u64 %%a, %%y;\nand.b32 %%a, %%a, %d;\nor.b32 %%a, %%a, "
        "%%tag;\n"
-       "st.volatile.global.v4.b32 [%%x+16], {%%b, %%a, %%blocks, %%warps};\n",
-       LOG_NUMBER_MASK);
+       "st.volatile.global.v4.b32 [%%x+%d], {%%b, %%a, %%blocks, %%warps};\n",
+       LOG_NUMBER_MASK, LOG_SIZE * HALF_RECORD);
 }
 
 static void emit_log_function(const Writer *writer) {
@@ -139,12 +144,31 @@ static void emit_sample_function(const Writer *writer) {
        offsetof(LogState, estimate), offsetof(LogState, switches), offsetof(LogState, allowance));
   emit_address(writer);
   EMIT(writer,
-       RANK_LANES
+       "setp.eq.u32 %%p, %%hash, 0;\n@%%p bra SAMPLED;\n" RANK_LANES
        "sub.u32 %%d, %%level, %%d;\nadd.u32 %%d, %%d, 32;\nshl.b64 %%x, %%x, %%d;\n"
        "@%%p atom.global.add.u64 %%y, [%%state+%zu], %%x;\n" SHARE_FIRST_LANES_Y FIND_LIMIT
-       "setp.lt.u32 %%p, %%hash, %%limit;\n@%%p call " LOG_FUNCTION
+       "SAMPLED:\nsetp.lt.u32 %%p, %%hash, %%limit;\n@%%p call " LOG_FUNCTION
        ", (%%z, %%probe, %%value, %%blocks, %%warps);\nret;\n}\n",
        offsetof(LogState, estimate));
+}
+
+static void emit_path_function(const Writer *writer) {
+  EMIT(writer,
+       ".func (.reg .b32 %%more) " PATH_FUNCTION
+       "(.reg .b32 %%path, .reg .b32 %%left) {\n" REGISTERS "mov.u32 %%more, %%left;\n" LOAD_STATE
+       "mul.lo.u32 %%a, %%path, " HASH_FACTOR
+       ";\nshr.u32 %%a, %%a, %d;\nmad.wide.u32 %%x, %%a, 4, %%state;\n"
+       "add.u64 %%x, %%x, %zu;\n",
+       32 - PATH_BITS, offsetof(LogState, path_owners));
+  emit_linear(writer, "%b", "ctaid", "nctaid");
+  EMIT(writer,
+       "mov.u64 %%y, %%gridid;\ncvt.u32.u64 %%a, %%y;\nmad.lo.u32 %%b, %%a, " HASH_FACTOR ", %%b;\n"
+       "or.b32 %%b, %%b, 0x80000000;\n"
+       "ld.global.ca.u32 %%a, [%%x];\nsetp.ne.u32 %%p, %%a, 0;\n@%%p bra OWNED;\n"
+       "ld.volatile.global.u32 %%a, [%%x];\nsetp.ne.u32 %%p, %%a, 0;\n@%%p bra OWNED;\n"
+       "atom.global.cas.b32 %%a, [%%x], 0, %%b;\nsetp.eq.u32 %%p, %%a, 0;\n@%%p mov.u32 %%a, %%b;\n"
+       "OWNED:\nsetp.eq.u32 %%p, %%a, %%b;\n@%%p mov.u32 %%more, %d;\nret;\n}\n",
+       ACCESSES_AFTER_A_NEW_PATH);
 }
 
 void add_logger(PtxEdits *edits, size_t at, unsigned target, uint64_t log) {
@@ -152,9 +176,10 @@ void add_logger(PtxEdits *edits, size_t at, unsigned target, uint64_t log) {
   EMIT(&writer, ".visible .global .align 8 .u64 " LOG_POINTER_SYMBOL ";\n");
   emit_log_function(&writer);
   emit_sample_function(&writer);
+  emit_path_function(&writer);
   EMIT(&writer,
        ".func (.reg .b32 %%limit) " LIMIT_FUNCTION "() {\n" REGISTERS
-       "mov.u32 %%limit, 0;\n" LOAD_STATE "ld.volatile.global.u64 %%y, [%%state+%zu];\n" FIND_LIMIT
+       "mov.u32 %%limit, 0;\n" LOAD_STATE "ld.global.ca.u64 %%y, [%%state+%zu];\n" FIND_LIMIT
        "ret;\n}\n",
        offsetof(LogState, estimate));
   EMIT(&writer,
@@ -165,7 +190,7 @@ void add_logger(PtxEdits *edits, size_t at, unsigned target, uint64_t log) {
 }
 
 // A marker's record has the launch's serial number and the sampling level in the place of the
-// counts.
+// counts. A launch that repeats the last starts with a quarter of its estimate.
 const char *marker_module(Arena *arena, uint64_t log) {
   PtxEdits edits = {.arena = arena};
   Writer writer = {&edits, 0, FIRST_TARGET_WITH_LOG, log};
@@ -176,15 +201,17 @@ const char *marker_module(Arena *arena, uint64_t log) {
        sizeof(LogState));
   emit_log_function(&writer);
   EMIT(&writer,
-       ".visible .entry " MARKER_KERNEL
-       "(.param .u32 probe, .param .u32 serial, .param .u32 allowance) {\n" REGISTERS LOAD_STATE
+       ".visible .entry " MARKER_KERNEL "(.param .u32 probe, .param .u32 serial, .param .u32 "
+       "allowance, .param .u32 repeats) {\n" REGISTERS LOAD_STATE
        "ld.volatile.global.u64 %%y, [%%state+%zu];\n" FIND_LEVEL
-       "ld.param.u32 %%a, [probe];\nld.param.u32 %%b, [serial];\nld.param.u32 %%c, "
-       "[allowance];\nsetp.eq.u32 %%p, %%a, %d;\n"
+       "ld.param.u32 %%a, [repeats];\nsetp.eq.u32 %%q, %%a, 0;\nld.param.u32 %%c, [allowance];\n"
+       "ld.volatile.global.u32 %%d, [%%state+%zu];\nsub.u32 %%d, %%d, %%c;\n"
+       "shr.u64 %%y, %%y, %d;\nshl.b64 %%y, %%y, %%d;\n@%%q mov.u64 %%y, 0;\n"
+       "ld.param.u32 %%a, [probe];\nld.param.u32 %%b, [serial];\nsetp.eq.u32 %%p, %%a, %d;\n"
        "@%%p st.volatile.global.u32 [%%state+%zu], %%c;\n@%%p st.volatile.global.u64 "
-       "[%%state+%zu], 0;\n"
+       "[%%state+%zu], %%y;\n"
        "call " LOG_FUNCTION ", (0, %%a, 0, %%b, %%level);\nret;\n}\n",
-       offsetof(LogState, estimate), PROBE_BEGIN, offsetof(LogState, allowance),
-       offsetof(LogState, estimate));
+       offsetof(LogState, estimate), offsetof(LogState, allowance), HEAD_START_BITS, PROBE_BEGIN,
+       offsetof(LogState, allowance), offsetof(LogState, estimate));
   return apply_edits(&edits, "", 0);
 }

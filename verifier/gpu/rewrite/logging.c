@@ -16,7 +16,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LONGEST_RUN = 128, MOST_REGISTERS_HELD = 8, REGISTERS_OF_ANY_BLOCK = 64 };
+enum {
+  LONGEST_RUN = 128,
+  MOST_REGISTERS_HELD = 8,
+  REGISTERS_OF_ANY_BLOCK = 64,
+  PATH_FACTOR = 65543
+};
+// Past this, a block would test each address to find one line in 256.
+enum { LEAST_SHARED_HASH = 1 << 19 };
 
 static const Probe *probe_numbered(const Logging *logging, uint32_t number) {
   return logging->list->probes->items[number];
@@ -147,10 +154,33 @@ static void emit_sample_call(Logging *logging, uint32_t number, const PtxInstruc
   end_skip(logging, label);
 }
 
-static void emit_sample_test(Logging *logging, const PtxInstruction *access) {
-  emit_hash(logging, access);
+static void emit_hash_test(Logging *logging, const PtxInstruction *access) {
   emit_guard(logging, access);
   EMIT(logging, "setp.lt.and.u32 %%cr_p, %%cr_hash, %%cr_limit, %%cr_p;\n");
+}
+
+static void emit_sample_test(Logging *logging, const PtxInstruction *access) {
+  emit_hash(logging, access);
+  emit_hash_test(logging, access);
+}
+
+static bool is_in_shared(const Logging *logging, size_t index) {
+  return space_accessed(&logging->statements[index].instruction) == PTX_SPACE_SHARED;
+}
+
+// %cr_last names the thread's latest run since a barrier, and %cr_unseen loses a bit for each path
+// that it asks about.
+static void emit_path_test(Logging *logging, uint32_t probe) {
+  EMIT(logging,
+       "mad.lo.u32 %%cr_path, %%cr_last, %d, %u;\nmov.u32 %%cr_last, %u;\n"
+       "shf.l.wrap.b32 %%cr_bit, 0, 1, %%cr_path;\nand.b32 %%cr_bit, %%cr_bit, %%cr_unseen;\n"
+       "or.b32 %%cr_low, %%cr_bit, %%cr_left;\nsetp.ne.or.u32 %%cr_p, %%cr_low, 0, %%cr_p;\n",
+       PATH_FACTOR, probe, probe);
+}
+
+static void emit_path_call(Logging *logging) {
+  EMIT(logging, "xor.b32 %%cr_unseen, %%cr_unseen, %%cr_bit;\nsetp.ne.u32 %%cr_q, %%cr_bit, 0;\n"
+                "@%%cr_q call (%%cr_left), " PATH_FUNCTION ", (%%cr_path, %%cr_left);\n");
 }
 
 // It goes before the run's last access, where the operands of all are still in their registers.
@@ -159,22 +189,31 @@ static void end_run(Logging *logging) {
     return;
   logging->at = logging->statements[LAST(logging->run)].begin;
   EMIT(logging, "setp.ne.u32 %%cr_p, 0, 0;\n");
-  bool has_shared = false;
+  uint32_t shared_probe = 0;
   EACH (index, logging->run) {
-    const PtxInstruction *access = &logging->statements[*index].instruction;
-    has_shared |= space_accessed(access) == PTX_SPACE_SHARED;
-    if (space_accessed(access) == PTX_SPACE_SHARED)
+    if (is_in_shared(logging, *index)) {
+      shared_probe = logging->watchings[*index].before;
       continue;
-    emit_hash(logging, access);
+    }
+    emit_hash(logging, &logging->statements[*index].instruction);
     EMIT(logging, "setp.lt.or.u32 %%cr_p, %%cr_hash, %%cr_limit, %%cr_p;\n");
   }
-  if (has_shared)
+  bool follows_path = shared_probe && logging->follows_paths;
+  if (shared_probe)
     EMIT(logging, "setp.lt.or.u32 %%cr_p, %%cr_block, %%cr_limit, %%cr_p;\n");
+  if (follows_path)
+    emit_path_test(logging, shared_probe);
   unsigned label = skip_unless(logging);
+  if (follows_path)
+    emit_path_call(logging);
   EACH (index, logging->run) {
-    emit_sample_test(logging, &logging->statements[*index].instruction);
-    emit_sample_call(logging, logging->watchings[*index].before,
-                     &logging->statements[*index].instruction);
+    const PtxInstruction *access = &logging->statements[*index].instruction;
+    emit_hash(logging, access);
+    if (follows_path && is_in_shared(logging, *index))
+      EMIT(logging, "setp.ne.u32 %%cr_q, %%cr_left, 0;\n@%%cr_q mov.u32 %%cr_hash, 0;\n"
+                    "@%%cr_q sub.u32 %%cr_left, %%cr_left, 1;\n");
+    emit_hash_test(logging, access);
+    emit_sample_call(logging, logging->watchings[*index].before, access);
   }
   end_skip(logging, label);
   logging->run.count = logging->held.count = 0;
@@ -308,10 +347,12 @@ static void log_arrival(Logging *logging, const PtxInstruction *meeting, uint32_
   end_skip(logging, label);
 }
 
-static void count_barrier(Logging *logging, const PtxInstruction *barrier, const char *count) {
+static void count_barrier(Logging *logging, const PtxInstruction *barrier, bool is_of_warp) {
+  const char *count = is_of_warp ? "%cr_warps" : "%cr_blocks";
   emit_pending(logging);
   emit_guard(logging, barrier);
-  EMIT(logging, "@%%cr_p add.u32 %s, %s, 1;\n", count, count);
+  EMIT(logging, "@%%cr_p add.u32 %s, %s, 1;\n@%%cr_p mov.u32 %%cr_last, %d;\n", count, count,
+       is_of_warp);
 }
 
 // No branch or call may come between a call and the stores of its arguments.
@@ -360,13 +401,14 @@ static void probe_statement(Logging *logging, size_t index) {
   else if (watching.treatment == LOG_PENDING)
     emit_pending(logging);
   else if (watching.treatment >= COUNT_BLOCK_BARRIER)
-    count_barrier(logging, instruction,
-                  watching.treatment == COUNT_BLOCK_BARRIER ? "%cr_blocks" : "%cr_warps");
+    count_barrier(logging, instruction, watching.treatment == COUNT_WARP_BARRIER);
 }
 
 static void emit_prologue(Logging *logging, const PtxFunction *function) {
   bool samples = false;
   logging->puts_off_reads = false;
+  // A callee would forget at each call which paths it had asked about.
+  logging->follows_paths = function->is_kernel;
   for (size_t i = 0; i < function->statements.count; i++) {
     Watching watching = logging->watchings[i];
     samples |= watching.treatment == LOG_SAMPLE || watching.treatment == LOG_OPERANDS ||
@@ -375,11 +417,13 @@ static void emit_prologue(Logging *logging, const PtxFunction *function) {
                                is_shareable_access(&logging->statements[i].instruction);
   }
   logging->at = function->body_begin;
-  EMIT(logging, "\n.reg .pred %%cr_p, %%cr_q;\n.reg .b64 %%cr_address, %%cr_polled;\n"
-                ".reg .b32 %%cr_limit, %%cr_block, %%cr_hash, %%cr_value, %%cr_low, %%cr_high, "
-                "%%cr_pending, " COUNTS ";\n"
-                "mov.u32 %%cr_pending, 0;\nmov.u64 %%cr_polled, 0;\nmov.u32 %%cr_blocks, "
-                "0;\nmov.u32 %%cr_warps, 0;\nmov.u32 %%cr_block, 0;\n");
+  EMIT(logging,
+       "\n.reg .pred %%cr_p, %%cr_q;\n.reg .b64 %%cr_address, %%cr_polled;\n"
+       ".reg .b32 %%cr_limit, %%cr_block, %%cr_hash, %%cr_value, %%cr_low, %%cr_high, "
+       "%%cr_pending, %%cr_path, %%cr_last, %%cr_bit, %%cr_unseen, %%cr_left, " COUNTS ";\n"
+       "mov.u32 %%cr_last, 0;\nmov.u32 %%cr_left, 0;\nmov.u32 %%cr_unseen, 0xffffffff;\n"
+       "mov.u32 %%cr_pending, 0;\nmov.u64 %%cr_polled, 0;\nmov.u32 %%cr_blocks, "
+       "0;\nmov.u32 %%cr_warps, 0;\nmov.u32 %%cr_block, 0;\n");
   if (!samples)
     return;
   const char *index =
@@ -390,7 +434,9 @@ static void emit_prologue(Logging *logging, const PtxFunction *function) {
          "%%cr_block, %%cr_block, " HASH_FACTOR ";\n",
          index, *axis);
   EMIT(logging,
-       "and.b32 %%cr_block, %%cr_block, 0xf8000000;\ncall (%%cr_limit), " LIMIT_FUNCTION ", ();\n");
+       "and.b32 %%cr_block, %%cr_block, 0xf8000000;\nor.b32 %%cr_block, %%cr_block, %d;\ncall "
+       "(%%cr_limit), " LIMIT_FUNCTION ", ();\n",
+       LEAST_SHARED_HASH);
 }
 
 // Blocks that wait for each other may count on all being resident, and so on the registers as
