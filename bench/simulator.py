@@ -33,7 +33,7 @@ def rate(tool: Path, kernel: str, *options: str) -> float:
 
 def print_scale() -> None:
     """The product at ten times the work, and as a plain loop on the CPU."""
-    words = "--seed=1", "--args", "product"
+    words = "--seed=1", "-j1", "--args", "product"
     larger = simulate(TOOLS[0], KERNELS, *words, "--timeout=600", "--", "-DSIDE=560")[1]
     largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
     print(f"ten times the product: {larger:.1f} s; the largest process: {largest} MiB")
@@ -59,10 +59,13 @@ def label(program: str, name: str) -> list[str]:
 
 def main() -> None:
     print_scale()
-    print("| build | kernel | M instructions/s | with every access watched |")
-    for kernel, tool in itertools.product(("hash", "product", "stream", "reduction"), TOOLS):
-        rates = rate(tool, kernel, "--ignore=dynamic-race"), rate(tool, kernel)
-        print(f"| {tool.parent} | {kernel} | {rates[0]:.0f} | {rates[1]:.0f} |")
+    print("| build | kernel | cores | M instructions/s | with every access watched |")
+    for kernel, tool, cores in itertools.product(
+        ("hash", "product", "stream", "reduction"), TOOLS, (1, 2)
+    ):
+        jobs = f"-j{cores}"
+        rates = rate(tool, kernel, jobs, "--ignore=dynamic-race"), rate(tool, kernel, jobs)
+        print(f"| {tool.parent} | {kernel} | {cores} | {rates[0]:.0f} | {rates[1]:.0f} |")
     print("| program | all simulated runs | nvcc |")
     for program in PROGRAMS:
         arguments = [word for text in label(program, "args") for word in ("--args", text)]
