@@ -29,6 +29,38 @@ LATER_WARP = """__global__ void restart(int *rows, int *out) {
   if (threadIdx.x >= 96 && threadIdx.x < 128) row[threadIdx.x] = 0;
 }
 """
+LACKING = {
+    "narrow reals": (
+        "100a",
+        """unsigned short scale;
+        asm("cvt.rp.satfinite.ue8m0x2.f32 %0, %1, %1;" : "=h"(scale) : "f"(v[threadIdx.x]));
+        cells[threadIdx.x] += scale;""",
+    ),
+    "sparse product": (
+        "90",
+        """int sum = 0;
+        asm volatile("mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16"
+            " {%0, %0}, {%0, %0}, {%0, %0}, {%0, %0}, %1, 0;" : "+r"(sum) : "r"(0x44444444));""",
+    ),
+    "tensor map": (
+        "90a",
+        """asm volatile("tensormap.replace.tile.global_address.global.b1024.b64 [%0], %0;"
+            ::"l"(v));""",
+    ),
+}
+# Each block waits for a turn that only the caller can give it.
+TAKES_TURNS = """#include <cuda_pipeline.h>
+__device__ void put(int *place, int value) { *place = value; }
+__device__ void (*volatile store)(int *, int) = put;
+__global__ void __launch_bounds__(64) relay(const volatile int *turn, int *v) {
+  __shared__ int cells[64];
+  v += blockIdx.x * 64 + threadIdx.x;
+  __pipeline_memcpy_async(cells + threadIdx.x, v, 4), __pipeline_commit();
+  __pipeline_wait_prior(0);
+  while (*turn != blockIdx.x * 12345) {}
+  store(v, cells[threadIdx.x] + 1);
+}
+"""
 
 
 @needs_nvcc
@@ -58,13 +90,18 @@ class Deep(InFolder):
     def test_made_up_data_gives_no_alarm(self):
         self.succeed(TOOL, "--deep", self.write("a.cu", SCATTER))
 
-    def test_arithmetic_on_reals_that_the_simulator_lacks_does_not_end_a_run(self):
-        narrow = """unsigned short scale;
-  asm("cvt.rp.satfinite.ue8m0x2.f32 %0, %1, %1;" : "=h"(scale) : "f"(*v));
-  cells[threadIdx.x] += scale;"""
-        source = self.write("a.cu", (HIDDEN % narrow).replace("(*v)", "(v[threadIdx.x])"))
-        findings = self.deep(source, "-arch=sm_100a")["findings"]
-        self.assertEqual([finding["rule"] for finding in findings], ["shared-race"])
+    def test_what_the_simulator_lacks_does_not_end_a_run_on_made_up_values(self):
+        for name, (target, code) in LACKING.items():
+            with self.subTest(name):
+                source = self.write("a.cu", HIDDEN % f"__syncthreads(); {code} __syncthreads();")
+                report = self.deep(source, f"-arch=sm_{target}")
+                self.assertEqual(report["files"][0]["kernels"][0]["coverage"]["gaps"], [])
+
+    def test_a_pipeline_whose_blocks_never_end_together_is_run_with_one(self):
+        report = self.deep(self.write("a.cu", TAKES_TURNS), "-arch=sm_80")
+        coverage = report["files"][0]["kernels"][0]["coverage"]
+        self.assertEqual(report["findings"], [])
+        self.assertEqual((coverage["status"], coverage["engine"]), ("checked", "simulator"))
 
     def test_a_file_that_nvcc_refuses_is_a_gap(self):
         source = self.write("a.cu", HIDDEN % "" + "int host() { return undeclared; }\n")
