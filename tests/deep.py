@@ -103,6 +103,14 @@ class Deep(InFolder):
         self.assertEqual(report["findings"], [])
         self.assertEqual((coverage["status"], coverage["engine"]), ("checked", "simulator"))
 
+    def test_code_that_no_run_reaches_is_a_gap_though_its_call_is_run(self):
+        body = HIDDEN.replace("__global__ void __launch_bounds__(128) flip", "__device__ void body")
+        rare = "__syncthreads(); if (v[threadIdx.x] == 0.123f)\n v[threadIdx.x + 4096] = 1;"
+        kernel = "__global__ void __launch_bounds__(128) flip(float *v) { body(v); }"
+        report = self.deep(self.write("a.cu", body % rare + kernel))
+        gaps = report["files"][0]["kernels"][0]["coverage"]["gaps"]
+        self.assertEqual([gap["kind"] for gap in gaps], ["unreached"])
+
     def test_a_file_that_nvcc_refuses_is_a_gap(self):
         source = self.write("a.cu", HIDDEN % "" + "int host() { return undeclared; }\n")
         gaps = self.deep(source)["files"][0]["kernels"][0]["coverage"]["gaps"]

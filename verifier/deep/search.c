@@ -206,7 +206,12 @@ static bool is_answered_by_a_run(const Search *search, GapKind kind) {
          kind != GAP_LAUNCH && kind != GAP_HAND_OFF;
 }
 
-// nvcc may copy an instruction, so the line decides.
+static uint64_t hash_of_lines(const PtxLocation *at) {
+  return at ? (hash_of_lines(at->inlined_at) + ((uint64_t)at->file << 32 | at->line)) * GOLDEN_RATIO
+            : 0;
+}
+
+// nvcc may copy an instruction, so its line decides, with those of the calls that lead there.
 static void note_unreached(Search *search) {
   Probes probes = search->rig->server.recorder.probes;
   SeenLaunch launch = {.plan = search->rig->module->plan, .kernel = search->entry};
@@ -216,11 +221,12 @@ static void note_unreached(Search *search) {
       const Probe *probe = probes.items[i];
       if (!probe || search->was_run[i] == pass || !launch_holds(&launch, probe))
         continue;
-      Span at = place_of_probe(probe);
+      uint64_t lines = hash_of_lines(probe->statement->location);
       if (!pass)
-        *map_slot(search->rig->arena, &lines_run, &at.line, sizeof at.line) = search;
-      else if (!map_get(&lines_run, &at.line, sizeof at.line))
-        note_gap(search, GAP_UNREACHED, at, "no launch that was tried comes here");
+        *map_slot(search->rig->arena, &lines_run, &lines, sizeof lines) = search;
+      else if (!map_get(&lines_run, &lines, sizeof lines))
+        note_gap(search, GAP_UNREACHED, place_of_probe(probe),
+                 "no launch that was tried comes here");
     }
   }
 }
