@@ -99,6 +99,23 @@ static void check_trial(Subject *subject, const Review *review) {
   }
 }
 
+static bool may_overlap_unknown(const Subject *subject, const Launch *launch) {
+  return launch->may_start_early && !traffic_ahead(subject, launch);
+}
+
+static void check_early_starts(const Subject *subject) {
+  bool may_overlap = false;
+  EACH (launch, subject->launches)
+    may_overlap |= may_overlap_unknown(subject, launch);
+  if (!may_overlap || !find_prologue(subject).may_use_memory)
+    return;
+  EACH (launch, subject->launches)
+    if (may_overlap_unknown(subject, launch))
+      add_gap(
+          subject->graph->arena, subject->coverage,
+          (Gap){GAP_LAUNCH, launch->at, "it may start before the kernel ahead of it has ended"});
+}
+
 void measure_coverage(Subject *subject, const Review *review) {
   EACH_INSTR (instruction, subject->graph) {
     if ((*instruction)->block->is_doomed)
@@ -113,10 +130,5 @@ void measure_coverage(Subject *subject, const Review *review) {
       (subject->coverage->scenarios.count || subject->coverage->gaps.count))
     record_gap(subject, GAP_TEMPLATE, (Place){0},
                "nothing instantiates this template, so its sizes and types are guessed");
-  EACH (launch, subject->launches)
-    if (launch->may_start_early && !traffic_ahead(subject, launch) &&
-        find_prologue(subject).may_use_memory)
-      add_gap(
-          subject->graph->arena, subject->coverage,
-          (Gap){GAP_LAUNCH, launch->at, "it may start before the kernel ahead of it has ended"});
+  check_early_starts(subject);
 }

@@ -327,7 +327,6 @@ static bool is_awaited_itself(const Subject *subject, const Value *write, const 
   EACH (wait, subject->waits)
     EACH (poll, wait->polls)
       if (write->order != ORDER_WEAK && !(write->access & ACCESS_VOLATILE) &&
-
           (is_word_of(poll->read, write) ||
            (poll->read != observer && wait->polls.count > 1 &&
             may_alias(poll->read->operands[0], write->operands[0]))))

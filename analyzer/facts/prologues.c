@@ -25,10 +25,12 @@ static bool visit_until_wait(Walk *walk, Value *instruction, const Fact *facts) 
     prologue->may_use_memory |= instruction->async != PTX_AWAIT_GRID;
     return false;
   }
-  prologue->may_use_memory |=
-      instruction->op == OP_OPAQUE ||
-      (is_access(instruction) && space_of(walk->subject, instruction->operands[0]) != SPACE_SHARED);
-  if (is_access(instruction) && space_of(walk->subject, instruction->operands[0]) == SPACE_GLOBAL)
+  prologue->may_use_memory |= instruction->op == OP_OPAQUE;
+  if (!is_access(instruction))
+    return true;
+  Space space = space_of(walk->subject, instruction->operands[0]);
+  prologue->may_use_memory |= space != SPACE_SHARED;
+  if (space == SPACE_GLOBAL)
     PUSH(walk->subject->graph->arena, prologue->accesses, instruction);
   return true;
 }

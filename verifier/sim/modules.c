@@ -85,7 +85,6 @@ uint64_t load_ptx(Server *server, const char *text) {
   }
   module->plan->suspects_barriers = request->suspects_barriers;
   module->plan->is_simulated = true;
-  module->has_made_up_inputs = server->makes_inputs_up;
   module->plan->knows_boxes = !server->makes_inputs_up;
   if (request->logs)
     module->watchlist =

@@ -6,12 +6,11 @@
 
 static bool has_unknown_form(const Decoder *decoder) {
   const PtxInstruction *instruction = decoder->instruction;
-  bool is_unknown =
-      !strcmp(instruction->opcode, "tcgen05") && decoder->executable->module->plan->knows_boxes;
+  bool is_unknown = !strcmp(instruction->opcode, "tcgen05") && !has_made_up_inputs(decoder);
   EACH (qualifier, instruction->qualifiers)
-    is_unknown |= !fnmatch("@(cta_group::2|cp_mask|sp)", *qualifier, FNM_EXTMATCH) ||
-                  (decoder->executable->module->plan->knows_boxes &&
-                   !fnmatch("@(im2col*|tile::*)", *qualifier, FNM_EXTMATCH));
+    is_unknown |=
+        !fnmatch("@(cta_group::2|cp_mask|sp)", *qualifier, FNM_EXTMATCH) ||
+        (!has_made_up_inputs(decoder) && !fnmatch("@(im2col*|tile::*)", *qualifier, FNM_EXTMATCH));
   return is_unknown;
 }
 

@@ -199,8 +199,7 @@ typedef struct {
 typedef struct {
   WatchPlan *plan;
   Watchlist watchlist; // Empty unless the run logs.
-  bool has_made_up_inputs;
-  Map variables; // By name, a pointer to the address of each global and constant one.
+  Map variables;       // By name, a pointer to the address of each global and constant one.
 } SimModule;
 
 // mapa leaves one more than a block's rank above the offset in its shared memory.

@@ -86,8 +86,7 @@ static void decode_statement(Decoder *decoder, SimOp op) {
   else
     decode_effect(decoder, op);
   // No copy looks at a tensor map that was made up.
-  bool is_moot =
-      decoder->executable->module->has_made_up_inputs && !strcmp(instruction->opcode, "tensormap");
+  bool is_moot = has_made_up_inputs(decoder) && !strcmp(instruction->opcode, "tensormap");
   op.kind = is_moot ? OP_FENCE : OP_LACK;
   if (decoder->is_lacking)
     emit(decoder, op);

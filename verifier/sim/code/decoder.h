@@ -17,6 +17,11 @@ typedef struct {
   Map constant_slots;
 } Decoder;
 
+// Only a program has real tensor maps.
+static inline bool has_made_up_inputs(const Decoder *decoder) {
+  return !decoder->executable->module->plan->knows_boxes;
+}
+
 // operands.c. Those that need an operation of their own emit it first.
 void emit(Decoder *decoder, SimOp op);
 RegisterSlot constant_slot(Decoder *decoder, uint64_t value);

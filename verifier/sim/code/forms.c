@@ -206,8 +206,7 @@ static bool may_give_any_result(const Decoder *decoder) {
   bool is_of_reals = false;
   EACH (name, decoder->instruction->qualifiers)
     is_of_reals |= !fnmatch("@(?(b)f[136]|?(u)e[0-9]m)*", *name, FNM_EXTMATCH);
-  return is_of_reals && decoder->executable->module->has_made_up_inputs &&
-         decoder->instruction->has_result;
+  return is_of_reals && has_made_up_inputs(decoder) && decoder->instruction->has_result;
 }
 
 static void emit_zero(Decoder *decoder, const SimOp *like) {

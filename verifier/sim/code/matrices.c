@@ -107,8 +107,7 @@ void decode_matrix(Decoder *decoder, SimOp *op) {
     decoder->is_lacking |= !strncmp(*name, "kind", 4);
   }
   // A product of inputs that were made up is not computed.
-  decoder->is_lacking |=
-      reading.is_sparse && (instruction->async || !decoder->executable->module->has_made_up_inputs);
+  decoder->is_lacking |= reading.is_sparse && (instruction->async || !has_made_up_inputs(decoder));
   op->kind = OP_COLLECTIVE;
   op->part = WARP_MATRIX;
   op->matrix = reading.form;
