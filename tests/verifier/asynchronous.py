@@ -14,6 +14,7 @@ from tests.verifier.truth import BACKEND, Verifying
 LITMUS = PROGRAMS / "litmus.cu"
 HOPPER = "--", "-gencode", "arch=compute_90a,code=sm_90a"
 HANGING = "too_many_bytes", "too_few_at_barrier"
+UNSEEN = () if BACKEND == "sim" else ("sum_unawaited",)
 
 
 def labelled_faults():
@@ -57,7 +58,7 @@ class Litmus(Verifying):
         self.assertEqual((self.findings, self.reason), ([], None), self.said)
 
     def test_bad_twins_are_confirmed(self):
-        kernels = [kernel for kernel in FAULTS if kernel not in HANGING]
+        kernels = [kernel for kernel in FAULTS if kernel not in HANGING + UNSEEN]
         # On a GPU it hangs if its copy lands first.
         kernels.sort(key="stale_parity".__eq__)
         self.assertEqual(self.run_kernels(kernels, 1), (set(kernels), []), self.said)

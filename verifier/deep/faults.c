@@ -263,6 +263,12 @@ Faults faults_in(const Rig *rig, const Observation *run, const MadeUpLaunch *inp
                                           kernel)
                             : race_fault(rig, seen, inputs, kernel));
   }
+  EACH (sum, run->early_sums) {
+    Finding finding = early_sum_finding(rig->arena, sum);
+    PUSH(rig->arena, faults,
+         async_fault(finding, verdict_on(rig, inputs, FAULT_RACE, finding.verdict.evidence),
+                     kernel));
+  }
   Finding hang;
   if (scenario->knows_block && find_barrier_hang(rig->arena, run, &hang) &&
       !explains_hang(run, &hang))

@@ -116,6 +116,28 @@ Finding async_finding(Arena *arena, const SeenRace *seen) {
   return finding;
 }
 
+Finding early_sum_finding(Arena *arena, const EarlySum *sum) {
+  const CauseWords *words = &cause_words[sum->is_committed ? CAUSE_UNAWAITED : CAUSE_UNCOMMITTED];
+  const WatchPlan *plan = sum->launch->plan;
+  Finding finding = {
+      words->rule, SEVERITY_WARNING,
+      arena_printf(arena, "the result of a matrix product is used here while it may still run: %s",
+                   words->fault),
+      .fix = words->advice};
+  add_statement(arena, &finding, sum->launch, sum->use, MOST_CALLERS);
+  add_statement(arena, &finding, sum->launch, sum->product, MOST_CALLERS);
+  add_statement(arena, &finding, sum->launch, sum->wait, 1);
+  PUSH(arena, finding.kernels, kernel_name(arena, sum->launch->symbol));
+  finding.verdict =
+      (Verdict){VERDICT_CONFIRMED, FAULT_RACE, .schedule = SCHEDULE_NATIVE,
+                .evidence = arena_printf(
+                    arena, "warp %u of %s began a product at %s, and used its registers at %s; %s",
+                    sum->warp, describe_launch(arena, sum->launch),
+                    describe_line(arena, source_place(plan, sum->product->location)),
+                    describe_line(arena, source_place(plan, sum->use->location)), words->fault)};
+  return finding;
+}
+
 bool merge_finding(Arena *arena, Finding *kept, const Finding *other) {
   bool shares_line = false;
   EACH (site, other->sites)

@@ -13,6 +13,8 @@ static inline bool has_own_rule(const SeenRace *seen) {
 bool is_outranked(const Observation *run, const SeenRace *seen);
 // Each gives a warning with no verdict. The first is for a race that has its own rule.
 Finding async_finding(Arena *arena, const SeenRace *seen);
+// This one has its verdict.
+Finding early_sum_finding(Arena *arena, const EarlySum *sum);
 // False unless the run hangs in mbarriers and barriers with a count.
 bool find_barrier_hang(Arena *arena, const Observation *run, Finding *finding);
 // Whether a race of the run has put the hung kernel out of step.

@@ -125,6 +125,15 @@ typedef struct {
 } SeenAbsence;
 typedef VEC(SeenAbsence) SeenAbsences;
 
+// What a wgmma writes to its registers has left the thread before a wait covered it.
+typedef struct {
+  const SeenLaunch *launch;
+  const PtxStatement *product, *use;
+  const PtxStatement *wait; // The latest; may be NULL.
+  unsigned warp;
+  bool is_committed;
+} EarlySum;
+
 typedef struct {
   unsigned long events, stray_events;
   unsigned sampling_level; // At worst, one address in 2 to this power was watched.
@@ -164,6 +173,7 @@ typedef struct {
 
   // From a run that logs.
   VEC(SeenRace) races;
+  VEC(EarlySum) early_sums; // Only the simulator sees these.
   VEC(SeenClash) clashes;
   CallStacks stacks;
   SeenAbsences absences;

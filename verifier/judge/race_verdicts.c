@@ -197,16 +197,20 @@ static Finding dynamic_race(Arena *arena, const SeenRace *seen, InputOrigin inpu
   return finding;
 }
 
-static void add_async_race(Arena *arena, const SeenRace *seen, const Finding *plain,
-                           Report *report) {
-  Finding found = async_finding(arena, seen);
-  found.severity = plain->severity;
-  found.verdict = plain->verdict;
+static void add_or_merge(Arena *arena, Finding found, Report *report) {
   EACH (known, report->findings)
     if (known->severity >= found.severity && known->verdict.status &&
         merge_finding(arena, known, &found))
       return;
   PUSH(arena, report->findings, found);
+}
+
+static void add_async_race(Arena *arena, const SeenRace *seen, const Finding *plain,
+                           Report *report) {
+  Finding found = async_finding(arena, seen);
+  found.severity = plain->severity;
+  found.verdict = plain->verdict;
+  add_or_merge(arena, found, report);
 }
 
 void add_dynamic_races(Arena *arena, const Observation *run, const Report *flagged,
@@ -224,5 +228,10 @@ void add_dynamic_races(Arena *arena, const Observation *run, const Report *flagg
       PUSH(arena, report->findings, found);
     else if (known->severity < found.severity)
       *known = found;
+  }
+  EACH (sum, run->early_sums) {
+    Finding found = early_sum_finding(arena, sum);
+    found.severity = inputs == INPUTS_MADE_UP ? SEVERITY_WARNING : SEVERITY_ERROR;
+    add_or_merge(arena, found, report);
   }
 }

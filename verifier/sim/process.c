@@ -98,8 +98,8 @@ SimProcess *start_serving(Arena *arena, const RunRequest *request, ModuleFilter 
 }
 
 static bool is_of_note(const Report *report, const Observation *part) {
-  bool is_so = part->races.count || part->clashes.count || part->absences.count ||
-               part->stall.count || part->blockage;
+  bool is_so = part->races.count || part->early_sums.count || part->clashes.count ||
+               part->absences.count || part->stall.count || part->blockage;
   EACH (finding, report->findings) {
     is_so |= is_about_streams(finding);
     EACH (launch, part->launches)
@@ -118,6 +118,7 @@ static bool is_of_note(const Report *report, const Observation *part) {
 static void add_details(Arena *arena, const Observation *part, Observation *whole) {
   ADD_ALL(launches);
   ADD_ALL(races);
+  ADD_ALL(early_sums);
   ADD_ALL(clashes);
   ADD_ALL(stacks);
   ADD_ALL(absences);

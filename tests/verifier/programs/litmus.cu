@@ -161,6 +161,25 @@ __global__ void operand_reused(int *g) {
   g[threadIdx.x] = d[0];
 }
 
+__global__ void sum_unawaited(int *g) {
+  __shared__ alignas(1024) int tile[512];
+  float d[2][4] = {};
+  for (int i = threadIdx.x; i < 512; i += 128) tile[i] = 0;
+  fence_proxies();
+  __syncthreads();
+  for (auto &e : d) {
+    begin_products();
+    PTX("wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%0, %1, %2, %3}, %4, %4, 1, 1, 1, 0, 0;"
+        : "+f"(e[0]), "+f"(e[1]), "+f"(e[2]), "+f"(e[3]) : "l"(describe(tile, 128, 256, 0)));
+    commit_products();
+  }
+  float doubled = 2 * d[1][0];
+  PTX("wgmma.wait_group.sync.aligned 1;" ::);
+  g[threadIdx.x] = BAD ? doubled : d[0][0]; // fault: async-wait
+  await_products();
+  g[128 + threadIdx.x] = d[1][1];
+}
+
 __global__ void rows_unawaited(int *g) {
   __shared__ alignas(128) int tile[128];
   copy4(&tile[threadIdx.x], g + threadIdx.x), commit();
@@ -281,6 +300,7 @@ int main(int count, char **names) {
     RUN(fence_too_early, 1, g);
     RUN(fence_of_other_space, 1, g);
     RUN(operand_reused, 1, g);
+    RUN(sum_unawaited, 1, g);
     RUN(rows_unawaited, 1, g);
     RUN(init_unseen, 1, g);
     RUN(spare_arrivals, 1, g);

@@ -57,6 +57,8 @@ bool run_async(const Step *step) {
     land_copies(step,
                 instruction->queue == PTX_BULK_READ_QUEUE ? PTX_BULK_QUEUE : instruction->queue,
                 spared ? (uint32_t)spared->value : ALL_GROUPS);
+  if (async == PTX_AWAIT_GROUPS && instruction->queue == PTX_WARPGROUP_QUEUE && spared)
+    await_sums(step, (uint32_t)spared->value);
   EACH_LANE (lane, step->lanes)
     if (!step->machine->has_stopped)
       run_in_lane(step, lane);

@@ -40,6 +40,8 @@ typedef struct {
   MadeUpMemory *made_up; // If set, it serves all global addresses that no allocation holds.
 } Memory;
 
+typedef struct PendingSum PendingSum;
+
 // One call, by the lanes that made it together.
 typedef struct CallFrame {
   const Code *code;
@@ -47,6 +49,7 @@ typedef struct CallFrame {
   const SimOp *call;
   Lanes lanes;          // That are still inside.
   uint32_t base, depth; // The base is where its own memory starts in each lane's stack.
+  PendingSum *sums;     // For each row; NULL until it has issued a wgmma.
   Row registers[];
 } CallFrame;
 
@@ -105,6 +108,13 @@ typedef struct {
   AsyncInputs inputs;
 } PendingCopy;
 
+// Where a warp's wgmma instructions stand. Their groups are numbered from 0.
+typedef struct {
+  bool are_pending;
+  uint32_t latest_group, finished_groups;
+  const PtxStatement *latest_wait;
+} Products;
+
 typedef struct ThreadBlock ThreadBlock;
 typedef struct Screen Screen;
 
@@ -126,6 +136,7 @@ typedef struct {
   bool has_triggered; // It lets the next grid start.
   VEC(PendingCopy) copies;
   uint32_t commits[PTX_QUEUES][WARP_SIZE];
+  Products products;
 
   Lanes moved, idle, keeping;    // The first two since the survey began.
   const SimOp *waits[WARP_SIZE]; // The turn at which each idle lane was seen.
@@ -370,6 +381,12 @@ uint64_t rank_in_grid(const KernelRecord *shape, uint64_t number);
 
 // matrices.c
 void run_matrix(const Step *step);
+
+// sums.c
+void issue_sums(const Step *step);
+void await_sums(const Step *step, uint32_t spared);
+// Before each operation of a warp whose products are pending.
+void follow_sums(const Step *step);
 
 // events.c
 void log_event(const Step *step, uint32_t probe, unsigned lane, uint64_t address, uint64_t value);

@@ -204,6 +204,7 @@ void run_matrix(const Step *step) {
   if (instruction->async) {
     AsyncInputs inputs = async_inputs_of(step, 0);
     log_async(step, 0, &inputs);
+    issue_sums(step);
   } else if (!instruction->has_result) {
     step->machine->changes++;
     restart_survey(step->machine);

@@ -214,6 +214,8 @@ static Outcome run_path(Machine *machine, Warp *warp, LanePath *path, unsigned q
     Step step = {machine, warp, path->frame, op,
                  op->is_guarded ? lanes_passing_guard(path, op) : path->lanes};
     machine->instructions += op->is_counted ? width : 0;
+    if (warp->products.are_pending && step.lanes)
+      follow_sums(&step);
     if (step.lanes)
       outcome = run_op(&step, path);
     else
