@@ -106,6 +106,14 @@ class Cache(InFolder):
         self.assertEqual(self.lint("b.cu")[0], 1)
         self.assertEqual([entry.suffix for entry in self.entries()].count(".pch"), 1)
 
+    def test_the_counter_repeats_no_number_of_a_precompiled_header(self):
+        macros = "#define NAME(n) struct S##n {};\n#define UNIQUE(n) NAME(n)\n"
+        self.write("second/flag.h", PLAIN + macros + "UNIQUE(__COUNTER__)\n")
+        time.sleep(1.1)
+        for blanks in range(3):
+            self.write("a.cu", SOURCE + "UNIQUE(__COUNTER__)" + "\n" * blanks)
+            self.assertNotIn("redefinition", self.run_tool(*self.WORDS).stderr)
+
     def test_damaged_entries(self):
         self.fill()
         for suffix in (".pch", ""):

@@ -70,6 +70,9 @@ static const char *make_header(Arena *arena, const ParseRequest *request, const 
   Inputs contents = start_inputs(request->inputs->cache);
   Strings words = command_line(arena, request);
   PUSH(arena, words, "-fpch-instantiate-templates");
+  // A parse that does not validate the header counts from 0 again, and must not repeat a number.
+  PUSH(arena, words, "-Xclang");
+  PUSH(arena, words, "-finitial-counter-value=1000000");
   UnsavedFiles files = bundled_headers(arena, request->compilation);
   PUSH(arena, files, (struct CXUnsavedFile){PREFIX_FILE, lines, strlen(lines)});
   CXIndex index = clang_createIndex(0, 0);
