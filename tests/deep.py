@@ -61,6 +61,24 @@ __global__ void __launch_bounds__(64) relay(const volatile int *turn, int *v) {
   store(v, cells[threadIdx.x] + 1);
 }
 """
+# The instant tier follows neither the call nor the pointers.
+PIPELINE = """#include <cuda_pipeline.h>
+__device__ void put(int *place, int value) { *place = value; }
+__device__ void (*volatile store)(int *, int) = put;
+struct Job { int *v; const int *starts; int tiles; };
+__global__ void __launch_bounds__(64) stream(const __grid_constant__ Job job) {
+  __shared__ int cells[2][64];
+  int *v = job.v + threadIdx.x;
+  %s
+}
+"""
+OPTIONAL_TABLE = """int count = job.starts ? job.starts[blockIdx.x + 1] - job.starts[blockIdx.x] : job.tiles;
+  v += blockIdx.x * 64;
+  for (int i = 0; i < 2; i++)
+    __pipeline_memcpy_async(&cells[i][threadIdx.x], v, 4), __pipeline_commit();
+  __pipeline_wait_prior(1);
+  for (int i = 4; i < count; i += 64) { %s store(v, cells[i / 4 & 1][threadIdx.x]); }
+  __pipeline_wait_prior(0);"""
 
 
 @needs_nvcc
@@ -103,13 +121,23 @@ class Deep(InFolder):
         self.assertEqual(report["findings"], [])
         self.assertEqual((coverage["status"], coverage["engine"]), ("checked", "simulator"))
 
+    def test_arguments_are_steered_towards_code_that_no_run_has_reached(self):
+        report = self.deep(self.write("a.cu", PIPELINE % OPTIONAL_TABLE % ""), "-arch=sm_80")
+        (finding,) = report["findings"]
+        self.assertEqual(finding["rule"], "async-wait")
+        self.assertIn("with job.starts = 0", finding["verdict"]["evidence"])
+        self.write("a.cu", PIPELINE % OPTIONAL_TABLE % "__pipeline_wait_prior(0);")
+        report = self.deep("a.cu", "-arch=sm_80")
+        coverage = report["files"][0]["kernels"][0]["coverage"]
+        self.assertEqual((report["findings"], coverage["gaps"]), ([], []))
+
     def test_code_that_no_run_reaches_is_a_gap_though_its_call_is_run(self):
         body = HIDDEN.replace("__global__ void __launch_bounds__(128) flip", "__device__ void body")
         rare = "__syncthreads(); if (v[threadIdx.x] == 0.123f)\n v[threadIdx.x + 4096] = 1;"
         kernel = "__global__ void __launch_bounds__(128) flip(float *v) { body(v); }"
         report = self.deep(self.write("a.cu", body % rare + kernel))
         gaps = report["files"][0]["kernels"][0]["coverage"]["gaps"]
-        self.assertEqual([gap["kind"] for gap in gaps], ["unreached"])
+        self.assertEqual([(gap["kind"], gap["line"]) for gap in gaps], [("unreached", 8)])
 
     def test_a_file_that_nvcc_refuses_is_a_gap(self):
         source = self.write("a.cu", HIDDEN % "" + "int host() { return undeclared; }\n")

@@ -87,6 +87,10 @@ static Executable *executable_of(Rig *rig, const PlannedKernel *entry) {
   return LAST(rig->server.kernels);
 }
 
+bool *visited_blocks(Rig *rig, const PlannedKernel *entry) {
+  return code_of(rig->arena, executable_of(rig, entry), entry->function)->is_visited;
+}
+
 static void start_launch(Rig *rig, SeenLaunch *launch, const MadeUpLaunch *inputs) {
   Executable *executable = executable_of(rig, launch->kernel);
   launch->offsets = &executable->offsets;
@@ -148,6 +152,10 @@ Observation simulate_launch(Rig *rig, const PlannedKernel *entry, const MadeUpLa
   }
   memcpy(launch->record.block, scenario->block, sizeof scenario->block);
   launch->record.is_cooperative = scenario->is_cooperative;
+  memset(visited_blocks(rig, entry), 0, flow_of_kernel(rig->module->plan, entry)->blocks.count);
+  EACH (probe, probes)
+    if (*probe)
+      (*probe)->events = 0;
   start_launch(rig, launch, inputs);
   run.ending = run_to_end(machine, most_instructions);
   run.instructions = machine->instructions;
@@ -170,7 +178,8 @@ const char *describe_inputs(Arena *arena, const MadeUpLaunch *inputs) {
       list =
           arena_printf(arena, "%s%s%s = %" PRId64, list, *list ? ", " : "", argument->name,
                        number_for_argument(scenario, argument, inputs->size, inputs->takes_modes));
-  return arena_printf(arena, "%s(%s%s) on %s",
+  return arena_printf(arena, "%s(%s%s) on %s%s",
                       describe_shape(arena, scenario->spelling, scenario->grid, scenario->block),
-                      list, told > MOST_ARGUMENTS_TOLD ? ", ..." : "", fillings[inputs->filling]);
+                      list, told > MOST_ARGUMENTS_TOLD ? ", ..." : "", fillings[inputs->filling],
+                      inputs->changes ? inputs->changes : "");
 }

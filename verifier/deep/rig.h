@@ -23,6 +23,7 @@ typedef struct {
   Filling filling;
   bool takes_modes;
   uint32_t cluster[3];
+  const char *changes; // How it was steered, in words; may be NULL.
 } MadeUpLaunch;
 
 // ptx.c. Returns the path of the unit's PTX, or a reason that starts with "!".
@@ -37,11 +38,41 @@ const PlannedKernel *entry_for(const Rig *rig, const Kernel *kernel, const Scena
 // It ends with ENDING_TIMEOUT after that many instructions, and with ENDING_SIGNAL at a fault.
 Observation simulate_launch(Rig *rig, const PlannedKernel *entry, const MadeUpLaunch *inputs,
                             uint64_t most_instructions);
+// For each block of the kernel's own flow, whether its latest run came there.
+bool *visited_blocks(Rig *rig, const PlannedKernel *entry);
 const char *describe_inputs(Arena *arena, const MadeUpLaunch *inputs);
 
 // shapes.c. Adds a cluster to the scenario, and may choose its block anew.
 MadeUpLaunch fit_shape(Rig *rig, const PlannedKernel *entry, Scenario scenario,
                        uint64_t most_instructions);
+
+// reach.c. What the runs of one kernel have come to.
+typedef struct {
+  Rig *rig;
+  const PlannedKernel *entry;
+  Map lines;        // Chains of calls, by their hash, under which some probe has run.
+  bool *is_visited; // For each block of the kernel's own flow.
+} Reach;
+
+Reach start_reach(Rig *rig, const PlannedKernel *entry);
+// Adds the latest run. Returns whether it came to a block that no other has.
+bool extend_reach(Reach *reach);
+// SIZE_MAX for one in another function.
+size_t block_of_probe(const Reach *reach, const Probe *probe);
+Probes unreached_probes(const Reach *reach);
+// The outermost call on the way to it under which nothing has run.
+Span where_reach_ends(const Reach *reach, const Probe *probe);
+
+// steering.c
+typedef struct {
+  size_t argument;
+  int64_t number; // 0 makes a pointer null.
+} Change;
+typedef VEC(Change) Changes;
+
+// Those that may lead to probes which no run has reached, the likeliest first.
+Changes changes_to_try(const Reach *reach, const MadeUpLaunch *inputs, bool has_ended);
+MadeUpLaunch with_change(Arena *arena, MadeUpLaunch inputs, Change change);
 
 // search.c. Adds to the rig's report, and to the kernel's coverage.
 void examine_kernel(Rig *rig, Kernel *kernel);

@@ -10,7 +10,13 @@
 // Counted for each thread. The fewest last about a tenth of a second. A kernel that took nvcc long
 // gets more.
 enum { FEWEST_INSTRUCTIONS = 4000000, MOST_INSTRUCTIONS = 40000000, TIMES_EACH_STATEMENT = 6000 };
-enum { RUNS_OF_A_KERNEL = 4, SMALLEST_SIZE = 8, SMALLEST_GUESSED_BLOCK = 64 };
+enum {
+  RUNS_OF_A_KERNEL = 4,
+  RUNS_TO_STEER = 8,
+  SMALLEST_SIZE = 8,
+  LONG_SIZE = 1024,
+  SMALLEST_GUESSED_BLOCK = 64
+};
 
 typedef struct {
   Rig *rig;
@@ -18,7 +24,9 @@ typedef struct {
   const PlannedKernel *entry;
   int64_t instructions_of_a_run, instructions_left;
   Faults reported;
-  bool *was_run; // For each probe: in a run that counts.
+  Reach reach;       // Of the runs that count.
+  MadeUpLaunch base; // Of this scenario: the first run that ended, or else the latest that counts.
+  bool went_further; // The latest run that counts did.
   Coverage coverage;
   const char *obstacle; // Why the latest run did not count, or did not end.
   bool has_ended, has_run;
@@ -49,10 +57,6 @@ static void confirm_flagged(const Search *search, const Observation *run, const 
 // False if the run does not count.
 static bool try_launch(Search *search, const MadeUpLaunch *inputs, Faults *faults) {
   Rig *rig = search->rig;
-  Probes probes = rig->server.recorder.probes;
-  EACH (probe, probes)
-    if (*probe)
-      (*probe)->events = 0;
   Observation run =
       simulate_launch(rig, search->entry, inputs, (uint64_t)search->instructions_of_a_run);
   search->instructions_left -= run.trouble ? search->instructions_left : (int64_t)run.instructions;
@@ -68,10 +72,11 @@ static bool try_launch(Search *search, const MadeUpLaunch *inputs, Faults *fault
   if (fault || is_unfit)
     return false;
   search->has_run = true;
+  if (!search->has_ended || !search->base.size)
+    search->base = *inputs;
   search->has_ended |= run.ending == ENDING_EXIT;
   PUSH(rig->arena, search->coverage.scenarios, launch);
-  for (size_t i = 0; i < probes.count; i++)
-    search->was_run[i] |= probes.items[i] && probes.items[i]->events;
+  search->went_further = extend_reach(&search->reach);
   EACH (seen, run.races)
     if (seen->race.is_doubtful)
       note_gap(search, GAP_INSTRUCTION, place_of_probe(seen->second),
@@ -182,6 +187,56 @@ static void try_one_block(Search *search, MadeUpLaunch inputs) {
   note_lone_faults(search, earlier);
 }
 
+static bool lists_change(Changes changes, Change change) {
+  EACH (known, changes)
+    if (known->argument == change.argument && known->number == change.number)
+      return true;
+  return false;
+}
+
+// A second set of sizes is run only to confirm a fault. Returns whether the first came further than
+// any run before it.
+static bool try_variant(Search *search, MadeUpLaunch inputs) {
+  Faults faults = {0}, again = {0};
+  bool goes_further = try_launch(search, &inputs, &faults) && search->went_further;
+  inputs.size *= 2;
+  if (faults.count && try_launch(search, &inputs, &again))
+    compare_faults(search, again, &faults);
+  note_lone_faults(search, faults);
+  return goes_further;
+}
+
+// A block that has all the work to itself goes round its stages, and on from tile to tile.
+static void try_long_run(Search *search, MadeUpLaunch inputs) {
+  for (unsigned axis = 0; axis < 3; axis++)
+    inputs.scenario.grid[axis] = 1;
+  inputs.size = LONG_SIZE;
+  try_variant(search, inputs);
+}
+
+// Changes one argument at a time, and keeps each change that leads further.
+static void steer(Search *search) {
+  Arena *arena = search->rig->arena;
+  MadeUpLaunch inputs = search->base;
+  Changes tried = {0}, changes = changes_to_try(&search->reach, &inputs, search->has_ended);
+  search->instructions_left = RUNS_TO_STEER * search->instructions_of_a_run;
+  for (size_t i = 0;
+       i < changes.count && search->instructions_left > 0 && !search->reported.count;) {
+    Change change = changes.items[i++];
+    if (lists_change(tried, change))
+      continue;
+    PUSH(arena, tried, change);
+    MadeUpLaunch changed = with_change(arena, inputs, change);
+    if (!try_variant(search, changed))
+      continue;
+    inputs = changed;
+    changes = changes_to_try(&search->reach, &inputs, search->has_ended);
+    i = 0;
+  }
+  if (!search->reported.count)
+    try_long_run(search, inputs);
+}
+
 static void try_scenario(Search *search, Scenario scenario) {
   MadeUpLaunch inputs =
       fit_shape(search->rig, search->entry, scenario, (uint64_t)search->instructions_of_a_run / 2);
@@ -196,6 +251,9 @@ static void try_scenario(Search *search, Scenario scenario) {
   }
   if (search->has_run && !search->has_ended && search->has_stages)
     try_one_block(search, inputs);
+  if (search->base.size && search->has_stages)
+    steer(search);
+  search->base.size = 0;
 }
 
 // Paths are followed for the sake of locks and flags, which one run does not try out.
@@ -206,29 +264,11 @@ static bool is_answered_by_a_run(const Search *search, GapKind kind) {
          kind != GAP_LAUNCH && kind != GAP_HAND_OFF;
 }
 
-static uint64_t hash_of_lines(const PtxLocation *at) {
-  return at ? (hash_of_lines(at->inlined_at) + ((uint64_t)at->file << 32 | at->line)) * GOLDEN_RATIO
-            : 0;
-}
-
-// nvcc may copy an instruction, so its line decides, with those of the calls that lead there.
 static void note_unreached(Search *search) {
-  Probes probes = search->rig->server.recorder.probes;
-  SeenLaunch launch = {.plan = search->rig->module->plan, .kernel = search->entry};
-  Map lines_run = {0};
-  for (unsigned pass = 0; pass < 2; pass++) {
-    for (size_t i = 0; i < probes.count; i++) {
-      const Probe *probe = probes.items[i];
-      if (!probe || search->was_run[i] == pass || !launch_holds(&launch, probe))
-        continue;
-      uint64_t lines = hash_of_lines(probe->statement->location);
-      if (!pass)
-        *map_slot(search->rig->arena, &lines_run, &lines, sizeof lines) = search;
-      else if (!map_get(&lines_run, &lines, sizeof lines))
-        note_gap(search, GAP_UNREACHED, place_of_probe(probe),
-                 "no launch that was tried comes here");
-    }
-  }
+  Probes unreached = unreached_probes(&search->reach);
+  EACH (probe, unreached)
+    note_gap(search, GAP_UNREACHED, where_reach_ends(&search->reach, *probe),
+             "no launch that was tried comes here");
 }
 
 // Each tier answers for itself, so a kernel that either has checked is checked.
@@ -270,7 +310,6 @@ static void set_budget(Search *search) {
 
 void examine_kernel(Rig *rig, Kernel *kernel) {
   Search search = {rig, kernel,
-                   .was_run = NEW_ARRAY(rig->arena, bool, rig->server.recorder.probes.count),
                    .obstacle = "nvcc's output has no kernel that is sure to be this one"};
   EACH (scenario, kernel->launches) {
     search.entry = entry_for(rig, kernel, scenario);
@@ -278,6 +317,8 @@ void examine_kernel(Rig *rig, Kernel *kernel) {
       break;
     if (!search.instructions_of_a_run)
       set_budget(&search);
+    if (search.reach.entry != search.entry)
+      search.reach = start_reach(rig, search.entry);
     try_scenario(&search, *scenario);
   }
   settle_coverage(&search);

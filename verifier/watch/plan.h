@@ -50,6 +50,10 @@ struct WatchPlan {
   bool knows_boxes; // The back end can read tensor maps.
 };
 
+static inline const Flow *flow_of_kernel(const WatchPlan *plan, const PlannedKernel *kernel) {
+  return &plan->functions[kernel->function - plan->ptx.functions.items].flow;
+}
+
 // Whether the module is one to watch.
 bool is_of_concern(const PtxModule *ptx, const Report *report, bool watch_all);
 // Returns NULL, or why the text cannot be read.

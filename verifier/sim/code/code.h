@@ -49,8 +49,9 @@ typedef enum {
   OP_EXIT,
   OP_TRAP,
   OP_SLEEP,
-  OP_TURN, // The top of a loop that can wait.
-  OP_MARK, // A finding's code is reached.
+  OP_TURN,  // The top of a loop that can wait.
+  OP_MARK,  // A finding's code is reached.
+  OP_VISIT, // The block `target` of the function is reached, by a launch that is made up.
   OP_LACK,
 } OpKind;
 
@@ -194,6 +195,7 @@ typedef struct {
   unsigned register_count;
   uint32_t frame_size;
   PassedList parameters, results;
+  bool *is_visited; // For each block of its flow. See OP_VISIT.
 } Code;
 
 typedef struct {

@@ -24,6 +24,8 @@ static void emit_turn(Decoder *decoder, const PlannedLoop *wait, const PtxStatem
 
 static void begin_block(Decoder *decoder, const PlannedFunction *planned, size_t index,
                         const PtxStatement *statement) {
+  if (has_made_up_inputs(decoder))
+    emit(decoder, (SimOp){OP_VISIT, .target = (uint32_t)index, .statement = statement});
   EACH (mark, planned->marks)
     if (mark->block == index)
       emit(decoder, (SimOp){OP_MARK, .finding = mark->finding, .statement = statement});
@@ -109,6 +111,7 @@ static uint32_t *decode_body(Decoder *decoder, size_t index) {
       module->watchlist.statements ? module->watchlist.statements[index] : NULL;
   const size_t *joins = find_joins(decoder->arena, flow);
   RegisterUse use = find_register_use(decoder->arena, flow->function);
+  decoder->code->is_visited = NEW_ARRAY(decoder->arena, bool, flow->blocks.count);
   size_t count = flow->function->statements.count;
   uint32_t *starts = NEW_ARRAY(decoder->arena, uint32_t, count + 1);
   for (size_t i = 0; i < count; i++) {

@@ -182,6 +182,9 @@ static Outcome run_op(const Step *step, LanePath *path) {
   case OP_TURN:
     outcome = pass_turn(step) ? YIELDS : GOES_ON;
     break;
+  case OP_VISIT:
+    step->frame->code->is_visited[op->target] = true;
+    break;
   case OP_MARK:
     machine->observation->reached[op->finding - machine->report->findings.items] = true;
     break;
