@@ -139,6 +139,13 @@ class Deep(InFolder):
         gaps = report["files"][0]["kernels"][0]["coverage"]["gaps"]
         self.assertEqual([(gap["kind"], gap["line"]) for gap in gaps], [("unreached", 8)])
 
+    def test_a_source_that_is_a_link_gets_the_headers_beside_the_link(self):
+        self.write("real/a.cu", '#include "flip.cuh"\n')
+        self.write("real/flip.cuh", HIDDEN % "__syncthreads();")
+        self.write("flip.cuh", HIDDEN % "")
+        (self.folder / "a.cu").symlink_to("real/a.cu")
+        self.assertEqual([f["rule"] for f in self.deep("a.cu")["findings"]], ["shared-race"])
+
     def test_a_file_that_nvcc_refuses_is_a_gap(self):
         source = self.write("a.cu", HIDDEN % "" + "int host() { return undeclared; }\n")
         gaps = self.deep(source)["files"][0]["kernels"][0]["coverage"]["gaps"]

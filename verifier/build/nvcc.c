@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -115,9 +114,11 @@ static const char *add_source(Builder *builder, size_t index, Strings *words) {
   Arena *arena = builder->arena;
   const Build *build = builder->build;
   const char *source = build->units.items[index].path, *harness = index ? NULL : build->harness;
-  char path[PATH_MAX];
-  if (!realpath(source, path))
+  if (access(source, R_OK))
     return arena_printf(arena, "cannot read %s: %s", source, strerror(errno));
+  // The headers beside a source that is a link are those beside the link.
+  const char *path = arena_printf(arena, "%s/%s", resolved_path(arena, folder_of(arena, source)),
+                                  basename(source));
   if (strpbrk(path, "\"\n\r"))
     return arena_printf(arena, "nvcc cannot build %s, whose path holds a quote or a line break",
                         source);
