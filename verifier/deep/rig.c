@@ -169,7 +169,8 @@ Observation simulate_launch(Rig *rig, const PlannedKernel *entry, const MadeUpLa
 }
 
 const char *describe_inputs(Arena *arena, const MadeUpLaunch *inputs) {
-  static const char *const fillings[] = {"rising numbers", "zeroes", "random bits", "sizes"};
+  static const char *const fillings[] = {"rising numbers", "zeroes",         "random bits",
+                                         "sizes",          "spaced numbers", "falling numbers"};
   const Scenario *scenario = &inputs->scenario;
   const char *list = "";
   unsigned told = 0;

@@ -64,12 +64,14 @@ Probes unreached_probes(const Reach *reach);
 Span where_reach_ends(const Reach *reach, const Probe *probe);
 
 // steering.c
+#define ALL_BUFFERS SIZE_MAX
 typedef struct {
-  size_t argument;
-  int64_t number; // 0 makes a pointer null.
+  size_t argument; // Or ALL_BUFFERS, for which the number is a Filling.
+  int64_t number;  // 0 makes a pointer null.
 } Change;
 typedef VEC(Change) Changes;
 
+bool lists_change(Changes changes, Change change);
 // Those that may lead to probes which no run has reached, the likeliest first.
 Changes changes_to_try(const Reach *reach, const MadeUpLaunch *inputs, bool has_ended);
 MadeUpLaunch with_change(Arena *arena, MadeUpLaunch inputs, Change change);

@@ -131,7 +131,8 @@ static bool try_sizes(Search *search, MadeUpLaunch inputs) {
   bool has_fitted = false;
   for (size_t i = 0; i < (has_sizes ? COUNT_OF(sizes) : 1) && search->instructions_left > 0; i++) {
     Faults faults = {0};
-    inputs.size = sizes[i];
+    // A long run may not come as far as the fault that it is to confirm.
+    inputs.size = i == 1 && earlier.count && search->has_stages ? 4 * block : sizes[i];
     // A pipeline may count on running at least once.
     if ((i > 2 && (sizes[i] >= block || (search->has_stages && search->has_ended))) ||
         !try_launch(search, &inputs, &faults))
@@ -161,7 +162,7 @@ static MadeUpLaunch with_modes(MadeUpLaunch inputs) {
 
 static bool try_fillings(Search *search, MadeUpLaunch inputs) {
   bool has_fitted = false;
-  for (; inputs.filling < FILLINGS &&
+  for (; inputs.filling <= FILL_SIZES &&
          (!has_fitted || !search->has_ended || inputs.scenario.tests_data);
        inputs.filling++) {
     has_fitted |= try_sizes(search, inputs);
@@ -187,21 +188,17 @@ static void try_one_block(Search *search, MadeUpLaunch inputs) {
   note_lone_faults(search, earlier);
 }
 
-static bool lists_change(Changes changes, Change change) {
-  EACH (known, changes)
-    if (known->argument == change.argument && known->number == change.number)
-      return true;
-  return false;
-}
-
 // A second set of sizes is run only to confirm a fault. Returns whether the first came further than
 // any run before it.
 static bool try_variant(Search *search, MadeUpLaunch inputs) {
   Faults faults = {0}, again = {0};
   bool goes_further = try_launch(search, &inputs, &faults) && search->went_further;
-  inputs.size *= 2;
-  if (faults.count && try_launch(search, &inputs, &again))
-    compare_faults(search, again, &faults);
+  const unsigned others[] = {2 * inputs.size, inputs.size / 2};
+  for (size_t i = 0; i < COUNT_OF(others) && faults.count && !search->reported.count; i++) {
+    inputs.size = others[i];
+    if (try_launch(search, &inputs, &again))
+      compare_faults(search, again, &faults);
+  }
   note_lone_faults(search, faults);
   return goes_further;
 }

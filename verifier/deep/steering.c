@@ -44,12 +44,20 @@ static bool is_compared_with_zero(const Slice *slice, const PtxSymbol *symbol) {
   return false;
 }
 
+bool lists_change(Changes changes, Change change) {
+  EACH (known, changes)
+    if (known->argument == change.argument && known->number == change.number)
+      return true;
+  return false;
+}
+
+static void add_once(Slice *slice, Change change) {
+  if (!lists_change(slice->changes, change))
+    PUSH(slice->arena, slice->changes, change);
+}
+
 static void add_change(Slice *slice, const Argument *argument, int64_t number) {
-  Change change = {(size_t)(argument - slice->inputs->scenario.arguments.items), number};
-  EACH (known, slice->changes)
-    if (known->argument == change.argument && known->number == number)
-      return;
-  PUSH(slice->arena, slice->changes, change);
+  add_once(slice, (Change){(size_t)(argument - slice->inputs->scenario.arguments.items), number});
 }
 
 // A size is never made 0, since a pipeline may count on running at least once.
@@ -60,6 +68,9 @@ static void add_changes(Slice *slice, const Argument *argument, const PtxSymbol 
   if (is_pointer_argument(argument)) {
     if (is_compared_with_zero(slice, holder))
       add_change(slice, argument, 0);
+    for (Filling filling = FILL_SPACED; argument->role != ARGUMENT_HAS_REALS && filling < FILLINGS;
+         filling++)
+      add_once(slice, (Change){ALL_BUFFERS, filling});
   } else if (argument->size == 1 && argument->role != ARGUMENT_IS_FIXED) {
     add_change(slice, argument, !now);
   } else if (argument->role == ARGUMENT_IS_MODE) {
@@ -167,6 +178,10 @@ Changes changes_to_try(const Reach *reach, const MadeUpLaunch *inputs, bool has_
 }
 
 MadeUpLaunch with_change(Arena *arena, MadeUpLaunch inputs, Change change) {
+  if (change.argument == ALL_BUFFERS) {
+    inputs.filling = (Filling)change.number;
+    return inputs;
+  }
   Arguments changed = {0};
   EACH (argument, inputs.scenario.arguments)
     PUSH(arena, changed, *argument);

@@ -34,9 +34,13 @@ static uint64_t element_at(MadeUpMemory *memory, ArgumentRole role, uint64_t siz
     return 0;
   if (role == ARGUMENT_HAS_REALS)
     return real_bits(size, noise(address));
-  return memory->filling == FILL_BITS || size == 1 ? 1
-         : memory->filling == FILL_SIZES ? memory->size
-                                         : address % (UINT64_C(1) << POINTEE_SHIFT) / size;
+  uint64_t count = (UINT64_C(1) << POINTEE_SHIFT) / size, index = address / size % count;
+  const uint64_t integers[FILLINGS] = {[FILL_RISING] = index,
+                                       [FILL_BITS] = 1,
+                                       [FILL_SIZES] = memory->size,
+                                       [FILL_SPACED] = index * memory->size,
+                                       [FILL_FALLING] = count - index};
+  return size == 1 ? 1 : integers[memory->filling];
 }
 
 static char *new_page(MadeUpMemory *memory, uint64_t start) {

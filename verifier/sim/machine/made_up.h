@@ -9,8 +9,10 @@
 typedef enum {
   FILL_RISING, // Each integer is its index, which makes a permutation, sorted keys or offsets.
   FILL_ZEROES,
-  FILL_BITS,  // 0 or 1, at random.
-  FILL_SIZES, // Each integer is the size, as in a table of lengths.
+  FILL_BITS,    // 0 or 1, at random.
+  FILL_SIZES,   // Each integer is the size, as in a table of lengths.
+  FILL_SPACED,  // Each integer exceeds the last by the size, as where sequences start.
+  FILL_FALLING, // Each integer is one less than the last.
   FILLINGS
 } Filling;
 
