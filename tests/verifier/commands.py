@@ -113,12 +113,19 @@ class Commands(InFolder):
             with self.subTest(mode):
                 self.assert_confirmed("a.cu", "--run", f"./faults {mode}; ./app")
 
+    def test_a_repeated_launch_gives_its_result_and_keeps_its_race(self):
+        self.build("-cudart=shared", "-lineinfo", PROGRAMS / "reruns.cu")
+        self.write("none.cu", "")
+        self.assertEqual(self.verify("none.cu", "--all", "--seed=1", "--run", "./app"), [])
+        self.assertEqual(self.run_seen["exit_code"], 0, self.done.stderr)
+        self.assertEqual(len(self.verify("none.cu", "--all", "--seed=1", "--run", "./app race")), 1)
+
     @slow
     def test_programs_that_use_more_of_cuda(self):
         source = PROGRAMS / "libraries.cu"
-        self.build("-cudart=shared", "-lineinfo", "-lcuda", "-lcublas", source)
+        self.build("-cudart=shared", "-lineinfo", "-rdc=true", "-lcuda", "-lcublas", "-lcurand", source)
         self.write("none.cu", "")
-        for mode in ("images", "registered", "driver", "scan", "product"):
+        for mode in ("images", "registered", "driver", "scan", "random", "children", "product"):
             with self.subTest(mode):
                 if mode == "product" and not ctypes.util.find_library("blas"):
                     self.skipTest("needs a BLAS library")

@@ -80,11 +80,8 @@ static char *make_parameters(Arena *arena, const Executable *executable,
 }
 
 static Executable *executable_of(Rig *rig, const PlannedKernel *entry) {
-  EACH (known, rig->server.kernels)
-    if ((*known)->planned == entry)
-      return *known;
-  PUSH(rig->arena, rig->server.kernels, lay_out_kernel(rig->arena, rig->module, entry));
-  return LAST(rig->server.kernels);
+  uint32_t number = number_of_kernel(&rig->server, rig->module, entry);
+  return rig->server.kernels.items[number - 1];
 }
 
 bool *visited_blocks(Rig *rig, const PlannedKernel *entry) {

@@ -13,6 +13,7 @@ struct TimedStep {
   const SeenLaunch *launch;
   Footprint footprint;
   bool has_rival, is_awaited;
+  bool has_peer; // It is a launch that another may overlap.
   bool
       may_synchronise; // It polls memory, or is a poll, and so may have order that no stream gives.
   uint32_t synchronisers; // How many of the steps up to it may.
@@ -91,8 +92,10 @@ static SeenClash clash_of(const Timeline *timeline, StepPair pair) {
 }
 
 static void add_pair(Timeline *timeline, StepPair pair) {
-  if (is_launch(pair.earlier) && is_launch(pair.later))
+  if (is_launch(pair.earlier) && is_launch(pair.later)) {
+    pair.earlier->has_peer = pair.later->has_peer = true;
     return;
+  }
   bool has_launch = is_launch(pair.earlier) || is_launch(pair.later);
   if (timeline->unordered.count == MOST_PAIRS || (!has_launch && !clash_of(timeline, pair).address))
     return;
@@ -204,6 +207,10 @@ void doubt_timeline(Timeline *timeline) {
 TimedStep *launch_numbered(const Timeline *timeline, uint32_t serial) {
   uint32_t number = table_get(&timeline->launches, serial, 0);
   return number ? timeline->steps.items[number - 1] : NULL;
+}
+
+bool overlaps_nothing(const TimedStep *launch) {
+  return launch->is_awaited && !launch->has_rival && !launch->has_peer;
 }
 
 bool needs_footprint(TimedStep *launch, const SeenLaunch *seen, const Probe *probe) {

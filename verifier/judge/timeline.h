@@ -33,6 +33,8 @@ void add_step(Timeline *timeline, const HostStep *step);
 void doubt_timeline(Timeline *timeline);
 // NULL if no launch has that serial number.
 TimedStep *launch_numbered(const Timeline *timeline, uint32_t serial);
+// Whether all other steps, past and to come, are ordered against it.
+bool overlaps_nothing(const TimedStep *launch);
 // Notes that the launch has come to the probe, which is NULL for an access that faults. Returns
 // whether the addresses matter.
 bool needs_footprint(TimedStep *launch, const SeenLaunch *seen, const Probe *probe);

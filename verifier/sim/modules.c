@@ -51,10 +51,10 @@ static const char *ptx_in(Server *server, Message image) {
   return problem ? NULL : text;
 }
 
-// The device runtime is linked into every such program, and serves only launches from the device.
+// The device runtime is linked into every such program. The simulator has its own.
 void add_module_part(Server *server, Message image) {
   const char *text = ptx_in(server, image);
-  if (text && !strstr(text, ".visible .func  (.param .b32 func_retval0) __cudaCDP2"))
+  if (text && !strstr(text, "__cuda_syscall_cnpv2"))
     PUSH(server->machine.arena, server->parts, text);
 }
 
@@ -114,13 +114,22 @@ void reset_device(Server *server) {
     forget_past(machine->recorder->detector);
 }
 
+uint32_t number_of_kernel(Server *server, SimModule *module, const PlannedKernel *kernel) {
+  for (size_t i = 0; i < server->kernels.count; i++)
+    if (server->kernels.items[i]->planned == kernel)
+      return (uint32_t)i + 1;
+  PUSH(server->machine.arena, server->kernels,
+       lay_out_kernel(server->machine.arena, module, kernel));
+  return (uint32_t)server->kernels.count;
+}
+
 uint64_t load_kernel(Server *server, Arena *scratch, SimModule *module, const char *name,
                      Message *answer) {
-  Arena *arena = server->machine.arena;
   EACH (kernel, module->plan->kernels) {
     if (strcmp(kernel->function->name, name) != 0)
       continue;
-    Executable *executable = lay_out_kernel(arena, module, kernel);
+    uint32_t number = number_of_kernel(server, module, kernel);
+    const Executable *executable = server->kernels.items[number - 1];
     size_t count = executable->parameters.count;
     answer->size = sizeof(KernelFacts) + count * sizeof(ParameterPlace);
     KernelFacts *facts = arena_alloc(scratch, answer->size);
@@ -137,8 +146,7 @@ uint64_t load_kernel(Server *server, Arena *scratch, SimModule *module, const ch
       facts->parameters[i] = (ParameterPlace){executable->parameters.items[i].offset,
                                               executable->parameters.items[i].size};
     answer->body = (const char *)facts;
-    PUSH(arena, server->kernels, executable);
-    return server->kernels.count;
+    return number;
   }
   return 0;
 }

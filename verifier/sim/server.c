@@ -47,12 +47,12 @@ static uint32_t order_task(Server *server, const TaskRecord *task, const uint32_
                                 (GridOrigin){launch, launch ? cluster_size(launch) : 1,
                                              launch_numbered(&recorder->timeline, task->serial)},
                                 has_narrow_scopes);
-  *table_slot(&server->grid_by_serial, task->serial, 0) = number + 1;
   for (uint32_t i = 0; i < task->earlier_count; i++) {
     uint32_t other = table_get(&server->grid_by_serial, earlier[i], 0);
     if (other)
       order_grids(recorder->detector, other - 1, number);
   }
+  *table_slot(&server->grid_by_serial, task->serial, 0) = number + 1;
   uint32_t predecessor = table_get(&server->grid_by_serial, task->predecessor, 0);
   if (predecessor)
     start_early(recorder->detector, predecessor - 1, number);
@@ -61,6 +61,25 @@ static uint32_t order_task(Server *server, const TaskRecord *task, const uint32_
   if (task->tells_host)
     signal_through(recorder->detector, number, HOST_MEMORY);
   return number;
+}
+
+static void begin_task(Server *server, const TaskRecord *task, const uint32_t *earlier,
+                       SeenLaunch *launch, const char *parameters) {
+  Machine *machine = &server->machine;
+  server->reruns.grid = NULL;
+  uint32_t number = order_task(server, task, earlier, launch);
+  pass_taint_by_copy(&machine->memory, task->transfer);
+  if (!launch)
+    return;
+  Executable *executable = server->kernels.items[task->kernel - 1];
+  size_t size = executable->parameter_size;
+  launch->count++;
+  start_grid(machine,
+             (Grid){launch, executable, task->serial, number,
+                    memcpy(arena_alloc(machine->arena, size), parameters, size),
+                    executable->shared_size + task->dynamic_shared,
+                    .dynamic_shared = task->dynamic_shared, .predecessor = task->predecessor});
+  pass_taint_by_launch(&machine->memory, LAST(machine->grids));
 }
 
 static bool start_task(Server *server, Message message) {
@@ -75,19 +94,33 @@ static bool start_task(Server *server, Message message) {
   SeenLaunch *launch = executable ? launch_for(server, task, executable) : NULL;
   if (task->refusal)
     return true;
-  uint32_t number = order_task(server, task, earlier, launch);
-  pass_taint_by_copy(&server->machine.memory, task->transfer);
-  if (!launch)
-    return true;
-  launch->count++;
-  start_grid(
-      &server->machine,
-      (Grid){launch, executable, task->serial, number,
-             memcpy(arena_alloc(server->machine.arena, size), earlier + task->earlier_count, size),
-             executable->shared_size + task->dynamic_shared, .dynamic_shared = task->dynamic_shared,
-             .predecessor = task->predecessor});
-  pass_taint_by_launch(&server->machine.memory, LAST(server->machine.grids));
+  begin_task(server, task, earlier, launch, (const char *)(earlier + task->earlier_count));
   return true;
+}
+
+// The host hears of a launch's end only once all that it led to have ended.
+static void start_children(Server *server) {
+  Machine *machine = &server->machine;
+  size_t kept = 0;
+  EACH (serial, machine->ended) {
+    ChildLaunch child;
+    if (!take_child(machine, *serial, &child)) {
+      machine->ended.items[kept++] = *serial;
+      continue;
+    }
+    TaskRecord task = {*serial,
+                       1,
+                       number_of_kernel(server, child.module, child.kernel),
+                       child.dynamic_shared,
+                       .record = child.record,
+                       .api = "the device"};
+    begin_task(server, &task, serial,
+               launch_for(server, &task, server->kernels.items[task.kernel - 1]),
+               machine->memory.bytes + (child.parameters - machine->memory.base));
+    LAST(machine->grids)->depth = child.depth;
+    release(machine, child.parameters);
+  }
+  machine->ended.count = kept;
 }
 
 // No write reaches a thread that keeps its first value, so it needs no more than memory that
@@ -135,7 +168,10 @@ static uint64_t run(Server *server, HostActivity activity, Message *answer) {
   machine->host_waits = activity == HOST_WAITS;
   machine->ended.count = 0;
   uint64_t exits = machine->exits, changes = machine->changes;
+  begin_or_repeat_launch(server);
   bool is_stalled = run_grids(machine) == MACHINE_IS_STALLED;
+  keep_ended_launch(server);
+  start_children(server);
   return_registered_memory(machine);
   if (machine->lacking_grid)
     give_up_launch(server, machine->lacking_grid);

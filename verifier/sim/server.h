@@ -5,6 +5,15 @@
 #include "verifier/sim/machine/machine.h"
 #include "verifier/sim/simulate.h"
 
+typedef struct Rerun Rerun;
+
+typedef struct {
+  Map known; // By shape and arguments.
+  uint64_t bytes_kept;
+  const Grid *grid;            // That has run alone so far; or NULL.
+  uint64_t instructions, time; // Of the machine, when that began.
+} Reruns;
+
 typedef struct {
   Machine machine;
   Recorder recorder;
@@ -17,6 +26,7 @@ typedef struct {
   Table grid_by_serial; // One more than the recorder's number.
   unsigned launches_remembered;
   HostActivity activity;
+  Reruns reruns;
   Arena stall_arena; // For the latest stall that the host may yet end.
   bool makes_inputs_up;
   int memory_file;
@@ -32,11 +42,17 @@ void add_module_part(Server *server, Message image);
 uint64_t load_module(Server *server, Message image);
 uint64_t load_ptx(Server *server, const char *text);
 void reset_device(Server *server);
+// In `kernels`, from 1.
+uint32_t number_of_kernel(Server *server, SimModule *module, const PlannedKernel *kernel);
 uint64_t load_kernel(Server *server, Arena *scratch, SimModule *module, const char *name,
                      Message *answer);
 
 // linking.c. One module's PTX from those of relocatable parts.
 const char *link_ptx(Arena *arena, Strings parts);
+
+// reruns.c. Before and after each share of work.
+void begin_or_repeat_launch(Server *server);
+void keep_ended_launch(Server *server);
 
 // taints.c
 // Ends the launch that has met a lack, and lets the rest go on.

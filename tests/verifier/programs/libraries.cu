@@ -3,6 +3,7 @@
 #include <cub/device/device_scan.cuh>
 #include <cublas_v2.h>
 #include <cuda.h>
+#include <curand.h>
 #include <string>
 #include <vector>
 
@@ -66,6 +67,9 @@ static void product() {
   cublasSgemm(handle, CUBLAS_OP_T, CUBLAS_OP_N, 2, 2, 2, &one, all, 2, all + 4, 2, &zero, all + 8, 2);
   cudaMemcpy(host, all, sizeof host, cudaMemcpyDefault);
   assert(host[8] == 17 && host[9] == 39 && host[10] == 23 && host[11] == 53);
+  cublasSgemv(handle, CUBLAS_OP_N, 2, 3, &one, all, 2, all + 1, 2, &zero, all + 8, 3);
+  cudaMemcpy(host, all, sizeof host, cudaMemcpyDefault);
+  assert(host[8] == 44 && host[9] == 39 && host[11] == 56);
 }
 
 static void scan() {
@@ -79,8 +83,38 @@ static void scan() {
   assert(last == 1023 * 512);
 }
 
+static void random_numbers() {
+  float *on_device, got[64], wanted[64];
+  curandGenerator_t generators[2];
+  cudaMalloc(&on_device, sizeof got);
+  assert(!curandCreateGenerator(generators, CURAND_RNG_PSEUDO_DEFAULT));
+  assert(!curandCreateGeneratorHost(generators + 1, CURAND_RNG_PSEUDO_DEFAULT));
+  assert(!curandGenerateNormal(generators[0], on_device, 64, 100, 1));
+  assert(!curandGenerateNormal(generators[1], wanted, 64, 100, 1));
+  cudaMemcpy(got, on_device, sizeof got, cudaMemcpyDefault);
+  assert(got[63] > 90 && !memcmp(got, wanted, sizeof got));
+}
+
+// Each level writes its digit; the tail comes after all that its parent launched.
+__global__ void append(int *word, int digit) {
+  *word = *word * 10 + digit;
+  if (digit == 1) append<<<1, 1, 0, cudaStreamTailLaunch>>>(word, 5);
+  if (digit < 3) append<<<1, 1>>>(word, digit + 1);
+  if (digit == 1) append<<<1, 1>>>(word, 4);
+}
+
+static void children() {
+  int *word, got;
+  cudaMalloc(&word, 4);
+  cudaMemset(word, 0, 4);
+  append<<<1, 1>>>(word, 1);
+  append<<<1, 1>>>(word, 6);
+  assert(!cudaMemcpy(&got, word, 4, cudaMemcpyDefault) && got == 123456);
+}
+
 int main(int, char **arguments) {
   std::string mode = arguments[1];
   (mode == "images" ? images : mode == "registered" ? registered : mode == "driver" ? driver
-   : mode == "product" ? product : scan)();
+   : mode == "product" ? product : mode == "random" ? random_numbers
+   : mode == "children" ? children : scan)();
 }

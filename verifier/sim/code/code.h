@@ -222,7 +222,7 @@ typedef struct {
   PassedList parameters;
   uint32_t parameter_size, shared_size;
   bool has_plain_order; // Only barriers of a whole block or warp order its threads.
-  bool has_failed_screen;
+  bool has_failed_screen, has_costly_launch;
   bool has_lone_blocks; // None has been seen to wait, or can tell in what order they run.
   uint64_t events;      // Of plain accesses, so far.
   Code **codes;         // In step with the module's functions; NULL until one is first called.

@@ -84,6 +84,7 @@ void run_call(const Step *whole, LanePath *path) {
   path->pc++;
   if (!callee->has_body) {
     log_arrival(&step);
+    machine->has_unrepeatable_effect = true;
     if (!run_library_call(&step, callee->name))
       stop_for_lack(machine,
                     arena_printf(machine->arena, "the device function '%s'", callee->name));

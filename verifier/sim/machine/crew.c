@@ -165,6 +165,7 @@ static void take_results(Machine *machine, Grid *grid, Shift *shift) {
   machine->crew->ended_blocks += shift->ended_blocks;
   machine->instructions += shift->machine.instructions;
   machine->changes += shift->machine.changes;
+  machine->has_unrepeatable_effect |= shift->machine.has_unrepeatable_effect;
   machine->exits += shift->machine.exits;
   machine->time = shift->machine.time > machine->time ? shift->machine.time : machine->time;
   if (machine->recorder &&

@@ -169,7 +169,7 @@ void drop_grids(Machine *machine) {
     EACH (block, (*grid)->blocks)
       free_block(machine, *block);
   }
-  machine->grids.count = 0;
+  machine->grids.count = machine->children.count = 0;
   restart_survey(machine);
 }
 

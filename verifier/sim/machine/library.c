@@ -1,9 +1,9 @@
-// The device functions that the driver provides: printf, assert, malloc and free.
+// The device functions that the driver provides: printf, assert, malloc, free and launches.
 #include "verifier/sim/machine/machine.h"
 
 #include <string.h>
 
-static uint64_t argument_of(const Step *step, unsigned lane, size_t index) {
+uint64_t argument_of(const Step *step, unsigned lane, size_t index) {
   uint64_t value = 0;
   PassedList arguments = step->op->arguments;
   if (index < arguments.count && size_passed(arguments.items[index]) <= sizeof value)
@@ -109,15 +109,65 @@ static uint64_t take_memory(const Step *step, unsigned lane) {
 }
 
 static uint64_t give_memory_back(const Step *step, unsigned lane) {
-  return release(step->machine, argument_of(step, lane, 0));
+  release(step->machine, argument_of(step, lane, 0));
+  return 0;
+}
+
+// Children run one by one, so their streams and events need no state, and no call fails.
+static uint64_t succeed(const Step *step, unsigned lane) {
+  (void)step, (void)lane;
+  return 0;
+}
+
+static uint64_t give_pointer(const Step *step, unsigned lane, uint64_t pointer) {
+  char *place = bytes_at(step, lane, argument_of(step, lane, 0), sizeof pointer);
+  if (place)
+    memcpy(place, &pointer, sizeof pointer);
+  return 0;
+}
+
+static uint64_t make_handle(const Step *step, unsigned lane) {
+  return give_pointer(step, lane, 0);
+}
+
+static uint64_t take_memory_with_status(const Step *step, unsigned lane) {
+  uint64_t pointer = allocate(step->machine, argument_of(step, lane, 1), false);
+  if (!pointer)
+    stop_for_lack(step->machine, "the errors of cudaMalloc on the device");
+  return give_pointer(step, lane, pointer);
+}
+
+typedef uint64_t LibraryFunction(const Step *step, unsigned lane);
+
+static LibraryFunction *function_named(const char *name) {
+  static const struct {
+    const char *name;
+    LibraryFunction *function;
+  } functions[] = {{"vprintf", print},
+                   {"__assertfail", fail_assertion},
+                   {"malloc", take_memory},
+                   {"free", give_memory_back},
+                   {"__cudaCDP2Malloc", take_memory_with_status},
+                   {"__cudaCDP2Free", give_memory_back},
+                   {"__cudaCDP2GetParameterBufferV2", prepare_child},
+                   {"__cudaCDP2LaunchDeviceV2", launch_child},
+                   {"__cudaCDP2LaunchDeviceV2_ptsz", launch_child},
+                   {"__cudaCDP2StreamCreateWithFlags", make_handle},
+                   {"__cudaCDP2EventCreateWithFlags", make_handle},
+                   {"__cudaCDP2StreamDestroy", succeed},
+                   {"__cudaCDP2EventDestroy", succeed},
+                   {"__cudaCDP2EventRecord", succeed},
+                   {"__cudaCDP2StreamWaitEvent", succeed},
+                   {"__cudaCDP2GetLastError", succeed},
+                   {"__cudaCDP2PeekAtLastError", succeed}};
+  for (size_t i = 0; i < COUNT_OF(functions); i++)
+    if (!strcmp(functions[i].name, name))
+      return functions[i].function;
+  return NULL;
 }
 
 bool run_library_call(const Step *step, const char *name) {
-  uint64_t (*function)(const Step *, unsigned) = !strcmp(name, "vprintf")        ? print
-                                                 : !strcmp(name, "__assertfail") ? fail_assertion
-                                                 : !strcmp(name, "malloc")       ? take_memory
-                                                 : !strcmp(name, "free")         ? give_memory_back
-                                                                                 : NULL;
+  LibraryFunction *function = function_named(name);
   EACH_LANE (lane, function ? step->lanes : 0) {
     uint64_t result = function(step, lane);
     EACH (passed, step->op->results)

@@ -22,6 +22,7 @@ typedef uint32_t Lanes;
 typedef struct {
   MemoryRecord record;
   bool is_freed, is_variable, is_tainted;
+  uint32_t toucher; // That of the memory, when it was last looked up.
 } Allocation;
 
 typedef struct BorrowedPage BorrowedPage;
@@ -33,6 +34,7 @@ typedef struct {
   bool has_taint;
   VEC(Allocation) allocations; // In rising order.
   size_t recent;
+  uint32_t toucher;             // The serial number of a grid.
   pid_t process;                // That holds what is registered.
   VEC(MemoryRecord) registered; // Of the program's own memory.
   VEC(BorrowedPage *) borrowed; // Copies of some of that, which last for one share of work.
@@ -159,6 +161,7 @@ typedef struct {
   size_t wanted;        // How many blocks to keep resident, if there is room.
   VEC(ThreadBlock *) blocks;
   uint64_t steps; // Of its warps.
+  unsigned depth; // How many launches from the device led to it.
 } Grid;
 
 typedef struct {
@@ -178,6 +181,7 @@ struct ThreadBlock {
   char *shared;
   Screen *screen; // NULL if its accesses to that are logged.
   Barrier barriers[BARRIER_COUNT];
+  unsigned used_barriers; // A bit for each.
   unsigned warp_count, warps_alive;
   Warp warps[];
 };
@@ -195,6 +199,17 @@ typedef struct {
   ThreadBlock *block;
   uint32_t offset;
 } OpenPhase;
+
+// A launch from the device. It has the serial number of the host's launch that led to it.
+typedef struct {
+  SimModule *module;
+  const PlannedKernel *kernel;
+  KernelRecord record;
+  uint64_t parameters; // Their address.
+  uint32_t serial, dynamic_shared;
+  unsigned depth;
+  bool is_launched, is_tail;
+} ChildLaunch;
 
 typedef struct ReadNote ReadNote;
 typedef struct Crew Crew;
@@ -238,14 +253,16 @@ typedef struct {
   Memory memory;
   VEC(Grid *) grids; // Those that run, the oldest first.
   VEC(uint32_t) ended;
+  VEC(ChildLaunch) children; // That have not started.
   uint32_t blocks_made;
   uint64_t time, round_time; // In nanoseconds, which are also its cycles.
   uint64_t changes;          // How often memory has changed.
   uint64_t exits, rounds_since_block_ended;
   uint64_t instructions; // Counted for each thread.
   bool host_waits;
-  bool has_yielded;    // In this round, some lanes have waited for others to act.
-  bool has_spent_turn; // And some warp could have gone on.
+  bool has_unrepeatable_effect; // A thread has read a clock, printed or allocated.
+  bool has_yielded;             // In this round, some lanes have waited for others to act.
+  bool has_spent_turn;          // And some warp could have gone on.
   unsigned quiet_rounds;
   VEC(OpenPhase) open_phases; // The oldest first.
   unsigned missing_rank;      // A block that a thread named, and its cluster does not have; or 0.
@@ -416,7 +433,15 @@ CallFrame *enter_frame(Warp *warp, const Code *code, CallFrame *caller, Lanes la
 void abandon_frames(CallFrame *frame, Lanes lanes);
 void *place_of(const Warp *warp, const CallFrame *frame, Passed passed, unsigned lane);
 
-// library.c. False if the function is not one that the driver provides.
+// children.c
+uint64_t prepare_child(const Step *step, unsigned lane);
+uint64_t launch_child(const Step *step, unsigned lane);
+// Removes the one that is next in line. False if none with that serial number is left.
+bool take_child(Machine *machine, uint32_t serial, ChildLaunch *child);
+
+// library.c
+uint64_t argument_of(const Step *step, unsigned lane, size_t index);
+// False if the function is not one that the driver provides.
 bool run_library_call(const Step *step, const char *name);
 
 // paths.c. These may move the warp's paths.

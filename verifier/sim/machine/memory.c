@@ -59,13 +59,16 @@ static bool holds(const Allocation *allocation, uint64_t address) {
 }
 
 Allocation *find_allocation(Memory *memory, uint64_t address) {
-  if (memory->recent < memory->allocations.count &&
-      holds(&memory->allocations.items[memory->recent], address))
-    return &memory->allocations.items[memory->recent];
-  Allocation *found = nearest_allocation(memory, address);
+  Allocation *found = memory->recent < memory->allocations.count
+                          ? &memory->allocations.items[memory->recent]
+                          : NULL;
+  found = found && holds(found, address) ? found : nearest_allocation(memory, address);
   if (!found || !holds(found, address))
     return NULL;
   memory->recent = (size_t)(found - memory->allocations.items);
+  // The threads of a crew share it.
+  if (__atomic_load_n(&found->toucher, __ATOMIC_RELAXED) != memory->toucher)
+    __atomic_store_n(&found->toucher, memory->toucher, __ATOMIC_RELAXED);
   return found;
 }
 

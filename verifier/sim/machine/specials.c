@@ -72,8 +72,19 @@ static uint64_t special_value(const Step *step, unsigned lane) {
   }
 }
 
+// Then the lanes of a warp differ only along x.
+static bool has_whole_rows(const Step *step) {
+  return step->warp->block->grid->launch->record.block[0] % WARP_SIZE == 0;
+}
+
 void read_special(const Step *step) {
+  SimSpecial which = step->op->variant;
+  step->machine->has_unrepeatable_effect |=
+      which == SPECIAL_GRID || (which >= SPECIAL_CLOCK && which <= SPECIAL_TIMER_LOW);
   uint64_t *results = row_of(step->frame, step->op->out[0]);
+  bool varies = (which == SPECIAL_THREAD && !has_whole_rows(step)) || which == SPECIAL_LANE ||
+                (which >= SPECIAL_LANES_EQUAL && which <= SPECIAL_LANES_FROM);
+  uint64_t first = special_value(step, 0), rise = which == SPECIAL_THREAD && !step->op->part;
   EACH_LANE (lane, step->lanes)
-    results[lane] = special_value(step, lane);
+    results[lane] = varies ? special_value(step, lane) : first + lane * rise;
 }

@@ -76,6 +76,7 @@ void arrive_at_barrier(const Step *step, LanePath *path) {
   }
   log_arrival(step);
   warp->at_barrier[id] |= step->lanes;
+  warp->block->used_barriers |= 1U << id;
   path->state = PATH_AT_BARRIER;
   path->barrier = (uint8_t)id;
   if (has(op, Q_ARRIVE))
@@ -194,10 +195,6 @@ void recount_arrivals(Machine *machine, Warp *warp) {
   if (warp->alive)
     try_collectives(machine, warp);
   recount_cluster(block);
-  unsigned open = 0;
-  for (unsigned i = 0; i < block->warp_count; i++)
-    for (unsigned id = 0; id < BARRIER_COUNT; id++)
-      open |= (unsigned)(block->warps[i].at_barrier[id] != 0) << id;
-  EACH_LANE (id, open)
+  EACH_LANE (id, block->used_barriers)
     try_barrier(machine, block, id);
 }

@@ -11,7 +11,7 @@ file(READ ${runtime_headers}/cuda.h driver_text)
 string(REGEX MATCHALL "CUDAAPI +cu[A-Za-z0-9]+" driver_functions "${driver_text}")
 list(TRANSFORM driver_functions REPLACE "^CUDAAPI +" "")
 list(APPEND functions ${driver_functions} cublasLtCreate cublasXtCreate cudnnCreate
-  cufftCreate cufftPlan1d cufftPlan2d cufftPlan3d cufftPlanMany curandCreateGenerator
+  cufftCreate cufftPlan1d cufftPlan2d cufftPlan3d cufftPlanMany
   cusolverDnCreate cusolverSpCreate cusparseCreate ncclCommInitAll ncclCommInitRank ncclGetUniqueId)
 list(REMOVE_DUPLICATES functions)
 # These only tune a real GPU.

@@ -174,6 +174,20 @@ PRODUCTS(cublasHgemm, H, CUDA_R_16F)
 PRODUCTS(cublasSgemm_v2, S, CUDA_R_32F)
 PRODUCTS(cublasDgemm_v2, D, CUDA_R_64F)
 
+// With any steps, the two vectors are rows, so the product is turned round.
+#define VECTOR_PRODUCT(name, type)                                                                 \
+  EXPORTED int name(const Handle *handle, int flips, int rows, int columns, const void *alpha,     \
+                    const void *b, int b_pitch, const void *a, int a_pitch, const void *beta,      \
+                    void *c, int c_pitch) {                                                        \
+    int flips_a = false, flips_b = !flips, m = 1, n = flips ? columns : rows,                      \
+        k = rows + columns - n;                                                                    \
+    return a_pitch < 1 || c_pitch < 1                                                              \
+               ? skip_function(__func__)                                                           \
+               : PRODUCT(type, type, type, 0, 0, 0, 1, .scalar_type = (type));                     \
+  }
+VECTOR_PRODUCT(cublasSgemv_v2, CUDA_R_32F)
+VECTOR_PRODUCT(cublasDgemv_v2, CUDA_R_64F)
+
 // The choice of algorithm, which follows, changes nothing.
 EXPORTED int cublasGemmEx(HEAD, const void *a, cudaDataType a_type, int a_pitch, const void *b,
                           cudaDataType b_type, int b_pitch, const void *beta, void *c,

@@ -44,8 +44,8 @@ enum {
   ROW(PciDomainId, pciDomainID, 0)                                                                 \
   ROW(PciBusId, pciBusID, 0)                                                                       \
   ROW(PciDeviceId, pciDeviceID, 0)                                                                 \
-  ROW(MaxPersistingL2CacheSize, persistingL2CacheMaxSize, 0)                                       \
-  ROW(MaxAccessPolicyWindowSize, accessPolicyMaxWindowSize, 0)                                     \
+  ROW(MaxPersistingL2CacheSize, persistingL2CacheMaxSize, 8 << 20)                                 \
+  ROW(MaxAccessPolicyWindowSize, accessPolicyMaxWindowSize, 128 << 20)                             \
   ROW(StreamPrioritiesSupported, streamPrioritiesSupported, false)                                 \
   ROW(DirectManagedMemAccessFromHost, directManagedMemAccessFromHost, false)                       \
   ROW(CanUseHostPointerForRegisteredMem, canUseHostPointerForRegisteredMem, true)                  \
@@ -90,16 +90,19 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
   static const struct {
     enum cudaDeviceAttr attribute;
     int value;
-  } answers[] = {{cudaDevAttrClockRate, KILOHERTZ},
-                 {cudaDevAttrMemoryClockRate, KILOHERTZ},
-                 {cudaDevAttrComputeMode, cudaComputeModeDefault},
-                 {cudaDevAttrKernelExecTimeout, false},
-                 {cudaDevAttrGpuOverlap, true},
-                 {cudaDevAttrMaxTexture1DLinearWidth, 1 << 28},
-                 {cudaDevAttrSingleToDoublePrecisionPerfRatio, 2},
-                 {cudaDevAttrMemoryPoolSupportedHandleTypes, cudaMemHandleTypeNone},
+  } answers[] = {
+      {cudaDevAttrClockRate, KILOHERTZ},
+      {cudaDevAttrMemoryClockRate, KILOHERTZ},
+      {cudaDevAttrComputeMode, cudaComputeModeDefault},
+      {cudaDevAttrKernelExecTimeout, false},
+      {cudaDevAttrGpuOverlap, true},
+      {cudaDevAttrMaxTexture1DLinearWidth, 1 << 28},
+      {cudaDevAttrSingleToDoublePrecisionPerfRatio, 2},
+      {cudaDevAttrMemoryPoolSupportedHandleTypes, cudaMemHandleTypeNone},
+      {(enum cudaDeviceAttr)CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH, false},
+      {(enum cudaDeviceAttr)CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, false},
 #define ANSWER(attribute, field, value) {cudaDevAttr##attribute, value},
-                 PROPERTIES(ANSWER)};
+      PROPERTIES(ANSWER)};
   for (size_t i = 0; i < COUNT_OF(answers); i++) {
     *value = answers[i].value;
     if (answers[i].attribute == attribute)

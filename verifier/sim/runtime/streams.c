@@ -311,9 +311,14 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event, unsigned
 }
 
 static cudaError_t look_at_event(const Marker *event, cudaError_t (*look)(Task *)) {
-  cudaError_t status = event->place.capture ? cudaErrorCapturedEvent : look(event->place.last);
-  if (!status)
-    tell_order((OrderRecord){HOST_AWAITS_EVENT, .event = (uintptr_t)event});
+  OrderRecord wait = {HOST_AWAITS_EVENT, .event = (uintptr_t)event};
+  if (event->place.capture)
+    return cudaErrorCapturedEvent;
+  if (look == await_task)
+    tell_order(wait);
+  cudaError_t status = look(event->place.last);
+  if (!status && look != await_task)
+    tell_order(wait);
   return status;
 }
 
