@@ -92,7 +92,7 @@ static void pass_lock(Stage *stage, uint32_t grid, uint32_t block) {
   for (uint32_t probe = TRY; probe <= RELEASE; probe++)
     write_record(stage, (LogRecord){.address = probe == STORE ? TOTAL : MUTEX,
                                     .probe = probe,
-                                    .value = (uint16_t)stage->tickets,
+                                    .value = probe == TAKE ? 0 : (uint16_t)stage->tickets,
                                     .block = block,
                                     .grid = grid});
 }
@@ -123,6 +123,19 @@ TEST(a_verdict_names_both_accesses_and_the_missing_edge) {
                       "a.cu:11, and thread 0 of block 1 wrote it at a.cu:11; "
                       "the lock went from block 0 to block 1 with no fence before the release at "
                       "line 12, and none after the acquire at line 10");
+}
+
+TEST(a_fence_travels_in_the_record_of_the_read_before_it) {
+  enum { FENCE = STORE_OUTSIDE + 1 };
+  int body = (int)(strstr(module, "ret;") - module);
+  Stage *stage =
+      stage_for(arena_printf(&arena, "%.*smembar.gl;\n%s", body, module, module + body), true, 11);
+  mark(stage, PROBE_BEGIN, submit(stage, FIRST, STREAM_LEGACY, 0));
+  pass_lock(stage, 11, 0);
+  write_record(stage, (LogRecord){MUTEX, TAKE, FENCE, .block = 1, .grid = 11});
+  write_record(stage, (LogRecord){TOTAL, STORE, .block = 1, .grid = 11});
+  assert_string_equal(strstr(finish(stage).evidence, "with no fence"),
+                      "with no fence before the release at line 12");
 }
 
 TEST(a_line_that_the_compiler_moved_is_still_found) {
@@ -293,6 +306,7 @@ TEST(the_operands_of_threads_that_interleave_stay_apart) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       LISTED(a_verdict_names_both_accesses_and_the_missing_edge),
+      LISTED(a_fence_travels_in_the_record_of_the_read_before_it),
       LISTED(a_line_that_the_compiler_moved_is_still_found),
       LISTED(probes_are_switched_off_once_it_is_confirmed),
       LISTED(the_log_goes_round_and_says_when_it_sampled),

@@ -57,6 +57,19 @@ static void take_operand(LogReader *reader, Event event) {
     empty_table(&reader->operands_by_thread);
 }
 
+// In the place of a value, a read has the probe of a fence that followed it, or 0.
+static void take_event(LogReader *reader, Event event) {
+  Probes probes = reader->recorder.probes;
+  const Probe *probe = probes.items[event.operation];
+  bool reads = probe->operation.action == ACTION_READ || probe->operation.action == ACTION_RESULT;
+  uint16_t fence = reads && !probe->logs_arrivals ? event.value : 0;
+  event.value ^= fence;
+  record_event(&reader->recorder, &event);
+  event.operation = fence;
+  if (fence >= FIRST_PROBE && fence < probes.count)
+    record_event(&reader->recorder, &event);
+}
+
 // False if it has to wait for a message.
 static bool take_record(LogReader *reader, const LogRecord *record) {
   if (reader->log->transfers > reader->transfers)
@@ -88,7 +101,7 @@ static bool take_record(LogReader *reader, const LogRecord *record) {
   if (reader->recorder.probes.items[number]->statement->instruction.async)
     take_operand(reader, event);
   else
-    record_event(&reader->recorder, &event);
+    take_event(reader, event);
   return true;
 }
 

@@ -16,7 +16,8 @@ typedef struct {
 
   const PtxStatement *statements;
   const Watching *watchings;
-  bool puts_off_reads, follows_paths;
+  bool puts_off_events, follows_paths;
+  const Operation *fence; // The kind that is put off; may be NULL.
   Indices run;
   Registers held; // What the run's probes will read.
 } Logging;

@@ -2,7 +2,8 @@
 //
 // The sampled accesses of a straight run of code share one branch, so that the compiler can still
 // schedule and merge them. A strong read is not logged when it is made, but just before whatever
-// the thread logs next: so all the failed polls of a wait come to one event.
+// the thread logs next: so all the failed polls of a wait come to one event. A fence is put
+// off likewise, and shares that read's record, since it would wait for a record to cross the bus.
 #include "verifier/gpu/rewrite/logging.h"
 
 #include "verifier/gpu/rewrite/emitter.h"
@@ -120,9 +121,13 @@ static void emit_value(Logging *logging, const PtxInstruction *instruction) {
 }
 
 void emit_pending(Logging *logging) {
-  if (logging->puts_off_reads)
-    EMIT(logging, "setp.ne.u32 %%cr_q, %%cr_pending, 0;\n@%%cr_q call " LOG_FUNCTION
-                  ", (%%cr_polled, %%cr_pending, 0, " COUNTS ");\nmov.u32 %%cr_pending, 0;\n");
+  if (!logging->puts_off_events)
+    return;
+  EMIT(logging, "setp.eq.u32 %%cr_q, %%cr_pending, 0;\n@%%cr_q mov.u32 %%cr_pending, %%cr_fence;\n"
+                "@%%cr_q mov.u32 %%cr_fence, 0;\nshl.b32 %%cr_fence, %%cr_fence, 16;\n"
+                "setp.ne.u32 %%cr_q, %%cr_pending, 0;\n@%%cr_q call " LOG_FUNCTION
+                ", (%%cr_polled, %%cr_pending, %%cr_fence, " COUNTS ");\n"
+                "mov.u32 %%cr_pending, 0;\nmov.u32 %%cr_fence, 0;\n");
 }
 
 static void emit_log(Logging *logging, uint32_t probe, const PtxInstruction *instruction) {
@@ -268,7 +273,8 @@ static void log_access(Logging *logging, const PtxInstruction *access, Watching 
   if (watching.after)
     EMIT(logging,
          "setp.ne.u32 %%cr_q, %%cr_pending, %u;\nsetp.ne.or.u64 %%cr_q, %%cr_polled, %%cr_address, "
-         "%%cr_q;\nand.pred %%cr_p, %%cr_p, %%cr_q;\n",
+         "%%cr_q;\nsetp.ne.or.u32 %%cr_q, %%cr_fence, 0, %%cr_q;\nand.pred %%cr_p, %%cr_p, "
+         "%%cr_q;\n",
          watching.after);
   unsigned label = skip_unless(logging);
   if (watching.before)
@@ -297,6 +303,22 @@ static void log_matrix(Logging *logging, const PtxInstruction *access, uint32_t 
        rows_named(access));
   emit_sample_call(logging, probe, access);
   EMIT(logging, "add.u32 %%cr_warps, %%cr_warps, 1;\n");
+}
+
+// Two like fences with no event between come to one. So a function puts off one kind.
+static bool is_put_off(Logging *logging, Watching watching) {
+  const Probe *probe = watching.after ? probe_numbered(logging, watching.after) : NULL;
+  if (!probe || probe->operation.action != ACTION_FENCE || probe->findings.count ||
+      watching.after > UINT16_MAX)
+    return false;
+  logging->fence = logging->fence ? logging->fence : &probe->operation;
+  return logging->fence->order == probe->operation.order &&
+         logging->fence->scope == probe->operation.scope;
+}
+
+static void put_off_fence(Logging *logging, const PtxInstruction *fence, uint32_t probe) {
+  emit_guard(logging, fence);
+  EMIT(logging, "@%%cr_p mov.u32 %%cr_fence, %u;\n", probe);
 }
 
 // A fence, a barrier, an exit, or an instruction that is not modelled.
@@ -392,6 +414,8 @@ static void probe_statement(Logging *logging, size_t index) {
     sample_strong_access(logging, statement, watching);
   else if (watching.treatment == LOG_ALWAYS && is_shareable_access(instruction))
     log_access(logging, instruction, watching);
+  else if (is_put_off(logging, watching))
+    put_off_fence(logging, instruction, watching.after);
   else if (watching.treatment == LOG_ALWAYS)
     log_around(logging, statement, watching);
   else if (watching.treatment == LOG_OPERANDS)
@@ -406,23 +430,27 @@ static void probe_statement(Logging *logging, size_t index) {
 
 static void emit_prologue(Logging *logging, const PtxFunction *function) {
   bool samples = false;
-  logging->puts_off_reads = false;
+  logging->puts_off_events = false;
+  logging->fence = NULL;
   // A callee would forget at each call which paths it had asked about.
   logging->follows_paths = function->is_kernel;
   for (size_t i = 0; i < function->statements.count; i++) {
     Watching watching = logging->watchings[i];
     samples |= watching.treatment == LOG_SAMPLE || watching.treatment == LOG_OPERANDS ||
                watching.treatment == LOG_MATRIX || watching.gated;
-    logging->puts_off_reads |= watching.treatment == LOG_ALWAYS && watching.after &&
-                               is_shareable_access(&logging->statements[i].instruction);
+    logging->puts_off_events |=
+        is_put_off(logging, watching) || (watching.treatment == LOG_ALWAYS && watching.after &&
+                                          is_shareable_access(&logging->statements[i].instruction));
   }
   logging->at = function->body_begin;
   EMIT(logging,
        "\n.reg .pred %%cr_p, %%cr_q;\n.reg .b64 %%cr_address, %%cr_polled;\n"
        ".reg .b32 %%cr_limit, %%cr_block, %%cr_hash, %%cr_value, %%cr_low, %%cr_high, "
-       "%%cr_pending, %%cr_path, %%cr_last, %%cr_bit, %%cr_unseen, %%cr_left, " COUNTS ";\n"
+       "%%cr_pending, %%cr_fence, %%cr_path, %%cr_last, %%cr_bit, %%cr_unseen, %%cr_left, " COUNTS
+       ";\n"
        "mov.u32 %%cr_last, 0;\nmov.u32 %%cr_left, 0;\nmov.u32 %%cr_unseen, 0xffffffff;\n"
-       "mov.u32 %%cr_pending, 0;\nmov.u64 %%cr_polled, 0;\nmov.u32 %%cr_blocks, "
+       "mov.u32 %%cr_pending, 0;\nmov.u32 %%cr_fence, 0;\nmov.u64 %%cr_polled, 0;\nmov.u32 "
+       "%%cr_blocks, "
        "0;\nmov.u32 %%cr_warps, 0;\nmov.u32 %%cr_block, 0;\n");
   if (!samples)
     return;
