@@ -89,7 +89,7 @@ static void mark(Stage *stage, uint32_t probe, uint32_t serial) {
 }
 
 static void pass_lock(Stage *stage, uint32_t grid, uint32_t block) {
-  for (uint32_t probe = TRY; probe <= RELEASE; probe++)
+  for (uint32_t probe = TAKE; probe <= RELEASE; probe++)
     write_record(stage, (LogRecord){.address = probe == STORE ? TOTAL : MUTEX,
                                     .probe = probe,
                                     .value = probe == TAKE ? 0 : (uint16_t)stage->tickets,
@@ -169,7 +169,7 @@ TEST(the_log_goes_round_and_says_when_it_sampled) {
   Verdict verdict = finish(stage);
   assert_int_equal(verdict.status, VERDICT_NOT_REPRODUCED);
   assert_holds(verdict.evidence, "sampled, down to one address in 32");
-  assert_int_equal(stage->run.tally.events, stage->tickets - 2);
+  assert_int_equal(stage->run.tally.events, (stage->tickets - 2) / 3 * 4);
 }
 
 TEST(a_launch_waits_until_the_host_has_announced_it) {

@@ -64,6 +64,10 @@ static void take_event(LogReader *reader, Event event) {
   bool reads = probe->operation.action == ACTION_READ || probe->operation.action == ACTION_RESULT;
   uint16_t fence = reads && !probe->logs_arrivals ? event.value : 0;
   event.value ^= fence;
+  Event update = event;
+  update.operation--;
+  if (probe->takes_lock)
+    record_event(&reader->recorder, &update);
   record_event(&reader->recorder, &event);
   event.operation = fence;
   if (fence >= FIRST_PROBE && fence < probes.count)

@@ -281,6 +281,9 @@ static Watching watch_access(const Place *place) {
   if (reads && class == PTX_ATOMIC)
     watching.after = add_probe(place, operation_of(place, ACTION_RESULT));
   LAST(*chooser->probes)->is_poll = polls;
+  LAST(*chooser->probes)->takes_lock = polls && class == PTX_ATOMIC &&
+                                       operation.roles == ROLE_ACQUIRE &&
+                                       operation.order <= PTX_ORDER_ACQUIRE;
   if (watching.after && watching.treatment == LOG_SAMPLE && !operation.roles)
     LAST(*chooser->probes)->is_sampled_signal = true;
   return watching;

@@ -21,6 +21,9 @@ typedef struct {
   // It is watched in the place of a flagged line that left no instruction of its own.
   bool is_stand_in;
   bool is_poll;
+  // The result of an atomic whose update, the probe before it, passes nothing on. On a GPU the two
+  // share a record.
+  bool takes_lock;
   bool is_flagged_poll;   // Of a finding about a wait, which says all there is to say.
   bool has_narrow_scopes; // Its module has.
   // A strong read in a kernel with no fences is sampled like data. It could still take what another

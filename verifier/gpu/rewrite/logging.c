@@ -277,7 +277,7 @@ static void log_access(Logging *logging, const PtxInstruction *access, Watching 
          "%%cr_q;\n",
          watching.after);
   unsigned label = skip_unless(logging);
-  if (watching.before)
+  if (watching.before && !(watching.after && probe_numbered(logging, watching.after)->takes_lock))
     emit_log(logging, watching.before, access);
   else
     emit_pending(logging);
