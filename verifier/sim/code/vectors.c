@@ -96,6 +96,8 @@ VECTOR(shift_signed, (uint64_t)((int64_t)widened(a, is.type) >> at_most(b, 63)))
 VECTOR(least_of_all, rank_of(a, is.type) < rank_of(b, is.type) ? a : b)
 VECTOR(most_of_all, rank_of(a, is.type) < rank_of(b, is.type) ? b : a)
 VECTOR(convert_integers, widened(widened(a, is.source_type), is.type))
+VECTOR(pack_halves, (a & UINT64_MAX >> (64 - is.type.bits / 2)) | b << is.type.bits / 2)
+VECTOR(upper_halves, a >> is.type.bits / 2)
 VECTOR(enter_window, is.window << WINDOW_SHIFT | (a & UINT32_MAX))
 VECTOR(compare_all, COMPARED(rank_of(a, is.source_type), rank_of(b, is.source_type)))
 VECTOR(compare_singles, COMPARED(SINGLE(a), SINGLE(b)))
@@ -176,6 +178,9 @@ Vector *vector_form_of(const SimOp *op) {
                {bits_shift_left, 2, shift_left},
                {integer_min, 2, least_of_all},
                {integer_max, 2, most_of_all}};
+  if (op->kind == OP_COMPUTE && op->variant == 2 &&
+      (op->scalar == bits_pack || op->scalar == bits_unpack))
+    return op->scalar == bits_pack ? pack_halves : op->part ? upper_halves : move_all;
   if (op->kind != OP_COMPUTE || op->part || op->rounding || op->type.is_pair ||
       op->source_type.is_pair || has(op, Q_SAT) || has(op, Q_RELU))
     return NULL;

@@ -75,7 +75,7 @@ void log_access(const Step *step, unsigned lane, uint64_t address, uint64_t valu
 // A kernel that has given the detector this much work has half its addresses left out, and half of
 // the rest after each further step.
 static Lanes sampled_lanes(const Step *step, const uint64_t *addresses) {
-  enum { STEP = 1 << 22, FULL_STEPS = 3, DEEPEST_LEVEL = 16, LINE = 32 };
+  enum { STEP = 1 << 22, FULL_STEPS = 3, DEEPEST_LEVEL = 16 };
   uint64_t steps = step->warp->block->grid->executable->events / STEP;
   if (steps <= FULL_STEPS || step->op->watching.treatment != LOG_SAMPLE)
     return step->lanes;
@@ -86,11 +86,7 @@ static Lanes sampled_lanes(const Step *step, const uint64_t *addresses) {
   uint64_t salt = window_of(*addresses) == IN_SHARED ? (uint64_t)step->warp->block->id << 32 : 0;
   // Where the program has mapped its memory differs from run to run.
   uint64_t base = salt ? 0 : step->machine->memory.base;
-  Lanes lanes = 0;
-  EACH_LANE (lane, step->lanes)
-    lanes |= (Lanes) !((((addresses[lane] - base) / LINE + salt) * GOLDEN_RATIO) >> (64 - level))
-             << lane;
-  return lanes;
+  return step->lanes & lanes_in_sample(addresses, base, salt, level);
 }
 
 // Returns how many events it gave.

@@ -342,6 +342,8 @@ void log_gated_read(const Step *step);
 Lanes lanes_set_in(const uint64_t *row);
 void narrow_row(uint32_t *to, const uint64_t *from);
 void copy_lanes(uint64_t *to, const uint64_t *from, Lanes lanes);
+// Of the lines of memory, one in 2 to the power `level` is in the sample.
+Lanes lanes_in_sample(const uint64_t *addresses, uint64_t base, uint64_t salt, unsigned level);
 // `size` is of one element. False, with nothing done, if the lanes must go one by one.
 bool run_row_access(const Step *step, unsigned size);
 

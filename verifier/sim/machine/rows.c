@@ -23,6 +23,16 @@ VECTORISED void copy_lanes(uint64_t *to, const uint64_t *from, Lanes lanes) {
     to[lane] ^= (to[lane] ^ from[lane]) & (0 - ((uint64_t)lanes >> lane & 1));
 }
 
+VECTORISED Lanes lanes_in_sample(const uint64_t *addresses, uint64_t base, uint64_t salt,
+                                 unsigned level) {
+  enum { LINE = 32 };
+  uint64_t lanes = 0, limit = UINT64_MAX >> level;
+#pragma omp simd reduction(| : lanes)
+  EACH_OF_ROW (lane)
+    lanes |= (uint64_t)(((addresses[lane] - base) / LINE + salt) * GOLDEN_RATIO <= limit) << lane;
+  return (Lanes)lanes;
+}
+
 typedef struct {
   uint64_t lowest, highest, any_bits;
 } Spread;

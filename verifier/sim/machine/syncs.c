@@ -1,6 +1,8 @@
 // Barriers and warp collectives. A thread that has ended is never waited for.
 #include "verifier/sim/machine/machine.h"
 
+#include <string.h>
+
 static Step step_of(Machine *machine, Warp *warp, const LanePath *path) {
   return (Step){machine, warp, path->frame, op_at(path), path->lanes};
 }
@@ -183,11 +185,42 @@ static void try_collectives(Machine *machine, Warp *warp) {
   settle_paths(warp);
 }
 
+// The commonest case: all lanes of the warp come together, and name each other.
+static bool meets_at_once(const Step *step) {
+  const uint64_t *masks = row_of(step->frame, step->op->in[0]);
+  uint64_t differences = 0;
+  for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+    differences |= ~masks[lane];
+  return step->lanes == UINT32_MAX && !(uint32_t)differences;
+}
+
+static void shuffle_whole_warp(const Step *step) {
+  const SimOp *op = step->op;
+  const uint64_t *values = row_of(step->frame, op->in[1]), *wanted = row_of(step->frame, op->in[2]),
+                 *clamps = row_of(step->frame, op->in[3]);
+  Row results[2];
+  for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
+    bool is_valid = false;
+    results[0][lane] = values[shuffle_source(op->variant, lane, (uint32_t)wanted[lane],
+                                             (uint32_t)clamps[lane], &is_valid)];
+    results[1][lane] = is_valid;
+  }
+  for (unsigned i = 0; i < op->output_count && i < COUNT_OF(results); i++)
+    memcpy(row_of(step->frame, op->out[i]), results[i], sizeof(Row));
+}
+
 void arrive_at_collective(const Step *step, LanePath *path) {
   if (step->op->part != WARP_MATRIX)
     log_arrival(step);
-  path->state = PATH_AT_COLLECTIVE;
-  try_collectives(step->machine, step->warp);
+  SimCollective kind = step->op->part;
+  if ((kind != WARP_SHUFFLE && kind != WARP_SYNC) || !meets_at_once(step)) {
+    path->state = PATH_AT_COLLECTIVE;
+    try_collectives(step->machine, step->warp);
+    return;
+  }
+  if (kind == WARP_SHUFFLE)
+    shuffle_whole_warp(step);
+  go_on(step, path);
 }
 
 void recount_arrivals(Machine *machine, Warp *warp) {

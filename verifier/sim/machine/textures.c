@@ -64,12 +64,15 @@ static int64_t whole_part(double value) {
 
 // -1 on the border.
 static int64_t inside(const Texture *texture, unsigned axis, int64_t index) {
-  int64_t size = texture->sizes[axis], turn = (index % (2 * size) + 2 * size) % (2 * size);
+  int64_t size = texture->sizes[axis];
   TextureEdge edge = texture->edges[axis];
+  if (index >= 0 && index < size)
+    return index;
   if (edge == EDGE_HAS_BORDER)
-    return index == clamped(index, size) ? index : -1;
+    return -1;
   if (edge == EDGE_CLAMPS || !texture->has_unit_coordinates)
     return clamped(index, size);
+  int64_t turn = (index % (2 * size) + 2 * size) % (2 * size);
   return turn < size ? turn : edge == EDGE_WRAPS ? turn - size : 2 * size - 1 - turn;
 }
 
@@ -83,8 +86,11 @@ static uint32_t channel_value(const Lookup *lookup, const char *bytes) {
                   : texture->element_kind == ELEMENT_SIGNED ? TYPE_SIGNED
                                                             : TYPE_UNSIGNED,
                   (uint8_t)(8 * texture->channel_size), false};
-  uint64_t bits = 0;
-  memcpy(&bits, bytes, texture->channel_size);
+  if (texture->channel_size == sizeof(uint32_t) && (is_floating(type) || !texture->has_unit_values))
+    return *(const uint32_t *)bytes;
+  uint64_t bits = texture->channel_size == 1   ? *(const uint8_t *)bytes
+                  : texture->channel_size == 2 ? *(const uint16_t *)bytes
+                                               : *(const uint32_t *)bytes;
   if (is_floating(type) && type.bits < 32)
     return (uint32_t)float_bits(SINGLE, float_value(lookup->step->op, type, bits));
   if (is_floating(type) || !texture->has_unit_values)
@@ -113,17 +119,20 @@ static void fetch(const Lookup *lookup, double shift, unsigned corner, uint32_t 
 }
 
 static void filter(const Lookup *lookup, uint32_t *values) {
-  double sums[CHANNELS] = {0};
+  double sums[CHANNELS] = {0}, fractions[AXES] = {0};
+  for (unsigned axis = 0; axis < lookup->axes && axis < AXES; axis++) {
+    double place = lookup->at[axis] - 0.5, steps = STEPS_OF_A_WEIGHT;
+    fractions[axis] = round((place - floor(place)) * steps) / steps;
+  }
   for (unsigned corner = 0; corner < 1U << lookup->axes; corner++) {
     double weight = 1;
-    for (unsigned axis = 0; axis < lookup->axes && axis < AXES; axis++) {
-      double place = lookup->at[axis] - 0.5, steps = STEPS_OF_A_WEIGHT;
-      double fraction = round((place - floor(place)) * steps) / steps;
-      weight *= corner >> axis & 1 ? fraction : 1 - fraction;
-    }
+    for (unsigned axis = 0; axis < lookup->axes && axis < AXES; axis++)
+      weight *= corner >> axis & 1 ? fractions[axis] : 1 - fractions[axis];
+    if (!(weight > 0))
+      continue;
     fetch(lookup, 0.5, corner, values);
-    for (unsigned i = 0; weight > 0 && i < CHANNELS; i++)
-      sums[i] += weight * single_of(lookup, values[i]);
+    for (unsigned i = 0; i < CHANNELS; i++)
+      sums[i] += values[i] ? weight * single_of(lookup, values[i]) : 0;
   }
   for (unsigned i = 0; i < CHANNELS; i++)
     values[i] = (uint32_t)float_bits(SINGLE, sums[i]);
@@ -176,21 +185,32 @@ static void use_surface(const Lookup *lookup) {
   }
 }
 
-// A made-up handle is no fault of the kernel's.
-void run_texture(const Step *step) {
+// NULL, with the machine stopped, if there is none. A made-up handle is no fault of the kernel's.
+static const Texture *texture_named(const Step *step, unsigned lane, uint64_t handle) {
   Machine *machine = step->machine;
+  const Allocation *object = find_allocation(&machine->memory, handle);
+  const Texture *texture = NULL;
+  if (object && object->record.address == handle && object->record.size == sizeof(Texture))
+    texture = (const Texture *)bytes_at(step, lane, handle, sizeof(uint64_t));
+  if (texture && texture->mark == TEXTURE_MARK)
+    return texture;
+  if (machine->memory.made_up)
+    stop_for_lack(machine, "a made-up texture or surface");
+  stop_with_fault(step, lane, STATUS_ILLEGAL_ADDRESS, "names no texture or surface");
+  return NULL;
+}
+
+__attribute__((flatten)) void run_texture(const Step *step) {
+  Machine *machine = step->machine;
+  const uint64_t *handles = row_of(step->frame, step->op->in[0]);
+  const Texture *texture = NULL;
+  uint64_t handle = 0;
   EACH_LANE (lane, step->lanes) {
-    uint64_t handle = row_of(step->frame, step->op->in[0])[lane];
-    const Allocation *object = find_allocation(&machine->memory, handle);
-    Lookup lookup = {step, .lane = lane};
-    if (object && object->record.address == handle && object->record.size == sizeof(Texture))
-      lookup.texture = (const Texture *)bytes_at(step, lane, handle, sizeof(uint64_t));
-    if (!lookup.texture || lookup.texture->mark != TEXTURE_MARK) {
-      if (machine->memory.made_up)
-        stop_for_lack(machine, "a made-up texture or surface");
-      stop_with_fault(step, lane, STATUS_ILLEGAL_ADDRESS, "names no texture or surface");
+    if (!texture || handles[lane] != handle)
+      texture = texture_named(step, lane, handle = handles[lane]);
+    if (!texture)
       return;
-    }
+    Lookup lookup = {step, lane, .texture = texture};
     read_coordinates(&lookup);
     (step->op->variant >= SURFACE_LOAD ? use_surface : sample)(&lookup);
   }
