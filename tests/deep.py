@@ -72,7 +72,8 @@ __global__ void __launch_bounds__(64) stream(const __grid_constant__ Job job) {
   %s
 }
 """
-OPTIONAL_TABLE = """int count = job.starts ? job.starts[blockIdx.x + 1] - job.starts[blockIdx.x] : job.tiles;
+OPTIONAL_TABLE = """const int *starts = job.starts;
+  int count = starts ? starts[blockIdx.x + 1] - starts[blockIdx.x] : job.tiles;
   v += blockIdx.x * 64;
   for (int i = 0; i < 2; i++)
     __pipeline_memcpy_async(&cells[i][threadIdx.x], v, 4), __pipeline_commit();

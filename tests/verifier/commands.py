@@ -123,7 +123,9 @@ class Commands(InFolder):
     @slow
     def test_programs_that_use_more_of_cuda(self):
         source = PROGRAMS / "libraries.cu"
-        self.build("-cudart=shared", "-lineinfo", "-rdc=true", "-lcuda", "-lcublas", "-lcurand", source)
+        self.build(
+            "-cudart=shared", "-lineinfo", "-rdc=true", "-lcuda", "-lcublas", "-lcurand", source
+        )
         self.write("none.cu", "")
         for mode in ("images", "registered", "driver", "scan", "random", "children", "product"):
             with self.subTest(mode):

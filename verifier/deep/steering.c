@@ -182,9 +182,10 @@ MadeUpLaunch with_change(Arena *arena, MadeUpLaunch inputs, Change change) {
     inputs.filling = (Filling)change.number;
     return inputs;
   }
-  Arguments changed = {0};
-  EACH (argument, inputs.scenario.arguments)
-    PUSH(arena, changed, *argument);
+  Arguments changed = inputs.scenario.arguments;
+  changed.items = NEW_ARRAY(arena, Argument, changed.count);
+  changed.capacity = changed.count;
+  memcpy(changed.items, inputs.scenario.arguments.items, changed.count * sizeof(Argument));
   Argument *argument = &changed.items[change.argument];
   inputs.changes =
       arena_printf(arena, "%s%s %s = %lld", inputs.changes ? inputs.changes : ", with",

@@ -59,10 +59,10 @@ static bool holds(const Allocation *allocation, uint64_t address) {
 }
 
 Allocation *find_allocation(Memory *memory, uint64_t address) {
-  Allocation *found = memory->recent < memory->allocations.count
-                          ? &memory->allocations.items[memory->recent]
-                          : NULL;
-  found = found && holds(found, address) ? found : nearest_allocation(memory, address);
+  bool is_recent = memory->recent < memory->allocations.count &&
+                   holds(&memory->allocations.items[memory->recent], address);
+  Allocation *found =
+      is_recent ? &memory->allocations.items[memory->recent] : nearest_allocation(memory, address);
   if (!found || !holds(found, address))
     return NULL;
   memory->recent = (size_t)(found - memory->allocations.items);

@@ -88,24 +88,22 @@ static bool is_a_texture_limit(enum cudaDeviceAttr attribute) {
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device) {
   static const struct {
-    enum cudaDeviceAttr attribute;
-    int value;
-  } answers[] = {
-      {cudaDevAttrClockRate, KILOHERTZ},
-      {cudaDevAttrMemoryClockRate, KILOHERTZ},
-      {cudaDevAttrComputeMode, cudaComputeModeDefault},
-      {cudaDevAttrKernelExecTimeout, false},
-      {cudaDevAttrGpuOverlap, true},
-      {cudaDevAttrMaxTexture1DLinearWidth, 1 << 28},
-      {cudaDevAttrSingleToDoublePrecisionPerfRatio, 2},
-      {cudaDevAttrMemoryPoolSupportedHandleTypes, cudaMemHandleTypeNone},
-      {(enum cudaDeviceAttr)CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH, false},
-      {(enum cudaDeviceAttr)CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, false},
+    int attribute, value;
+  } answers[] = {{cudaDevAttrClockRate, KILOHERTZ},
+                 {cudaDevAttrMemoryClockRate, KILOHERTZ},
+                 {cudaDevAttrComputeMode, cudaComputeModeDefault},
+                 {cudaDevAttrKernelExecTimeout, false},
+                 {cudaDevAttrGpuOverlap, true},
+                 {cudaDevAttrMaxTexture1DLinearWidth, 1 << 28},
+                 {cudaDevAttrSingleToDoublePrecisionPerfRatio, 2},
+                 {cudaDevAttrMemoryPoolSupportedHandleTypes, cudaMemHandleTypeNone},
+                 {CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH, false},
+                 {CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, false},
 #define ANSWER(attribute, field, value) {cudaDevAttr##attribute, value},
-      PROPERTIES(ANSWER)};
+                 PROPERTIES(ANSWER)};
   for (size_t i = 0; i < COUNT_OF(answers); i++) {
     *value = answers[i].value;
-    if (answers[i].attribute == attribute)
+    if (answers[i].attribute == (int)attribute)
       return check_device(device);
   }
   *value = LARGEST_TEXTURE_SIDE;
