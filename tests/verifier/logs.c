@@ -303,6 +303,25 @@ TEST(the_operands_of_threads_that_interleave_stay_apart) {
   finish(stage);
 }
 
+TEST(an_array_that_is_handed_off_is_favoured_over_the_bulk) {
+  const char *ptx =
+      ".version 8.0\n.target sm_75\n.global .u32 bulk[64], early[64], handed[64], flag;\n"
+      ".entry push() {\n.reg .b32 %r<3>;\n.loc 1 20 1\n"
+      "st.global.u32 [early], %r1;\nbar.sync 0;\nld.global.u32 %r1, [bulk];\n"
+      "st.global.u32 [handed], %r1;\nmembar.gl;\nst.volatile.global.u32 [flag], %r1;\n"
+      "ld.global.u32 %r2, [handed+4];\nst.global.u32 [bulk+4], %r2;\nret;\n}\n.file 1 \"a.cu\"\n";
+  Stage *stage = stage_for(ptx, true, 11);
+  unsigned favoured = 0;
+  EACH (probe, stage->reader.recorder.probes) {
+    if (!*probe || !(*probe)->is_favoured)
+      continue;
+    assert_string_equal((*probe)->variable->name, "handed");
+    favoured++;
+  }
+  assert_int_equal(favoured, 2);
+  finish(stage);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       LISTED(a_verdict_names_both_accesses_and_the_missing_edge),
@@ -318,6 +337,7 @@ int main(void) {
       LISTED(a_grid_of_either_of_two_launches_gets_the_order_of_both),
       LISTED(a_race_that_no_finding_names_becomes_one),
       LISTED(the_operands_of_threads_that_interleave_stay_apart),
+      LISTED(an_array_that_is_handed_off_is_favoured_over_the_bulk),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

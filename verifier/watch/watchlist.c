@@ -3,6 +3,7 @@
 #include "verifier/watch/watchlist.h"
 
 #include "verifier/watch/async.h"
+#include "verifier/watch/favour.h"
 #include "verifier/watch/protocol.h"
 #include "verifier/watch/reads.h"
 #include "verifier/watch/symptoms.h"
@@ -415,6 +416,7 @@ static Watching *watch_function(const Chooser *chooser, size_t index) {
         !is_whole_barrier(&use, &statement->instruction))
       counts_warp = false;
   Watching *watchings = NEW_ARRAY(chooser->arena, Watching, function->statements.count);
+  size_t first_probe = chooser->probes->count;
   for (size_t i = 0; i < function->statements.count; i++) {
     const PtxStatement *statement = &function->statements.items[i];
     Place place = {chooser, index, i, &use, &statement->instruction};
@@ -429,6 +431,8 @@ static Watching *watch_function(const Chooser *chooser, size_t index) {
     }
   }
   discount_added_reads(chooser, index, &use, watchings);
+  if (chooser->watch_all)
+    favour_hand_offs(function, watchings, *chooser->probes, first_probe);
   return watchings;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
   // It is watched in the place of a flagged line that left no instruction of its own.
   bool is_stand_in;
   bool is_poll;
+  bool is_favoured; // See favour.h.
   // The result of an atomic whose update, the probe before it, passes nothing on. On a GPU the two
   // share a record.
   bool takes_lock;

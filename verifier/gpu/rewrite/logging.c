@@ -25,6 +25,8 @@ enum {
 };
 // Past this, a block would test each address to find one line in 256.
 enum { LEAST_SHARED_HASH = 1 << 19 };
+// The logarithm of how much larger a share of its addresses a favoured access has watched.
+enum { FAVOUR_BITS = 10 };
 
 static const Probe *probe_numbered(const Logging *logging, uint32_t number) {
   return logging->list->probes->items[number];
@@ -63,12 +65,14 @@ static void emit_address(Logging *logging, const PtxInstruction *access) {
 
 // Of the address's line of 32 bytes. In shared memory the block decides the top bits, so that most
 // blocks of a large grid need not look at the address at all.
-static void emit_hash(Logging *logging, const PtxInstruction *access) {
+static void emit_hash(Logging *logging, uint32_t probe, const PtxInstruction *access) {
   emit_address(logging, access);
   EMIT(logging, "cvt.u32.u64 %%cr_hash, %%cr_address;\nor.b32 %%cr_hash, %%cr_hash, "
                 "31;\nmul.lo.u32 %%cr_hash, %%cr_hash, " HASH_FACTOR ";\n");
   if (space_accessed(access) == PTX_SPACE_SHARED)
     EMIT(logging, "shr.u32 %%cr_hash, %%cr_hash, 5;\nor.b32 %%cr_hash, %%cr_hash, %%cr_block;\n");
+  if (probe_numbered(logging, probe)->is_favoured)
+    EMIT(logging, "shr.u32 %%cr_hash, %%cr_hash, %d;\n", FAVOUR_BITS);
 }
 
 static void mix_in(Logging *logging, const char *word) {
@@ -164,8 +168,8 @@ static void emit_hash_test(Logging *logging, const PtxInstruction *access) {
   EMIT(logging, "setp.lt.and.u32 %%cr_p, %%cr_hash, %%cr_limit, %%cr_p;\n");
 }
 
-static void emit_sample_test(Logging *logging, const PtxInstruction *access) {
-  emit_hash(logging, access);
+static void emit_sample_test(Logging *logging, uint32_t probe, const PtxInstruction *access) {
+  emit_hash(logging, probe, access);
   emit_hash_test(logging, access);
 }
 
@@ -200,7 +204,7 @@ static void end_run(Logging *logging) {
       shared_probe = logging->watchings[*index].before;
       continue;
     }
-    emit_hash(logging, &logging->statements[*index].instruction);
+    emit_hash(logging, logging->watchings[*index].before, &logging->statements[*index].instruction);
     EMIT(logging, "setp.lt.or.u32 %%cr_p, %%cr_hash, %%cr_limit, %%cr_p;\n");
   }
   bool follows_path = shared_probe && logging->follows_paths;
@@ -213,7 +217,7 @@ static void end_run(Logging *logging) {
     emit_path_call(logging);
   EACH (index, logging->run) {
     const PtxInstruction *access = &logging->statements[*index].instruction;
-    emit_hash(logging, access);
+    emit_hash(logging, logging->watchings[*index].before, access);
     if (follows_path && is_in_shared(logging, *index))
       EMIT(logging, "setp.ne.u32 %%cr_q, %%cr_left, 0;\n@%%cr_q mov.u32 %%cr_hash, 0;\n"
                     "@%%cr_q sub.u32 %%cr_left, %%cr_left, 1;\n");
@@ -258,7 +262,8 @@ static void add_to_run(Logging *logging, size_t index) {
 
 static void sample_strong_access(Logging *logging, const PtxStatement *statement,
                                  Watching watching) {
-  emit_sample_test(logging, &statement->instruction);
+  emit_sample_test(logging, watching.before ? watching.before : watching.after,
+                   &statement->instruction);
   if (watching.before)
     emit_sample_call(logging, watching.before, &statement->instruction);
   logging->at = statement->end;
@@ -298,7 +303,7 @@ static void log_access(Logging *logging, const PtxInstruction *access, Watching 
 static void log_matrix(Logging *logging, const PtxInstruction *access, uint32_t probe) {
   emit_pending(logging);
   EMIT(logging, "add.u32 %%cr_warps, %%cr_warps, 1;\n");
-  emit_sample_test(logging, access);
+  emit_sample_test(logging, probe, access);
   EMIT(logging, "mov.u32 %%cr_low, %%laneid;\nsetp.lt.and.u32 %%cr_p, %%cr_low, %u, %%cr_p;\n",
        rows_named(access));
   emit_sample_call(logging, probe, access);
@@ -405,7 +410,7 @@ static void probe_statement(Logging *logging, size_t index) {
   logging->at = start_of(logging, index);
   for (size_t i = 0; watching.gated && i < watching.gated->count; i++) {
     const GatedRead *read = &watching.gated->items[i];
-    emit_sample_test(logging, &read->load);
+    emit_sample_test(logging, read->probe, &read->load);
     emit_sample_call(logging, read->probe, &read->load);
   }
   if (watching.roll)
