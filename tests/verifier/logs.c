@@ -306,10 +306,11 @@ TEST(the_operands_of_threads_that_interleave_stay_apart) {
 TEST(an_array_that_is_handed_off_is_favoured_over_the_bulk) {
   const char *ptx =
       ".version 8.0\n.target sm_75\n.global .u32 bulk[64], early[64], handed[64], flag;\n"
-      ".entry push() {\n.reg .b32 %r<3>;\n.loc 1 20 1\n"
+      ".entry push() {\n.reg .b32 %r<3>; .reg .b64 %walker;\n.loc 1 20 1\n"
       "st.global.u32 [early], %r1;\nbar.sync 0;\nld.global.u32 %r1, [bulk];\n"
       "st.global.u32 [handed], %r1;\nmembar.gl;\nst.volatile.global.u32 [flag], %r1;\n"
-      "ld.global.u32 %r2, [handed+4];\nst.global.u32 [bulk+4], %r2;\nret;\n}\n.file 1 \"a.cu\"\n";
+      "mov.u64 %walker, handed;\nld.global.u32 %r2, [%walker];\nadd.u64 %walker, %walker, 4;\n"
+      "st.global.u32 [bulk+4], %r2;\nret;\n}\n.file 1 \"a.cu\"\n";
   Stage *stage = stage_for(ptx, true, 11);
   unsigned favoured = 0;
   EACH (probe, stage->reader.recorder.probes) {

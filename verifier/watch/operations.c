@@ -15,7 +15,10 @@ bool is_register(const PtxOperand *operand) {
 // `writer` is NULL for an operand that is read.
 static void note_use(RegisterUse *use, const PtxOperand *operand, const PtxInstruction *writer) {
   if (is_register(operand) && writer) {
-    use->writes[operand->symbol->index]++;
+    if (!use->writes[operand->symbol->index]++)
+      use->first_writer[operand->symbol->index] = writer;
+    else if (!strcmp(writer->opcode, "add") && writer->operands.count > 1)
+      use->steps[operand->symbol->index] += writer->operands.items[1].symbol == operand->symbol;
     use->last_writer[operand->symbol->index] = writer;
   } else if (is_register(operand)) {
     use->is_read[operand->symbol->index] = true;
@@ -27,6 +30,8 @@ static void note_use(RegisterUse *use, const PtxOperand *operand, const PtxInstr
 RegisterUse find_register_use(Arena *arena, const PtxFunction *function) {
   size_t count = function->symbols.count;
   RegisterUse use = {NEW_ARRAY(arena, bool, count), NEW_ARRAY(arena, unsigned, count),
+                     NEW_ARRAY(arena, const PtxInstruction *, count),
+                     NEW_ARRAY(arena, unsigned, count),
                      NEW_ARRAY(arena, const PtxInstruction *, count)};
   EACH (statement, function->statements) {
     const PtxInstruction *instruction = &statement->instruction;
@@ -156,12 +161,20 @@ bool is_poll(const RegisterUse *use, const Flow *flow, size_t statement) {
          !changes_in(use, flow, loop, address->parts.items, DEEPEST_SOURCE);
 }
 
+// The one instruction that gives a register its value, apart from those that move it along.
+static const PtxInstruction *origin_of(const RegisterUse *use, const PtxOperand *operand) {
+  if (!is_register(operand))
+    return NULL;
+  size_t index = operand->symbol->index;
+  return use->writes[index] == use->steps[index] + 1 ? use->first_writer[index] : NULL;
+}
+
 // In a sum, a pointer that was loaded from memory may be the base, and a parameter only the index.
 static const PtxSymbol *root_behind(const RegisterUse *use, const PtxOperand *operand,
                                     unsigned depth, bool is_pointer) {
   if (operand->symbol && operand->symbol->kind == PTX_SYMBOL_VARIABLE)
     return operand->symbol;
-  const PtxInstruction *writer = depth ? only_writer(use, operand) : NULL;
+  const PtxInstruction *writer = depth ? origin_of(use, operand) : NULL;
   if (writer && is_pointer && writer->class == PTX_LOAD && writer->space == PTX_SPACE_PARAM &&
       ptx_address(writer) && ptx_address(writer)->parts.count)
     return ptx_address(writer)->parts.items->symbol;

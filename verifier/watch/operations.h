@@ -10,6 +10,8 @@ typedef struct {
   bool *is_read;
   unsigned *writes;
   const PtxInstruction **last_writer;
+  unsigned *steps; // The writes that add to it.
+  const PtxInstruction **first_writer;
 } RegisterUse;
 
 RegisterUse find_register_use(Arena *arena, const PtxFunction *function);
