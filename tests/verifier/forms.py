@@ -59,6 +59,9 @@ def integer_forms():
         yield Form(f"mad.lo.cc.{t} c, a, b, c; madc.hi.{t} d, a, b, e;", t, (t,) * 4)
     for opcode in spelled("dp4a dp2a.lo dp2a.hi", "u32 s32", "u32 s32").split():
         yield form(opcode, "b32", "b32", "b32", "b32")
+    for types in ("u32.u32.u32", "s32.s32.s32"):
+        for opcode in (f"vabsdiff4.{types}", f"vabsdiff4.{types}.add"):
+            yield form(opcode, "b32", "b32", "b32", "b32")
 
 
 def bit_forms():

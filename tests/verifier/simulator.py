@@ -113,7 +113,7 @@ class Verdicts(VerifierTest):
     def test_what_is_lacking_is_named(self):
         flagged = finding(WAITS, "warp-spin", "await")
         for mode, pattern in {
-            "instruction": r"lacks the instruction 'vadd2.*faults.cu:13",
+            "instruction": r"lacks the instruction 'vabsdiff4.*faults.cu:13",
             "function": "lacks the function cudaDeviceEnablePeerAccess",
             "driver": "lacks the function cuArrayCreate",
         }.items():

@@ -10,7 +10,7 @@ __global__ void overrun_shared(int *words) {
 }
 __global__ void misalign(int *words) { *(volatile int *)((char *)words + 2) = 1; }
 __global__ void insist(int *words) { assert(words[0] == 5); }
-__global__ void add_halves(int *words) { asm("vadd2.u32.u32.u32 %0, %0, %0, %0;" : "+r"(words[0])); }
+__global__ void swap_bytes(int *words) { asm("vabsdiff4.u32.u32.u32 %0, %0.b0123, %0, %0;" : "+r"(words[0])); }
 __global__ void cross_barriers() {
   if (threadIdx.x < 32) asm volatile("bar.sync 1, 64;");
   else asm volatile("bar.sync 2, 64;");
@@ -47,7 +47,7 @@ int main(int, char **arguments) {
   if (mode == "shared") overrun_shared<<<1, 9>>>(words);
   if (mode == "misaligned") misalign<<<1, 1>>>(words);
   if (mode == "assert") insist<<<1, 1>>>(words);
-  if (mode == "instruction") add_halves<<<1, 1>>>(words);
+  if (mode == "instruction") swap_bytes<<<1, 1>>>(words);
   if (mode == "function") cudaDeviceEnablePeerAccess(1, 0);
   if (mode == "driver") cuArrayCreate(nullptr, nullptr);
   if (mode == "default-stream") await<<<1, 1, 0, first>>>(words), cudaMemset(words, 1, 4);

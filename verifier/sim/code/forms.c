@@ -137,6 +137,7 @@ static const Form forms[] = {
     {"szext", 2, bits_extend, NULL, 0},
     {"tanh", 1, NULL, FLOATING(FLOAT_TANH)},
     {"testp", 1, NULL, float_test, 0},
+    {"vabsdiff4", 3, integer_byte_distances, NULL, 0},
     {"xor", 2, bits_xor, NULL, 0},
 };
 
@@ -237,6 +238,9 @@ void decode_arithmetic(Decoder *decoder, SimOp op) {
     op.type = strcmp(opcode, "setp") ? op.type : (SimType){TYPE_BITS, 1, false};
     inputs += has(&op, Q_AND) || has(&op, Q_OR) || has(&op, Q_XOR);
   }
+  if (op.scalar == integer_byte_distances)
+    decoder->is_lacking |= has(&op, Q_SAT) || (ptx_has_qualifier(decoder->instruction, "u32") &&
+                                               ptx_has_qualifier(decoder->instruction, "s32"));
   inputs += op.scalar == convert && op.type.is_pair && !op.source_type.is_pair;
   if (op.type.kind >= TYPE_TENSOR_FLOAT || op.source_type.kind >= TYPE_TENSOR_FLOAT)
     op.scalar = convert_narrow;

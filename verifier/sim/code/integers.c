@@ -60,6 +60,16 @@ uint64_t integer_distance(const SimOp *op, const uint64_t *in) {
          (compare_integers(op->type, in[0], in[1]) == IF_LESS ? in[1] - in[0] : in[0] - in[1]);
 }
 
+uint64_t integer_byte_distances(const SimOp *op, const uint64_t *in) {
+  SimType byte = {op->type.kind, 8, false};
+  uint64_t result = has(op, Q_ADD) ? in[2] : 0;
+  for (unsigned shift = 0; shift < 32; shift += 8) {
+    Wide difference = value_of(byte, in[0] >> shift) - value_of(byte, in[1] >> shift);
+    result += (uint64_t)(difference < 0 ? -difference : difference) << (has(op, Q_ADD) ? 0 : shift);
+  }
+  return result;
+}
+
 // PTX leaves the result for a divisor of 0 open.
 uint64_t integer_divide(const SimOp *op, const uint64_t *in) {
   Wide divisor = value_of(op->type, in[1]);

@@ -70,10 +70,11 @@ static RegisterSlot name_slot(Decoder *decoder, const PtxOperand *operand) {
   return constant_slot(decoder, address + (uint64_t)operand->value);
 }
 
+// A whole one: `%r.b1` names a part.
 static bool is_scalar_register(const PtxOperand *operand) {
   const PtxSymbol *symbol = operand->symbol;
   return symbol && symbol->kind == PTX_SYMBOL_REGISTER && !symbol->in_module &&
-         symbol->length == 1 && symbol->bits <= 64;
+         symbol->length == 1 && symbol->bits <= 64 && !strchr(operand->text, '.');
 }
 
 RegisterSlot input_slot(Decoder *decoder, const PtxOperand *operand, SimType type) {

@@ -28,8 +28,9 @@ enum { PART_RESULT, PART_CARRY };
 
 // integers.c
 Scalar integer_add, integer_subtract, integer_multiply, integer_multiply_add, integer_multiply_24,
-    integer_distance, integer_divide, integer_remainder, integer_abs, integer_negate, integer_min,
-    integer_max, integer_dot, integer_increment, integer_decrement, integer_swap_if_equal;
+    integer_distance, integer_byte_distances, integer_divide, integer_remainder, integer_abs,
+    integer_negate, integer_min, integer_max, integer_dot, integer_increment, integer_decrement,
+    integer_swap_if_equal;
 unsigned compare_integers(SimType type, uint64_t a, uint64_t b);
 
 // bits.c
