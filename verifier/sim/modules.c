@@ -58,6 +58,12 @@ void add_module_part(Server *server, Message image) {
     PUSH(server->machine.arena, server->parts, text);
 }
 
+Message take_linked_text(Server *server, Arena *scratch) {
+  const char *text = link_ptx(scratch, server->parts);
+  server->parts.count = 0;
+  return (Message){.body = text, .size = text ? strlen(text) : 0};
+}
+
 uint64_t load_module(Server *server, Message image) {
   Machine *machine = &server->machine;
   const char *text = server->parts.count ? link_ptx(machine->arena, server->parts)

@@ -33,6 +33,7 @@ typedef enum {
   SIM_HELLO,            // Answer: a Greeting.
   SIM_MAPPED,           // number: where the program has mapped the memory. Answer: nothing.
   SIM_LINK,             // body: a fat binary that is part of the next module. Answer: nothing.
+  SIM_LINKED_TEXT,      // Answer: the PTX of those parts, which are then forgotten.
   SIM_MODULE,           // body: a fat binary, PTX, or nothing. Answer: its number.
   SIM_KERNEL,           // number: a module; body: a name. Answer: its number, and a KernelFacts.
   SIM_VARIABLE_ADDRESS, // number: a module; body: a name. Answer: its address, and its size or

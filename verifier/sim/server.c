@@ -217,6 +217,9 @@ static bool handle(Server *server, Arena *scratch, Message request, Message *ans
   case SIM_LINK:
     add_module_part(server, request);
     return true;
+  case SIM_LINKED_TEXT:
+    *answer = take_linked_text(server, scratch);
+    return true;
   case SIM_MODULE:
     answer->number = load_module(server, request);
     return true;

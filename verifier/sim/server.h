@@ -39,6 +39,7 @@ bool answer_request(Server *server, Arena *scratch, Message request, Message *an
 
 // modules.c. Each stops the machine if it cannot do its job.
 void add_module_part(Server *server, Message image);
+Message take_linked_text(Server *server, Arena *scratch);
 uint64_t load_module(Server *server, Message image);
 uint64_t load_ptx(Server *server, const char *text);
 void reset_device(Server *server);

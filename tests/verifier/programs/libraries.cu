@@ -1,5 +1,6 @@
 // Each mode uses a part of CUDA beyond plain launches, and asserts what it should give.
 #include <cassert>
+#include <cstring>
 #include <cub/device/device_scan.cuh>
 #include <cublas_v2.h>
 #include <cuda.h>
@@ -46,6 +47,11 @@ static void driver() {
   const char *ptx = ".version 8.0\n.target sm_75\n.address_size 64\n"
                     ".visible .entry put(.param .u64 to) { .reg .b64 %rd;\n"
                     "ld.param.u64 %rd, [to]; st.u32 [%rd], 42; ret; }\n";
+  const std::string head(ptx, std::strstr(ptx, ".visible"));
+  std::string parts[] = {head + ".extern .global .u32 answer;\n"
+                                ".visible .entry put(.param .u64 to) { .reg .b64 %rd; .reg .b32 %r;\n"
+                                "ld.param.u64 %rd, [to]; ld.global.u32 %r, [answer]; st.u32 [%rd], %r; ret; }\n",
+                         head + ".visible .global .u32 answer = 7;\n"};
   CUcontext context;
   CUmodule module;
   CUfunction put;
@@ -56,6 +62,19 @@ static void driver() {
   assert(!cuModuleLoadData(&module, ptx) && !cuModuleGetFunction(&put, module, "put"));
   assert(!cuMemAlloc(&to, 4) && !cuLaunchKernel(put, 1, 1, 1, 1, 1, 1, 0, 0, arguments, 0));
   assert(!cuMemcpyDtoH(&word, to, 4) && word == 42);
+
+  CUlinkState link;
+  void *image;
+  size_t size;
+  assert(!cuLinkCreate(0, nullptr, nullptr, &link));
+  for (std::string &part : parts)
+    assert(!cuLinkAddData(link, CU_JIT_INPUT_PTX, &part[0], part.size() + 1, "", 0, 0, 0));
+  assert(!cuLinkComplete(link, &image, &size));
+  std::string stored((char *)image, size);
+  assert(!cuLinkDestroy(link) && !cuModuleLoadData(&module, stored.data()));
+  assert(!cuModuleGetFunction(&put, module, "put"));
+  assert(!cuLaunchKernel(put, 1, 1, 1, 1, 1, 1, 0, 0, arguments, 0));
+  assert(!cuMemcpyDtoH(&word, to, 4) && word == 7);
 }
 
 static void product() {

@@ -14,7 +14,6 @@
     return (CUresult)(call);                                                                       \
   }
 #define POINTER(address) ((void *)(uintptr_t)(address))
-#define UNUSED __attribute__((unused))
 
 static struct CUctx_st {
   char unused;
@@ -136,7 +135,7 @@ static cudaError_t load_image(void *module, const void *image, size_t size) {
   return leave(cudaSuccess);
 }
 
-static cudaError_t load_file(void *module, const char *path) {
+cudaError_t take_file(ImageTaker *take, void *into, const char *path) {
   struct stat facts = {0};
   int file = open(path, O_RDONLY | O_CLOEXEC);
   void *image = file < 0 || fstat(file, &facts)
@@ -146,7 +145,7 @@ static cudaError_t load_file(void *module, const char *path) {
     close(file);
   if (image == MAP_FAILED)
     return cudaErrorFileNotFound;
-  cudaError_t status = load_image(module, image, (size_t)facts.st_size);
+  cudaError_t status = take(into, image, (size_t)facts.st_size);
   munmap(image, (size_t)facts.st_size);
   return status;
 }
@@ -168,7 +167,7 @@ static cudaError_t find_variable(CUdeviceptr *address, size_t *size, void *modul
   return leave(variable ? cudaSuccess : cudaErrorSymbolNotFound);
 }
 
-AS(cuModuleLoad, load_file(module, path), CUmodule *module, const char *path)
+AS(cuModuleLoad, take_file(load_image, module, path), CUmodule *module, const char *path)
 AS(cuModuleLoadData, load_image(module, image, size_of_image(image)), CUmodule *module,
    const void *image)
 AS(cuModuleLoadFatBinary, cuModuleLoadData(module, image), CUmodule *module, const void *image)
@@ -185,8 +184,8 @@ AS(cuModuleUnload, cudaSuccess, UNUSED CUmodule module)
       UNUSED CUlibraryOption *own_options, UNUSED void **own_values, UNUSED unsigned own_count
 AS(cuLibraryLoadData, load_image(library, image, size_of_image(image)), CUlibrary *library,
    const void *image, LIBRARY_OPTIONS)
-AS(cuLibraryLoadFromFile, load_file(library, path), CUlibrary *library, const char *path,
-   LIBRARY_OPTIONS)
+AS(cuLibraryLoadFromFile, take_file(load_image, library, path), CUlibrary *library,
+   const char *path, LIBRARY_OPTIONS)
 AS(cuLibraryGetKernel, find_kernel(kernel, library, name), CUkernel *kernel, CUlibrary library,
    const char *name)
 AS(cuLibraryGetGlobal, find_variable(address, size, library, name), CUdeviceptr *address,

@@ -13,6 +13,7 @@
 #include <cuda_runtime_api.h>
 #pragma GCC visibility pop
 #define EXPORTED __attribute__((visibility("default")))
+#define UNUSED __attribute__((unused))
 
 typedef struct {
   const void *image;
@@ -198,5 +199,9 @@ TaskTransfer copy_of_box(const struct cudaMemcpy3DParms *copy);
 cudaError_t prepare_transfer(TaskTransfer transfer, Task *task);
 cudaError_t issue_transfer(TaskTransfer transfer, cudaStream_t stream, bool is_async);
 void perform_transfer(const TaskTransfer *transfer);
+
+// driver.c
+typedef cudaError_t ImageTaker(void *into, const void *image, size_t size);
+cudaError_t take_file(ImageTaker *take, void *into, const char *path);
 
 #endif
