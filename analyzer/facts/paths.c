@@ -124,6 +124,37 @@ const Fact *facts_at(const Subject *subject, const Block *block) {
   return facts;
 }
 
+static bool may_have_come(const Subject *subject, const Fact *facts, const Block *from,
+                          const Block *to) {
+  if (from->end == END_BRANCH && from->next[0] != from->next[1] &&
+      !assume(subject, &facts, from->condition, from->next[0] == to))
+    return false;
+  for (; from && from != to->dominator; from = from->dominator) {
+    bool holds = false;
+    const Block *guard = guard_of(from, &holds);
+    if (guard && !assume(subject, &facts, guard->condition, holds))
+      return false;
+  }
+  return true;
+}
+
+Value *resolve_choice(const Subject *subject, const Fact *facts, Value *value) {
+  value = resolve(subject, facts, value);
+  // In a loop, the facts may be of a later turn than the choice.
+  if (value->op != OP_PHI || value->block->loop)
+    return value;
+  Value *only = NULL;
+  for (unsigned i = 0; i < value->operand_count; i++) {
+    spend(subject->graph, value->block->id);
+    if (!may_have_come(subject, facts, value->block->previous.items[i], value->block))
+      continue;
+    if (only && only != value->operands[i])
+      return value;
+    only = value->operands[i];
+  }
+  return only ? resolve_choice(subject, facts, only) : value;
+}
+
 size_t position_among_predecessors(const Block *from, unsigned slot) {
   const Block *to = from->next[slot];
   size_t position = 0;

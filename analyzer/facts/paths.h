@@ -21,6 +21,8 @@ bool assume(const Subject *subject, const Fact **facts, Value *condition, bool h
 Block *guard_of(const Block *block, bool *holds);
 // What the branches that must have led to the block say.
 const Fact *facts_at(const Subject *subject, const Block *block);
+// As resolve(), and for a phi the one operand whose way in the facts allow, if there is just one.
+Value *resolve_choice(const Subject *subject, const Fact *facts, Value *value);
 // What is known just after the acquire has succeeded. In locks.c.
 const Fact *holder_facts(const Subject *subject, const Lock *lock);
 size_t position_among_predecessors(const Block *from, unsigned slot);

@@ -21,6 +21,7 @@ typedef struct {
   UnsavedFiles users_files; // As clang read them. Their texts end with a NUL.
   bool has_errors;
   UnknownName *unknown_names;
+  Strings instantiated_names;
   VEC(Span) host_bodies;   // Of the user's functions that never run on the device.
   VEC(Span) device_bodies; // Of the others.
 } Parse;
@@ -49,6 +50,11 @@ Strings tokens_from(Parse *parse, CXSourceLocation location, unsigned bytes);
 Strings tokens_in(Parse *parse, CXCursor cursor);
 // The tokens from the end of one construct to the start of the next.
 Strings tokens_in_gap(Parse *parse, CXSourceLocation from, CXSourceLocation to);
+
+// instantiations.c
+// The tokens outside brackets in the main file's explicit instantiations.
+Strings instantiated_names(Parse *parse);
+bool is_instantiated_here(Parse *parse, CXCursor function);
 
 // types.c
 CXType type_of(CXCursor cursor);

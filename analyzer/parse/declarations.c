@@ -177,11 +177,14 @@ static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor paren
     PUSH(parse->arena, parse->host_bodies, function->at);
   else
     PUSH(parse->arena, parse->device_bodies, function->at);
-  if (function->has_body && function->is_in_main_file && !function->is_kernel)
+  if (function->has_body && !function->is_kernel &&
+      (function->is_in_main_file || (function->sides == SIDE_HOST && !function->is_template &&
+                                     is_instantiated_here(parse, cursor))))
     PUSH(parse->arena, parse->unit.functions, function);
   return CXChildVisit_Continue;
 }
 
 void find_functions(Parse *parse) {
+  parse->instantiated_names = instantiated_names(parse);
   clang_visitChildren(clang_getTranslationUnitCursor(parse->tree), visit_declaration, parse);
 }

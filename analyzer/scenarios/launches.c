@@ -89,7 +89,8 @@ static LaunchShape shape_of(Arena *arena, const Subject *subject, const Value *l
   const Fact *facts = facts_at(subject, launch->block);
   for (unsigned axis = 0; axis < AXES; axis++) {
     shape.grid[axis] = known_size(launch->operands[LAUNCH_GRID + axis]);
-    shape.block[axis] = known_size(resolve(subject, facts, launch->operands[LAUNCH_BLOCK + axis]));
+    shape.block[axis] =
+        known_size(resolve_choice(subject, facts, launch->operands[LAUNCH_BLOCK + axis]));
   }
   for (unsigned i = LAUNCH_ARGUMENTS; i < launch->operand_count; i++) {
     add_constants(arena, &shape, (KnownArgument){.parameter = i - LAUNCH_ARGUMENTS},
