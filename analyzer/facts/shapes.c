@@ -20,18 +20,27 @@ static bool is_block_size(const Value *value) {
   return is_constant(value) && value->number > 1 && value->number <= LARGEST_BLOCK;
 }
 
-// In `threadIdx.y * 32 + threadIdx.x`, a row has at most 32 threads. 0 if nothing says so.
-static uint32_t longest_row(const Graph *graph) {
+static bool is_rank_of_row(Value *value) {
+  value = without_casts(value);
+  return is_special(value, SPECIAL_THREAD_INDEX + 1) ||
+         (value->op == OP_ADD && (is_special(value->operands[0], SPECIAL_THREAD_INDEX + 1) ||
+                                  is_special(value->operands[1], SPECIAL_THREAD_INDEX + 1)));
+}
+
+// In `k * 32 + threadIdx.y`, that axis has at most 32 threads. Along x, `k` must tell rows apart,
+// and the length be a power of two. 0 if nothing says so.
+static uint32_t longest_side(const Graph *graph, unsigned axis) {
   uint32_t least = 0;
   EACH (each, graph->values) {
     for (unsigned side = 0; (*each)->op == OP_ADD && side < 2; side++) {
       const Value *rows = without_casts((*each)->operands[side]);
-      if (rows->op != OP_MUL || !is_special((*each)->operands[!side], SPECIAL_THREAD_INDEX) ||
-          !is_special(rows->operands[0], SPECIAL_THREAD_INDEX + 1) ||
+      if (rows->op != OP_MUL ||
+          !is_special((*each)->operands[!side], SPECIAL_THREAD_INDEX + axis) ||
           !is_block_size(rows->operands[1]))
         continue;
       uint32_t length = (uint32_t)rows->operands[1]->number;
-      least = !(length & (length - 1)) && (!least || length < least) ? length : least;
+      if (axis || (is_rank_of_row(rows->operands[0]) && !(length & (length - 1))))
+        least = !least || length < least ? length : least;
     }
   }
   return least;
@@ -137,7 +146,8 @@ bool names_later_warps(const Graph *graph) {
 
 typedef struct {
   const Subject *subject;
-  uint32_t fixed[AXES]; // By the launch, or because the kernel ignores the axis; else 0.
+  uint32_t fixed[AXES];   // By the launch, or because the kernel ignores the axis; else 0.
+  uint32_t longest[AXES]; // Of a guess along y and z; 0 for any.
   uint32_t most_threads;
   BlockShapes shapes;
 } Guessing;
@@ -153,6 +163,9 @@ static void add_shape(Guessing *guessing, uint32_t threads, uint32_t columns, Sh
     size[0] = size[1] ? threads / size[1] : columns;
   if (!size[1] && size[0])
     size[1] = threads > size[0] ? threads / size[0] : 1;
+  for (unsigned axis = 1; !ground && axis < AXES; axis++)
+    if (guessing->longest[axis] && guessing->longest[axis] < size[axis])
+      size[axis] = guessing->longest[axis];
   uint32_t volume = volume_of(size, LARGEST_BLOCK + 1);
   bool is_new = volume && volume <= guessing->most_threads;
   EACH (known, guessing->shapes)
@@ -188,7 +201,7 @@ static void add_grounded_shapes(Guessing *guessing, uint32_t row) {
 
 BlockShapes block_shapes(const Subject *subject, bool is_flat) {
   const Graph *graph = subject->graph;
-  uint32_t bound = subject->root->most_threads, row = longest_row(graph);
+  uint32_t bound = subject->root->most_threads, row = longest_side(graph, 0);
   Guessing guessing = {subject, .most_threads = bound ? bound : LARGEST_BLOCK};
   BlockShape launched = {{0}, SHAPE_IS_KNOWN};
   for (unsigned axis = 0; axis < AXES; axis++) {
@@ -196,6 +209,7 @@ BlockShapes block_shapes(const Subject *subject, bool is_flat) {
     bool is_used = axis ? spans_axis(subject, SPECIAL_THREAD_INDEX, SPECIAL_BLOCK_SIZE, axis)
                         : tells_columns_apart(graph);
     guessing.fixed[axis] = size ? size : !is_used;
+    guessing.longest[axis] = axis && !guessing.fixed[axis] ? longest_side(graph, axis) : 0;
     launched.size[axis] = size ? size : 1;
     launched.ground = size ? launched.ground : SHAPE_IS_GUESSED;
   }

@@ -88,7 +88,8 @@ static LaunchShape shape_of(Arena *arena, const Subject *subject, const Value *l
   LaunchShape shape = {0};
   const Fact *facts = facts_at(subject, launch->block);
   for (unsigned axis = 0; axis < AXES; axis++) {
-    shape.grid[axis] = known_size(launch->operands[LAUNCH_GRID + axis]);
+    shape.grid[axis] =
+        known_size(resolve_choice(subject, facts, launch->operands[LAUNCH_GRID + axis]));
     shape.block[axis] =
         known_size(resolve_choice(subject, facts, launch->operands[LAUNCH_BLOCK + axis]));
   }

@@ -105,6 +105,10 @@ static bool may_come_from_guesses(const SeenRace *seen, const Scenario *scenario
   if (seen->race.cause >= CAUSE_SPARE_ARRIVAL && seen->race.cause <= CAUSE_STALE_PHASE &&
       !scenario->knows_block)
     return true;
+  // Three guessed sides are seldom all right, and copies that overlap do not show it as stores do.
+  if (!scenario->knows_block && scenario->block[2] > 1 && has_own_rule(seen) && is_shared(seen) &&
+      is_of_open_array(seen->first))
+    return true;
   if (!scenario->knows_block && !scenario->suits_several_warps &&
       (distance != WITHIN_WARP || (are_stores(seen) && !has_own_rule(seen))))
     return true;
