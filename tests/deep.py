@@ -80,6 +80,24 @@ OPTIONAL_TABLE = """const int *starts = job.starts;
   __pipeline_wait_prior(1);
   for (int i = 4; i < count; i += 64) { %s store(v, cells[i / 4 & 1][threadIdx.x]); }
   __pipeline_wait_prior(0);"""
+# The caller gives both pointers or neither.
+PAIRED_OPTIONS = """#include <cuda/barrier>
+struct Job { const int *source; int *target; };
+__device__ void put(int *place, int value) { *place = value; }
+__device__ void (*volatile store)(int *, int) = put;
+__global__ void __launch_bounds__(64) relay(Job job, int *other) {
+  __shared__ uint64_t full;
+  __shared__ int cell;
+  if (threadIdx.x == 0) cuda::ptx::mbarrier_init(&full, 1);
+  __syncthreads();
+  if (threadIdx.x == 0 && job.source) cell = *job.source, cuda::ptx::mbarrier_arrive(&full);
+  if (threadIdx.x == 0 && !job.source) store(other + blockIdx.x, 0), other[blockIdx.x + 64] = 1;
+  if (threadIdx.x == 32 && job.target) {
+    while (!cuda::ptx::mbarrier_try_wait_parity(&full, 0)) {}
+    store(job.target + blockIdx.x, cell);
+  }
+}
+"""
 
 
 @needs_nvcc
@@ -131,6 +149,12 @@ class Deep(InFolder):
         report = self.deep("a.cu", "-arch=sm_80")
         coverage = report["files"][0]["kernels"][0]["coverage"]
         self.assertEqual((report["findings"], coverage["gaps"]), ([], []))
+
+    def test_a_hang_that_needs_a_steered_argument_is_a_gap(self):
+        report = self.deep(self.write("a.cu", PAIRED_OPTIONS), "-arch=sm_90")
+        gaps = report["files"][0]["kernels"][0]["coverage"]["gaps"]
+        self.assertEqual(report["findings"], [])
+        self.assertIn("waits for ever", " ".join(gap["message"] for gap in gaps))
 
     def test_code_that_no_run_reaches_is_a_gap_though_its_call_is_run(self):
         body = HIDDEN.replace("__global__ void __launch_bounds__(128) flip", "__device__ void body")

@@ -176,9 +176,12 @@ static const char *missing_keyword(const char *message, const char *text, size_t
     find_member_template(text, at);
     return "template ";
   }
-  if (after_prefix(message, "reference to overloaded function could not be resolved"))
-    return find_member_template(text, at) ? "template " : NULL;
-  if (!after_prefix(message, "reference to non-static member function must be called"))
+  bool is_overloaded =
+      after_prefix(message, "reference to overloaded function could not be resolved");
+  if (is_overloaded && find_member_template(text, at))
+    return "template ";
+  if (!is_overloaded &&
+      !after_prefix(message, "reference to non-static member function must be called"))
     return NULL;
   const char *name =
       memmem(text + *at, strcspn(text + *at, "\n"), "operator()<", strlen("operator()<"));

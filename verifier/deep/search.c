@@ -27,6 +27,7 @@ typedef struct {
   Reach reach;       // Of the runs that count.
   MadeUpLaunch base; // Of this scenario: the first run that ended, or else the latest that counts.
   bool went_further; // The latest run that counts did.
+  bool hangs_as_steered; // The latest run did.
   Coverage coverage;
   const char *obstacle; // Why the latest run did not count, or did not end.
   bool has_ended, has_run;
@@ -69,10 +70,15 @@ static bool try_launch(Search *search, const MadeUpLaunch *inputs, Faults *fault
                      : run.ending == ENDING_HANG
                          ? arena_printf(rig->arena, "%s waits for ever", launch)
                          : "no launch that was made up came to its end in time";
-  if (fault || is_unfit)
+  // Arguments that are changed one at a time may tell a producer and a consumer different things.
+  search->hangs_as_steered = run.ending == ENDING_HANG && inputs->changes;
+  if (search->hangs_as_steered)
+    note_gap(search, GAP_DATA, search->kernel->at,
+             "it waits for ever with some arguments that were made up");
+  if (fault || is_unfit || search->hangs_as_steered)
     return false;
   search->has_run = true;
-  if (!search->has_ended || !search->base.size)
+  if ((!search->has_ended && !inputs->changes) || !search->base.size)
     search->base = *inputs;
   search->has_ended |= run.ending == ENDING_EXIT;
   PUSH(rig->arena, search->coverage.scenarios, launch);
@@ -232,6 +238,8 @@ static void steer(Search *search) {
   }
   if (!search->reported.count)
     try_long_run(search, inputs);
+  if (search->hangs_as_steered && !search->reported.count)
+    try_long_run(search, search->base);
 }
 
 static void try_scenario(Search *search, Scenario scenario) {
