@@ -151,10 +151,11 @@ typedef struct {
 } Insertion;
 typedef VEC(Insertion) Insertions;
 
-// Moves from the start of `Class<T>::member<N>` to the member.
+// Moves from the start of `Class<T>::member<N>` or `Alias::member<N>` to the member.
 static bool find_member_template(const char *text, size_t *at) {
   const char *name = memmem(text + *at, strcspn(text + *at, "(;"), ">::", strlen(">::"));
-  name = name ? name + strlen(">::") : NULL;
+  name = name ? name + 1 : memmem(text + *at, strcspn(text + *at, "<(;"), "::", strlen("::"));
+  name = name ? name + strlen("::") : NULL;
   if (!name || name[strcspn(name, "<(;: ")] != '<')
     return false;
   *at = (size_t)(name - text);

@@ -7,6 +7,7 @@ struct Guard { __device__ Guard() {} __device__ ~Guard() {} };
 struct Traits {
   template <class T> using pointer = T *;
   template <int N> __device__ int operator()(int x) const { return N * x; }
+  template <int N> static __device__ int cell(int row, int column) { return N * row + column; }
 };
 template <class T> struct Waiter {
   static constexpr bool waits = sizeof(T) > 0;
@@ -17,6 +18,9 @@ template <class T> struct Waiter {
       while (!*flag) {} // expect: plain-poll
       *flag =
           T().operator()<2>(1);
+      T traits;
+      constexpr int WIDTH = sizeof(T);
+      flag[1] = traits.cell<WIDTH>(*flag, 2) + T::cell<-1>(*flag, 2);
     }
   }
 };
