@@ -163,7 +163,7 @@ bool is_poll(const RegisterUse *use, const Flow *flow, size_t statement) {
 
 // The one instruction that gives a register its value, apart from those that move it along.
 static const PtxInstruction *origin_of(const RegisterUse *use, const PtxOperand *operand) {
-  if (!is_register(operand))
+  if (!operand->symbol || !is_register(operand))
     return NULL;
   size_t index = operand->symbol->index;
   return use->writes[index] == use->steps[index] + 1 ? use->first_writer[index] : NULL;
