@@ -7,25 +7,25 @@ static uint64_t hash_of_lines(const PtxLocation *at) {
             : 0;
 }
 
-static bool has_run_under(const Reach *reach, const PtxLocation *at) {
+static bool has_run_under(const CodeReach *reach, const PtxLocation *at) {
   uint64_t lines = hash_of_lines(at);
   return map_get(&reach->lines, &lines, sizeof lines);
 }
 
-Reach start_reach(Rig *rig, const PlannedKernel *entry) {
-  return (Reach){rig, entry,
-                 .is_visited = NEW_ARRAY(rig->arena, bool,
-                                         flow_of_kernel(rig->module->plan, entry)->blocks.count)};
+CodeReach start_reach(Rig *rig, const PlannedKernel *entry) {
+  return (CodeReach){rig, entry,
+                     .is_visited = NEW_ARRAY(
+                         rig->arena, bool, flow_of_kernel(rig->module->plan, entry)->blocks.count)};
 }
 
-static void note_lines(Reach *reach, const PtxLocation *at) {
+static void note_lines(CodeReach *reach, const PtxLocation *at) {
   uint64_t lines = hash_of_lines(at);
   *map_slot(reach->rig->arena, &reach->lines, &lines, sizeof lines) = reach;
   if (at)
     note_lines(reach, at->inlined_at);
 }
 
-size_t block_of_probe(const Reach *reach, const Probe *probe) {
+size_t block_of_probe(const CodeReach *reach, const Probe *probe) {
   const PtxFunction *function = reach->entry->function;
   return &probe->plan->ptx.functions.items[probe->function] == function
              ? flow_of_kernel(probe->plan, reach->entry)
@@ -34,14 +34,14 @@ size_t block_of_probe(const Reach *reach, const Probe *probe) {
 }
 
 // A test of an mbarrier that fails gives no event.
-static bool has_run(const Reach *reach, const Probe *probe, const bool *is_visited) {
+static bool has_run(const CodeReach *reach, const Probe *probe, const bool *is_visited) {
   const PtxInstruction *instruction = &probe->statement->instruction;
   size_t block = block_of_probe(reach, probe);
   return probe->events ||
          (instruction->async && !instruction->guard && block != SIZE_MAX && is_visited[block]);
 }
 
-bool extend_reach(Reach *reach) {
+bool extend_reach(CodeReach *reach) {
   Rig *rig = reach->rig;
   const bool *is_visited = visited_blocks(rig, reach->entry);
   EACH (probe, rig->server.recorder.probes)
@@ -55,7 +55,7 @@ bool extend_reach(Reach *reach) {
   return is_new;
 }
 
-Probes unreached_probes(const Reach *reach) {
+Probes unreached_probes(const CodeReach *reach) {
   SeenLaunch launch = {.plan = reach->rig->module->plan, .kernel = reach->entry};
   Probes unreached = {0};
   EACH (probe, reach->rig->server.recorder.probes)
@@ -65,7 +65,7 @@ Probes unreached_probes(const Reach *reach) {
   return unreached;
 }
 
-Span where_reach_ends(const Reach *reach, const Probe *probe) {
+Span where_reach_ends(const CodeReach *reach, const Probe *probe) {
   const PtxLocation *at = probe->statement->location;
   while (at && at->inlined_at && !has_run_under(reach, at->inlined_at))
     at = at->inlined_at;

@@ -52,16 +52,16 @@ typedef struct {
   const PlannedKernel *entry;
   Map lines;        // Chains of calls, by their hash, under which some probe has run.
   bool *is_visited; // For each block of the kernel's own flow.
-} Reach;
+} CodeReach;
 
-Reach start_reach(Rig *rig, const PlannedKernel *entry);
+CodeReach start_reach(Rig *rig, const PlannedKernel *entry);
 // Adds the latest run. Returns whether it came to a block that no other has.
-bool extend_reach(Reach *reach);
+bool extend_reach(CodeReach *reach);
 // SIZE_MAX for one in another function.
-size_t block_of_probe(const Reach *reach, const Probe *probe);
-Probes unreached_probes(const Reach *reach);
+size_t block_of_probe(const CodeReach *reach, const Probe *probe);
+Probes unreached_probes(const CodeReach *reach);
 // The outermost call on the way to it under which nothing has run.
-Span where_reach_ends(const Reach *reach, const Probe *probe);
+Span where_reach_ends(const CodeReach *reach, const Probe *probe);
 
 // steering.c
 #define ALL_BUFFERS SIZE_MAX
@@ -73,7 +73,7 @@ typedef VEC(Change) Changes;
 
 bool lists_change(Changes changes, Change change);
 // Those that may lead to probes which no run has reached, the likeliest first.
-Changes changes_to_try(const Reach *reach, const MadeUpLaunch *inputs, bool has_ended);
+Changes changes_to_try(const CodeReach *reach, const MadeUpLaunch *inputs, bool has_ended);
 MadeUpLaunch with_change(Arena *arena, MadeUpLaunch inputs, Change change);
 
 // search.c. Adds to the rig's report, and to the kernel's coverage.

@@ -24,7 +24,7 @@ typedef struct {
   const PlannedKernel *entry;
   int64_t instructions_of_a_run, instructions_left;
   Faults reported;
-  Reach reach;       // Of the runs that count.
+  CodeReach reach;   // Of the runs that count.
   MadeUpLaunch base; // Of this scenario: the first run that ended, or else the latest that counts.
   bool went_further; // The latest run that counts did.
   bool hangs_as_steered; // The latest run did.

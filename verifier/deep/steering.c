@@ -132,7 +132,7 @@ static void follow_guard(Slice *slice, const PtxStatement *statement) {
 }
 
 // Goes back from the probes' blocks to the first ones that were visited.
-static void follow_branches(Slice *slice, const Reach *reach, const Flow *flow) {
+static void follow_branches(Slice *slice, const CodeReach *reach, const Flow *flow) {
   bool *is_seen = NEW_ARRAY(slice->arena, bool, flow->blocks.count);
   Indices open = {0};
   Probes unreached = unreached_probes(reach);
@@ -158,7 +158,7 @@ static void follow_branches(Slice *slice, const Reach *reach, const Flow *flow) 
   }
 }
 
-Changes changes_to_try(const Reach *reach, const MadeUpLaunch *inputs, bool has_ended) {
+Changes changes_to_try(const CodeReach *reach, const MadeUpLaunch *inputs, bool has_ended) {
   Arena *arena = reach->rig->arena;
   const PtxFunction *function = reach->entry->function;
   Slice slice = {arena,
