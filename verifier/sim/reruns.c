@@ -79,9 +79,11 @@ void begin_or_repeat_launch(Server *server) {
   Machine *machine = &server->machine;
   Reruns *reruns = &server->reruns;
   Grid *grid = machine->grids.count ? machine->grids.items[0] : NULL;
-  if (!grid || !runs_alone(server, grid))
+  if (!grid || !runs_alone(server, grid)) {
     reruns->grid = NULL;
-  if (!grid || grid->started || !runs_alone(server, grid))
+    return;
+  }
+  if (grid->started)
     return;
   Rerun *rerun = grid->executable->has_costly_launch ? *slot_for(server, grid) : NULL;
   if (rerun && rerun->pause) {

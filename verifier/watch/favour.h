@@ -1,5 +1,5 @@
-// Where everything is watched, a kernel's bulk would crowd its few words of hand-off out of the
-// sample. This picks the accesses whose addresses get a larger share.
+// Where everything is watched on a GPU, a kernel's bulk would crowd its few words of hand-off out
+// of the sample. This picks the accesses whose addresses get a larger share.
 #ifndef CUDALINT_WATCH_FAVOUR_H
 #define CUDALINT_WATCH_FAVOUR_H
 

@@ -431,7 +431,7 @@ static Watching *watch_function(const Chooser *chooser, size_t index) {
     }
   }
   discount_added_reads(chooser, index, &use, watchings);
-  if (chooser->watch_all)
+  if (chooser->watch_all && !chooser->plan->is_simulated)
     favour_hand_offs(function, watchings, *chooser->probes, first_probe);
   return watchings;
 }
